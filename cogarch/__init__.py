@@ -1,0 +1,1 @@
+"""A Soar-style cognitive architecture that turns its own impasses into knowledge."""

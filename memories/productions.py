@@ -1,0 +1,135 @@
+"""Productions as plain, immutable data: one condition per element, paths written out."""
+
+from __future__ import annotations
+
+from typing import Final, NamedTuple, TypeAlias
+
+from memories.symbols import Constant, Symbol
+
+# Kinds of preference (solver paper, section 2.3).
+ACCEPTABLE: Final = "acceptable"
+REJECT: Final = "reject"
+REQUIRE: Final = "require"
+PROHIBIT: Final = "prohibit"
+BEST: Final = "best"
+WORST: Final = "worst"
+BETTER: Final = "better"
+WORSE: Final = "worse"
+INDIFFERENT: Final = "indifferent"  # unary, binary, or numeric if the referent is a number
+RECONSIDER: Final = "reconsider"
+PARALLEL: Final = "parallel"
+
+# Where a production came from. The preferences of a learned one are only advice.
+WRITTEN: Final = "written"
+CHUNK: Final = "chunk"
+JUSTIFICATION: Final = "justification"
+LEARNED: Final = "learned"
+
+
+class Variable(NamedTuple):
+    """`<name>`. A name that starts with `#` was made for a dot path or a blank field."""
+
+    name: str
+
+
+class Test(NamedTuple):
+    """A comparison with a symbol or a variable: `=`, `<>`, `<`, `>`, `<=`, `>=` or `<=>`."""
+
+    relation: str
+    operand: Symbol | Variable
+
+
+class OneOf(NamedTuple):
+    """A disjunction, `<< a b >>`."""
+
+    constants: tuple[Constant, ...]
+
+
+Field: TypeAlias = tuple[Test | OneOf, ...]  # all of them must hold
+
+
+class Condition(NamedTuple):
+    """Tests on one element, `(identifier ^attribute value)`."""
+
+    identifier: Field
+    attribute: Field
+    value: Field
+    acceptable: bool = False
+    negated: bool = False
+    state: bool = False  # the identifier must be a state
+
+
+class Negation:
+    """A negated conjunction, `-{ ... }`."""
+
+    def __init__(self, conditions: tuple[Condition | Negation, ...]) -> None:
+        self.conditions: Final = conditions
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Negation) and self.conditions == other.conditions
+
+    def __hash__(self) -> int:
+        return hash(self.conditions)
+
+    def __repr__(self) -> str:
+        return f"Negation({self.conditions!r})"
+
+    def __reduce__(self) -> tuple[type[Negation], tuple[object]]:
+        return Negation, (self.conditions,)
+
+
+class Call:
+    """A right-hand-side function with its arguments, as a value or as an action."""
+
+    def __init__(self, function: str, arguments: tuple[Value, ...]) -> None:
+        self.function: Final = function
+        self.arguments: Final = arguments
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Call)
+            and self.function == other.function
+            and self.arguments == other.arguments
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.function, self.arguments))
+
+    def __repr__(self) -> str:
+        return f"Call({self.function!r}, {self.arguments!r})"
+
+    def __reduce__(self) -> tuple[type[Call], tuple[str, object]]:
+        return Call, (self.function, self.arguments)
+
+
+Value: TypeAlias = Symbol | Variable | Call
+
+
+class Make(NamedTuple):
+    """An action that makes one preference."""
+
+    identifier: Variable
+    attribute: Value
+    value: Value
+    preference: str = ACCEPTABLE
+    referent: Value | None = None
+
+
+class Place(NamedTuple):
+    """Where a production was written. Lines and columns count from 1."""
+
+    file: str
+    line: int
+    column: int
+
+
+class Production(NamedTuple):
+    """A rule. `flags` are Soar's, without the colon, such as `o-support`."""
+
+    name: str
+    conditions: tuple[Condition | Negation, ...]
+    actions: tuple[Make | Call, ...]
+    flags: tuple[str, ...] = ()
+    documentation: str = ""
+    origin: str = WRITTEN
+    place: Place | None = None

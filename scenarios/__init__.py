@@ -1,0 +1,1 @@
+"""Worlds, written with no more than an outside plug-in may use."""
