@@ -37,3 +37,29 @@ class Real:
 
 Constant: TypeAlias = str | int | Real
 Symbol: TypeAlias = Identifier | Constant
+
+UNORDERED: Final = 2
+
+
+def same(first: object, second: object) -> bool:
+    """Say whether two symbols are one. Quicker than `==` where identifiers are common."""
+    return first is second or (not isinstance(first, Identifier) and first == second)
+
+
+def compare(first: Symbol, second: Symbol) -> int:
+    """Return -1, 0 or 1 as `first` is before, level with or after `second`; or UNORDERED."""
+    if isinstance(first, int) and isinstance(second, int):
+        return -1 if first < second else 1 if first > second else 0
+    if isinstance(first, str) and isinstance(second, str):
+        return -1 if first < second else 1 if first > second else 0
+    if isinstance(first, Identifier) and isinstance(second, Identifier):
+        return compare(first.letter, second.letter) or compare(first.number, second.number)
+    if isinstance(first, (int, Real)) and isinstance(second, (int, Real)):
+        left, right = as_float(first), as_float(second)
+        return -1 if left < right else 1 if left > right else 0 if left == right else UNORDERED
+    return UNORDERED
+
+
+def as_float(number: int | Real) -> float:
+    """Return a numeric symbol's value."""
+    return number.value if isinstance(number, Real) else float(number)

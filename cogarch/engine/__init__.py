@@ -1,0 +1,1 @@
+"""The Soar engine: the decision cycle, impasses, substates and chunking."""

@@ -1,0 +1,40 @@
+"""The engine's settings, with Soar's defaults."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Settings:
+    """What a Soar program sets with `soar`, `chunk` and `decide`. They may change between phases.
+
+    >>> Settings(chunking="always").max_chunks
+    50
+    """
+
+    max_elaborations: int = 100  # waves in one phase
+    max_goal_depth: int = 100  # states; one more stops the run
+    wait_snc: bool = False  # a state no-change waits, and makes no substate
+
+    # When to learn: never, always, only (after force-learn) or except (after dont-learn).
+    chunking: str = "never"
+    bottom_only: bool = False  # learn only in a state whose substates have returned no result
+    max_chunks: int = 50  # in one decision
+    max_duplicates: int = 3  # duplicate chunks from one rule in one decision
+    allow_local_negations: bool = True  # learn from reasoning that tested an absence in a substate
+    add_selection_knowledge: bool = True  # chunks also test why the operators were preferred
+    interrupt_on_chunk: bool = False
+    # (identifier type, attribute, value type) of elements known to have one value. A type is
+    # any, state, operator, identifier or constant.
+    singletons: list[tuple[str, str, str]] = field(default_factory=list)
+    automatic_singletons: bool = True  # every attribute that a rule's action names is one
+
+    # Among indifferent operators: softmax, epsilon-greedy, boltzmann, first or last.
+    policy: str = "softmax"
+    epsilon: float = 0.1
+    temperature: float = 25.0
+    numeric_mode: str = "sum"  # how an operator's numeric preferences combine: sum or average
+
+    # Attributes with many values, and about how many: conditions on them are matched late.
+    multi_attributes: dict[str, int] = field(default_factory=dict)
+
+    trace_bound: int = 10_000  # past decisions kept in trace memory
