@@ -1,0 +1,299 @@
+"""The functions that a rule's right-hand side may call.
+
+None of them runs outside code, reads input or writes a file.
+"""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Callable
+from functools import partial
+from math import prod
+from random import Random
+from typing import Final, NamedTuple, Protocol
+
+from cogarch import arithmetic
+from cogarch.arithmetic import NoValue, as_float, as_integer, truncated, wrapped
+from memories.symbols import Identifier, Real, Symbol
+
+__all__ = ["BUILT_IN", "STOP_COMMANDS", "Context", "Function", "NoValue", "text_of"]
+
+STOP_COMMANDS: Final = ("stop-soar", "soar stop", "stop", "ss", "interrupt")
+
+
+class Context(Protocol):
+    """What a function may ask of the engine while its rule fires."""
+
+    def write(self, text: str) -> None: ...
+
+    def halt(self, called: str | None = None) -> None:
+        """Stop for good once this wave is over. `called` is "succeeded" or "failed"."""
+
+    def interrupt(self) -> None: ...
+
+    def force_learn(self, state: Identifier) -> None: ...
+
+    def dont_learn(self, state: Identifier) -> None: ...
+
+    def random(self) -> Random:
+        """The agent's seeded generator."""
+
+    def decision_count(self) -> int: ...
+
+    def gensym(self, prefix: str) -> str:
+        """A string that starts with `prefix` and that this agent has not made before."""
+
+    def new_identifier(self, letter: str) -> Identifier: ...
+
+    def augmentations(self, identifier: Identifier) -> list[tuple[Symbol, Symbol]]:
+        """The attribute and value of each element, acceptable preferences left out."""
+
+    def add_copy(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> None:
+        """Make one more acceptable preference, as if the firing rule had asked for it."""
+
+
+class Function(NamedTuple):
+    """A right-hand-side function, which takes from `least` to `most` arguments (None: any).
+
+    One that `gives_value` stands where a value does, and any other is an action by itself.
+    One with a `side_effect` reaches outside working memory, so a problem space mutes it.
+    If `call` raises `NoValue`, the action is skipped with a warning, as in Soar.
+    """
+
+    name: str
+    call: Callable[[Context, list[Symbol]], Symbol | None]
+    least: int = 0
+    most: int | None = None
+    gives_value: bool = True
+    side_effect: bool = False
+
+
+def text_of(symbol: Symbol) -> str:
+    """Return a symbol as `write` prints it.
+
+    >>> text_of(Real(0.5)), text_of("a b")
+    ('0.500000', 'a b')
+    """
+    return f"{symbol.value:.6f}" if isinstance(symbol, Real) else str(symbol)
+
+
+def as_identifier(symbol: Symbol) -> Identifier:
+    if isinstance(symbol, Identifier):
+        return symbol
+    raise NoValue(f"{text_of(symbol)} is not an identifier")
+
+
+def as_string(symbol: Symbol) -> str:
+    if isinstance(symbol, str):
+        return symbol
+    raise NoValue(f"{text_of(symbol)} is not a string")
+
+
+def concat(context: Context, arguments: list[Symbol]) -> str:
+    return "".join([text_of(argument) for argument in arguments])
+
+
+def write(context: Context, arguments: list[Symbol]) -> None:
+    context.write(concat(context, arguments))
+
+
+def log(context: Context, arguments: list[Symbol]) -> None:
+    """Write to a numbered channel. All channels are on."""
+    as_integer(arguments[0])
+    write(context, arguments[1:])
+
+
+def crlf(context: Context, arguments: list[Symbol]) -> Symbol:
+    return "\n"
+
+
+def halt(called: str | None, context: Context, arguments: list[Symbol]) -> None:
+    context.halt(called)
+
+
+def interrupt(context: Context, arguments: list[Symbol]) -> None:
+    context.interrupt()
+
+
+def cmd(context: Context, arguments: list[Symbol]) -> Symbol:
+    """Stop the run. The only other commands that load are for display, and print nothing."""
+    if " ".join([text_of(argument) for argument in arguments]).startswith(STOP_COMMANDS):
+        context.interrupt()
+    return ""
+
+
+def force_learn(context: Context, arguments: list[Symbol]) -> None:
+    context.force_learn(as_identifier(arguments[0]))
+
+
+def dont_learn(context: Context, arguments: list[Symbol]) -> None:
+    context.dont_learn(as_identifier(arguments[0]))
+
+
+def decision_count(context: Context, arguments: list[Symbol]) -> Symbol:
+    return context.decision_count()
+
+
+def make_constant_symbol(context: Context, arguments: list[Symbol]) -> Symbol:
+    return context.gensym(concat(context, arguments) if arguments else "constant")
+
+
+def string(context: Context, arguments: list[Symbol]) -> Symbol:
+    symbol = arguments[0]
+    return f"{symbol.value:.17f}" if isinstance(symbol, Real) else str(symbol)
+
+
+def strlen(context: Context, arguments: list[Symbol]) -> Symbol:
+    return len(text_of(arguments[0]).encode())
+
+
+def trim(context: Context, arguments: list[Symbol]) -> Symbol:
+    return as_string(arguments[0]).strip(" \t\n")
+
+
+def capitalize(context: Context, arguments: list[Symbol]) -> Symbol:
+    text = as_string(arguments[0])
+    return text[:1].upper() + text[1:]
+
+
+def ifeq(context: Context, arguments: list[Symbol]) -> Symbol:
+    return arguments[2] if arguments[0] == arguments[1] else arguments[3]
+
+
+def rand_int(context: Context, arguments: list[Symbol]) -> Symbol:
+    """From 0 to the argument, both included; with none, any 32-bit number."""
+    top = truncated(as_float(arguments[0])) if arguments else 0
+    return context.random().randint(0, top if top > 0 else 2**32 - 1)
+
+
+def rand_float(context: Context, arguments: list[Symbol]) -> Symbol:
+    top = as_float(arguments[0]) if arguments else 0.0
+    return Real(context.random().random() * (top if top > 0 else 1.0))
+
+
+def deep_copy(context: Context, arguments: list[Symbol]) -> Symbol:
+    """Copy all that can be reached from an identifier, keeping shared parts shared."""
+    root = as_identifier(arguments[0])
+    copies = {root: context.new_identifier("D")}
+    pending = [root]
+    while pending:
+        original = pending.pop()
+        for pair in context.augmentations(original):
+            copied: list[Symbol] = []
+            for symbol in pair:
+                if isinstance(symbol, Identifier) and symbol not in copies:
+                    copies[symbol] = context.new_identifier(symbol.letter)
+                    pending.append(symbol)
+                copied.append(copies[symbol] if isinstance(symbol, Identifier) else symbol)
+            context.add_copy(copies[original], copied[0], copied[1])
+    return copies[root]
+
+
+def values_of(context: Context, symbol: Symbol) -> list[Symbol]:
+    return [value for _, value in context.augmentations(as_identifier(symbol))]
+
+
+def size(context: Context, arguments: list[Symbol]) -> Symbol:
+    return len(values_of(context, arguments[0]))
+
+
+def total(context: Context, arguments: list[Symbol]) -> Symbol:
+    return wrapped(sum([as_integer(value) for value in values_of(context, arguments[0])]))
+
+
+def product(context: Context, arguments: list[Symbol]) -> Symbol:
+    return wrapped(prod([as_integer(value) for value in values_of(context, arguments[0])]))
+
+
+def members(context: Context, arguments: list[Symbol]) -> list[Symbol]:
+    """The values at the end of a path: an identifier, then up to three attributes."""
+    reached: list[Symbol] = [as_identifier(arguments[0])]
+    for step in arguments[1:]:
+        reached = [
+            value
+            for symbol in reached
+            if isinstance(symbol, Identifier)
+            for attribute, value in context.augmentations(symbol)
+            if attribute == step
+        ]
+    return reached
+
+
+def set_count(context: Context, arguments: list[Symbol]) -> Symbol:
+    return len(members(context, arguments))
+
+
+def set_statistic(
+    statistic: Callable[[list[float]], float], context: Context, arguments: list[Symbol]
+) -> Symbol:
+    found = members(context, arguments)
+    numbers = [as_float(value) for value in found if isinstance(value, (int, Real))]
+    return Real(statistic(numbers)) if numbers else "NaN"
+
+
+def spread(numbers: list[float]) -> float:
+    return max(numbers) - min(numbers)
+
+
+def calculate(
+    operation: Callable[[list[Symbol]], Symbol], context: Context, arguments: list[Symbol]
+) -> Symbol:
+    return operation(arguments)
+
+
+BUILT_IN: Final[dict[str, Function]] = {
+    function.name: function
+    for function in [
+        Function("write", write, gives_value=False, side_effect=True),
+        Function("log", log, 1, gives_value=False, side_effect=True),
+        Function("halt", partial(halt, None), 0, 0, gives_value=False),
+        Function("succeeded", partial(halt, "succeeded"), gives_value=False),
+        Function("failed", partial(halt, "failed"), gives_value=False),
+        Function("interrupt", interrupt, 0, 0, gives_value=False, side_effect=True),
+        Function("cmd", cmd, 1, side_effect=True),
+        Function("force-learn", force_learn, 1, 1, gives_value=False),
+        Function("dont-learn", dont_learn, 1, 1, gives_value=False),
+        Function("crlf", crlf, 0, 0),
+        Function("concat", concat),
+        Function("dc", decision_count, 0, 0),
+        Function("make-constant-symbol", make_constant_symbol),
+        Function("string", string, 1, 1),
+        Function("strlen", strlen, 1, 1),
+        Function("trim", trim, 1, 1),
+        Function("capitalize-symbol", capitalize, 1, 1),
+        Function("ifeq", ifeq, 4, 4),
+        Function("rand-int", rand_int, 0, 1),
+        Function("rand-float", rand_float, 0, 1),
+        Function("deep-copy", deep_copy, 1, 1),
+        Function("size", size, 1, 1),
+        Function("sum", total, 1, 1),
+        Function("product", product, 1, 1),
+        Function("set-count", set_count, 2, 4),
+        Function("set-sum", partial(set_statistic, sum), 2, 4),
+        Function("set-multiply", partial(set_statistic, prod), 2, 4),
+        Function("set-min", partial(set_statistic, min), 2, 4),
+        Function("set-max", partial(set_statistic, max), 2, 4),
+        Function("set-range", partial(set_statistic, spread), 2, 4),
+        Function("set-mean", partial(set_statistic, statistics.fmean), 2, 4),
+        Function("set-stdev", partial(set_statistic, statistics.pstdev), 2, 4),
+        Function("+", partial(calculate, arithmetic.add)),
+        Function("*", partial(calculate, arithmetic.multiply)),
+        Function("-", partial(calculate, arithmetic.subtract), 1),
+        Function("/", partial(calculate, arithmetic.divide), 1),
+        Function("div", partial(calculate, arithmetic.div), 2, 2),
+        Function("mod", partial(calculate, arithmetic.mod), 2, 2),
+        Function("min", partial(calculate, arithmetic.minimum)),
+        Function("max", partial(calculate, arithmetic.maximum)),
+        Function("abs", partial(calculate, arithmetic.absolute), 1, 1),
+        Function("sqrt", partial(calculate, arithmetic.square_root), 1, 1),
+        Function("sin", partial(calculate, arithmetic.sine), 1, 1),
+        Function("cos", partial(calculate, arithmetic.cosine), 1, 1),
+        Function("atan2", partial(calculate, arithmetic.arctangent), 2, 2),
+        Function("int", partial(calculate, arithmetic.to_integer), 1, 1),
+        Function("float", partial(calculate, arithmetic.to_float), 1, 1),
+        Function("round-off", partial(calculate, arithmetic.round_off), 2, 2),
+        Function("round-off-heading", partial(calculate, arithmetic.round_off_heading), 2, 2),
+        Function("compute-range", partial(calculate, arithmetic.compute_range), 4, 4),
+        Function("compute-heading", partial(calculate, arithmetic.compute_heading), 4, 4),
+    ]
+}
