@@ -16,7 +16,7 @@ TAB_WIDTH = 8
 
 _SYNONYMS = str.maketrans("-_\N{NO-BREAK SPACE}pPbBW", "   @+$*#")
 _FOREIGN = re.compile(r"[^# .$*@+\n]")
-_LEGEND = "# wall, @ player, $ box, . goal, * box on a goal, + player on a goal, space floor"
+LEGEND = "# wall, @ player, $ box, . goal, * box on a goal, + player on a goal, space floor"
 
 
 class LevelError(SourceError):
@@ -171,7 +171,7 @@ def _decode_rows(lines: list[str], file: str, first: int) -> tuple[list[str], li
             if foreign := _FOREIGN.search(rows[-1]):
                 cause = f"{foreign[0]!r} is not a Sokoban character"
                 shown = rows[-1][: 2 * MAX_SIDE]
-                raise LevelError(cause, file, number, foreign.end(), shown, hint=_LEGEND)
+                raise LevelError(cause, file, number, foreign.end(), shown, hint=LEGEND)
         if len(rows) > 2 * MAX_SIDE:
             raise LevelError(f"the level has more than {MAX_SIDE} rows", file, first)
     return rows, numbers
