@@ -1,0 +1,230 @@
+"""Growing a tree: whole, or best test first up to a number of leaves."""
+
+from collections.abc import Sequence
+from heapq import heappop, heappush
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from learners.c45.arrays import TOLERANCE, Codes, Flags, Floats, Integers
+from learners.c45.batches import Batch, Cases
+from learners.c45.gain import choose_tests, score_tests
+from learners.c45.tallies import Tallier, Tallies, count_codes
+from learners.c45.tree import CUT, EACH_VALUE, LEAF, ONE_VALUE, Tree
+
+_CELLS_PER_BATCH = 1 << 17  # so that a batch's tables stay in the processor's cache
+_NODES_PER_BATCH = 1 << 8
+_CASES_PER_BATCH = 1 << 16
+
+
+def grow(
+    codes: Codes,
+    ordered: ArrayLike,
+    labels: ArrayLike,
+    weights: ArrayLike,
+    *,
+    binary_splits: bool = False,
+    min_leaf: float = 2.0,
+    max_leaves: int | None = None,
+    max_depth: int | None = None,
+    gain_ratio: bool = True,
+    rows: ArrayLike | None = None,
+    guarded: bool = False,
+    values: Sequence[Floats] | None = None,
+    n_classes: int = 0,
+) -> Tree:
+    """Return an unpruned decision tree. Raise ValueError if the arrays do not fit together.
+
+    codes          uint8 or int32[cases, attributes], from 0 up. MISSING is 255 or -1.
+    ordered        bool[attributes]: which are tested as `code <= t`. The others are nominal.
+    labels         int[cases], from 0 up
+    weights        float64[cases]. A weight of 2 is the same as two cases.
+    binary_splits  test one nominal value against the rest, instead of a branch for each
+    min_leaf       the weight that at least two branches of a test must get
+    max_leaves     grow the test with the most gain times weight first, and stop at this size
+    max_depth      the most tests on one path
+    gain_ratio     choose among tests of at least average gain by gain ratio, or else by gain
+    rows           indices of the cases to use
+    guarded        apply release 8's guards against chance: a cut pays for the choice of its
+                   threshold and may not be very lopsided, attributes that nearly name the cases
+                   stay out of the average, and a test must gain something. Without them, growth
+                   goes on while `min_leaf` allows any test, so the tree can fit its cases exactly.
+    values         for each attribute, the rising numbers that its codes stand for. They place
+                   the thresholds, and declare nominal values that no case has.
+    n_classes      declares classes above the highest label
+
+    >>> codes = np.array([[0, 0], [0, 1], [1, 0], [1, 1]], np.uint8)
+    >>> tree = grow(codes, [False, False], [0, 1, 1, 0], np.ones(4), min_leaf=1)
+    >>> tree.distributions()[tree.leaves_of(codes)].argmax(axis=1).tolist()
+    [0, 1, 1, 0]
+    """
+    cases = Cases.checked(codes, labels, weights, rows, n_classes)
+    ordered = np.asarray(ordered, bool)
+    n_codes = count_codes(cases)
+    if ordered.shape != n_codes.shape:
+        raise ValueError(f"`ordered` needs a flag for each of the {len(n_codes)} attributes")
+    if not min_leaf > 0:
+        raise ValueError(f"min_leaf must be above 0, not {min_leaf}")
+    if values is None:
+        values = [np.arange(n, dtype=float) for n in n_codes]
+    elif any(len(declared) < n for declared, n in zip(values, n_codes, strict=True)):
+        raise ValueError("`values` must have a number for every code")
+    forms = np.where(ordered, CUT, ONE_VALUE if binary_splits else EACH_VALUE)
+    grower = Grower(cases, forms, values, float(min_leaf), bool(gain_ratio), bool(guarded))
+    depth_limit = inf if max_depth is None else max_depth
+    if max_leaves is None:
+        grower.grow_whole(depth_limit)
+    else:
+        grower.grow_best_first(depth_limit, max_leaves)
+    return grower.tree()
+
+
+class Choice(NamedTuple):
+    """The test chosen for each node of a batch. Where there is none, the attribute is LEAF."""
+
+    attribute: Integers
+    code: Integers
+    gain: Floats
+
+    def only(self, chosen: Flags | slice) -> "Choice":
+        """Return the tests of the chosen nodes."""
+        return Choice(self.attribute[chosen], self.code[chosen], self.gain[chosen])
+
+
+class Grower:
+    """One tree while it grows. See `grow` for the arguments."""
+
+    def __init__(
+        self,
+        cases: Cases,
+        forms: Integers,
+        values: Sequence[Floats],
+        min_leaf: float,
+        gain_ratio: bool,
+        guarded: bool,
+    ) -> None:
+        self._cases, self._forms = cases, forms
+        self._min_leaf, self._gain_ratio, self._guarded = min_leaf, gain_ratio, guarded
+        n_codes = np.array([len(declared) for declared in values], np.int64)
+        self._tallier = Tallier(cases, n_codes)
+        self._n_branches = np.where(forms == EACH_VALUE, n_codes, 2)
+        self._spacing = (
+            n_codes.cumsum() - n_codes,
+            np.concatenate([np.empty(0), *values]),
+            np.array([_least_gap(declared) for declared in values], float),
+        )
+        many_valued = (forms != CUT) & (n_codes >= 0.3 * cases.root.class_weights.sum() - TOLERANCE)
+        self._averaged = ~many_valued | many_valued.all() | (not guarded)
+        self._class_room = tuple(np.zeros((2, cases.root.class_weights.shape[1])))
+        self._class_weights = [cases.root.class_weights]
+        self._splits: list[tuple[Integers, Integers, Integers]] = []
+        self._n_nodes = 1
+
+    def grow_whole(self, max_depth: float) -> None:
+        """Split nodes, a batch at a time, until none can be split."""
+        max_nodes = min(_CELLS_PER_BATCH // (self._tallier.table_size + 1) + 1, _NODES_PER_BATCH)
+        root = self._cases.root
+        pending = [(root, 0)] if max_depth > 0 and self._worth_testing(root)[0] else []
+        while pending:
+            batch, depth = pending.pop()
+            choice = self._choose(batch, self._tallier.tables(batch))
+            tested = choice.attribute != LEAF
+            if not tested.any():
+                continue
+            children = self._split(batch.only(tested), choice.only(tested))
+            if depth + 1 < max_depth:
+                mixed = children.only(self._worth_testing(children))
+                pending += [(part, depth + 1) for part in mixed.pieces(max_nodes, _CASES_PER_BATCH)]
+
+    def grow_best_first(self, max_depth: float, max_leaves: int) -> None:
+        """Split the leaf whose test removes the most information, while there is room."""
+        leaves: list[tuple[float, int, int, Batch, Choice, Floats]] = []
+
+        def offer(batch: Batch, tables: Floats, depth: int) -> None:
+            choice = self._choose(batch, tables)
+            removed = choice.gain * batch.class_weights.sum(axis=1)
+            for i in np.flatnonzero(self._worth_testing(batch) & (choice.attribute != LEAF)):
+                one = slice(i, i + 1)
+                leaf = batch.only(one), choice.only(one), tables[i]
+                heappush(leaves, (-float(removed[i]), int(batch.nodes[i]), depth, *leaf))
+
+        if max_depth > 0:
+            offer(self._cases.root, self._tallier.tables(self._cases.root), 0)
+        room = max_leaves - 1
+        while leaves and room > 0:
+            _, _, depth, batch, choice, table = heappop(leaves)
+            added = int(self._n_branches[choice.attribute[0]]) - 1
+            if added <= room:
+                room -= added
+                children = self._split(batch, choice)
+                if room and depth + 1 < max_depth:
+                    offer(children, self._tables_by_subtraction(children, table), depth + 1)
+
+    def tree(self) -> Tree:
+        """Return what has grown."""
+        attribute, first_child, parent = np.full((3, self._n_nodes), LEAF)
+        code = np.zeros(self._n_nodes, np.int64)
+        if self._splits:
+            nodes, tested, compared = map(np.concatenate, zip(*self._splits, strict=True))
+            widths = self._n_branches[tested]
+            attribute[nodes], code[nodes] = tested, compared
+            first_child[nodes] = 1 + widths.cumsum() - widths
+            parent[1:] = nodes.repeat(widths)
+        class_weights = np.concatenate(self._class_weights)
+        return Tree(
+            attribute, code, first_child, parent, class_weights, self._forms, self._n_branches
+        )
+
+    def _worth_testing(self, batch: Batch) -> Flags:
+        total = batch.class_weights.sum(axis=1)
+        mixed = total - batch.class_weights.max(axis=1) > TOLERANCE
+        worth: Flags = mixed & (total >= 2 * self._min_leaf - TOLERANCE)
+        return worth
+
+    def _tables_by_subtraction(self, children: Batch, parent_table: Floats) -> Floats:
+        """Count all children but the largest, whose table is what remains of the parent's."""
+        largest = (children.ends - children.starts).argmax()
+        ends = children.ends.copy()
+        ends[largest] = children.starts[largest]
+        tables = self._tallier.tables(children._replace(ends=ends))
+        rest = parent_table - tables.sum(axis=0)
+        tables[largest] = rest * (rest > 1e-9 * parent_table)  # rounding must not pass for a case
+        return tables
+
+    def _choose(self, batch: Batch, tables: Floats) -> Choice:
+        tallier, n_nodes = self._tallier, len(batch.nodes)
+        scores = self._score(tallier.from_tables(tables))
+        if len(tallier.sorted):
+            counted, scores = scores, np.empty((n_nodes, len(self._forms), 4))
+            scores[:, tallier.counted] = counted
+            for attribute in tallier.sorted.tolist():
+                scores[:, attribute] = self._score(tallier.by_sorting(batch, attribute))[0]
+        chosen = np.empty(n_nodes, np.int64), np.zeros(n_nodes, np.int64), np.zeros(n_nodes)
+        criterion = self._gain_ratio, self._guarded
+        choose_tests(scores, self._averaged, self._forms, self._spacing, *criterion, chosen)
+        return Choice(*chosen)
+
+    def _score(self, tallies: Tallies) -> Floats:
+        scores = np.empty((len(tallies.weights), len(tallies.attributes), 4))
+        rules = self._forms, self._spacing, self._min_leaf, self._guarded
+        known, branch = self._class_room
+        score_tests(tallies[:], *rules, known, branch, scores)
+        return scores
+
+    def _split(self, batch: Batch, choice: Choice) -> Batch:
+        attribute, code, _ = choice
+        children = self._cases.divide(
+            batch, attribute, code, self._forms[attribute], self._n_branches[attribute]
+        )
+        children.nodes[:] += self._n_nodes
+        self._n_nodes += len(children.nodes)
+        self._splits.append((batch.nodes, attribute, code))
+        self._class_weights.append(children.class_weights)
+        return children
+
+
+def _least_gap(values: Floats) -> float:
+    """C4.5 never cuts a gap of 0.00001. That would blind it to tiny units, so there we scale."""
+    return min(1e-5, float(values[-1] / 1000 - values[0] / 1000)) if len(values) else 0.0

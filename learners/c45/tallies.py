@@ -1,0 +1,161 @@
+"""How much weight each class has at each code: all that is needed to judge a node's tests.
+
+A tally is a run of (code, class, weight) entries in order of code, missing values last.
+Attributes with few codes are counted into one table per node, in a single pass over its cases.
+For the others a table would be mostly empty, so the sorted cases themselves are the entries.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from learners.c45.arrays import Codes, Floats, Indices, Integers, missing_code
+from learners.c45.batches import Batch, Cases
+
+UNKNOWN = 2**31 - 1
+"""The code of an entry whose value is missing."""
+
+_MAX_CELLS = 512  # codes times classes of an attribute that is counted into the table
+_CODES_PER_CALL = 1 << 26  # Python hears Ctrl-C only between calls of a kernel
+
+
+class Tallies(NamedTuple):
+    """Tally `i` is of `attributes[i]`, and has the entries from `bounds[i]` to `bounds[i + 1]`.
+
+    weights  float64[layers, entries]  tables of several nodes share all the other arrays
+    """
+
+    attributes: Integers
+    bounds: Integers
+    codes: Indices
+    labels: Indices
+    weights: Floats
+
+
+def count_codes(cases: Cases) -> Integers:
+    """Return, for each attribute, one more than the highest code among the cases in use."""
+    counts = np.zeros(cases.codes.shape[1], cases.codes.dtype)
+    for start in range(0, len(cases.root.rows), 4096):
+        block = cases.codes.take(cases.root.rows[start : start + 4096], axis=0)
+        block += 1  # which wraps a missing value round to 0
+        np.maximum(counts, block.max(axis=0), out=counts)
+    if int(counts.max(initial=0)) > UNKNOWN:
+        raise ValueError("codes must not be negative, except -1 for a missing value")
+    return counts.astype(np.int64)
+
+
+class Tallier:
+    """Makes the tallies of one training set."""
+
+    def __init__(self, cases: Cases, n_codes: Integers) -> None:
+        self._cases = cases
+        self._n_classes = n_classes = cases.root.class_weights.shape[1]
+        few = n_codes * n_classes <= _MAX_CELLS
+        self.counted, self.sorted = np.flatnonzero(few), np.flatnonzero(~few)
+        self._columns = {int(a): np.ascontiguousarray(cases.codes[:, a]) for a in self.sorted}
+        self._codes = cases.codes if few.all() else cases.codes.take(self.counted, axis=1)
+
+        slots = n_codes[few] + 1  # the last is for missing values
+        ends = slots.cumsum()
+        slot_codes = np.arange(slots.sum()) - np.repeat(ends - slots, slots)
+        slot_codes[ends - 1] = UNKNOWN
+        self._bounds = np.append(0, ends) * n_classes
+        self._first_cells = self._bounds[:-1].astype(np.uint32)
+        self._last_slots = n_codes[few].astype(cases.codes.dtype)
+        self._cell_codes = slot_codes.repeat(n_classes).astype(np.uint32)
+        self._cell_labels = np.tile(np.arange(n_classes, dtype=np.uint32), len(slot_codes))
+        self.table_size = len(self._cell_codes)
+
+    def tables(self, batch: Batch) -> Floats:
+        """Return float64[nodes, cells]: for each counted attribute, its codes by the classes."""
+        tables = np.zeros((len(batch.nodes), self.table_size))
+        cases = batch.starts, batch.ends, batch.rows, batch.weights
+        layout = self._first_cells, self._last_slots, np.uint32(self._n_classes)
+        cells = np.empty(len(self.counted), np.uint32)
+        step = _CODES_PER_CALL // (len(self.counted) + 1)
+        for start in range(batch.starts[0], batch.ends[-1], step):
+            window = start, start + step
+            _count(self._codes, self._cases.labels, cases, window, layout, cells, tables)
+        return tables
+
+    def from_tables(self, tables: Floats) -> Tallies:
+        """Return a layer for each node, with a tally for each counted attribute."""
+        return Tallies(self.counted, self._bounds, self._cell_codes, self._cell_labels, tables)
+
+    def by_sorting(self, batch: Batch, attribute: int) -> Tallies:
+        """Return one layer, with a tally of `attribute` for each node."""
+        bounds = np.append(0, (batch.ends - batch.starts).cumsum())
+        column, size = self._columns[attribute], int(bounds[-1])
+        cases = batch.starts, batch.ends, batch.rows, batch.weights
+        # Sorting plain integers is several times faster than argsort, so node, code and place
+        # are packed into one key. Batches are small enough for that; see `Grower`.
+        keys, place_bits = (
+            np.empty(size, np.int64),
+            int(batch.ends[-1] - batch.starts[0]).bit_length(),
+        )
+        _pack(column, missing_code(column), cases, place_bits, keys)
+        keys.sort()
+        entries = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty((1, size))
+        _unpack(keys, place_bits, self._cases.labels, cases, entries)
+        return Tallies(np.full(len(batch.nodes), attribute), bounds, *entries)
+
+
+@njit(cache=True)
+def _count(
+    codes: Codes,
+    labels: Indices,
+    cases: tuple[Integers, Integers, Indices, Floats],
+    window: tuple[int, int],
+    layout: tuple[Indices, Codes, np.uint32],
+    cells: Indices,
+    tables: Floats,
+) -> None:
+    """Add the cases whose place in the batch is within `window` to their nodes' tables."""
+    starts, ends, rows, weights = cases
+    first_cells, last_slots, n_classes = layout
+    for node in range(len(starts)):
+        for case in range(max(starts[node], window[0]), min(ends[node], window[1])):
+            row, weight = rows[case], weights[case]
+            label = labels[row]
+            # Two loops, because the first can then use vector instructions.
+            for attribute in range(len(cells)):
+                slot = min(codes[row, attribute], last_slots[attribute])
+                cells[attribute] = first_cells[attribute] + slot * n_classes + label
+            for attribute in range(len(cells)):
+                tables[node, cells[attribute]] += weight
+
+
+@njit(cache=True)
+def _pack(
+    column: Codes,
+    missing: int,
+    cases: tuple[Integers, Integers, Indices, Floats],
+    place_bits: int,
+    keys: Integers,
+) -> None:
+    starts, ends, rows, _ = cases
+    entry = 0
+    for node in range(len(starts)):
+        for case in range(starts[node], ends[node]):
+            value = column[rows[case]]
+            code = UNKNOWN if value == missing else value
+            keys[entry] = (node << 31 | code) << place_bits | case - starts[0]
+            entry += 1
+
+
+@njit(cache=True)
+def _unpack(
+    keys: Integers,
+    place_bits: int,
+    labels: Indices,
+    cases: tuple[Integers, Integers, Indices, Floats],
+    entries: tuple[Indices, Indices, Floats],
+) -> None:
+    starts, _, rows, weights = cases
+    entry_codes, entry_labels, entry_weights = entries
+    for entry in range(len(keys)):
+        case = starts[0] + (keys[entry] & (1 << place_bits) - 1)
+        entry_codes[entry] = keys[entry] >> place_bits & UNKNOWN
+        entry_labels[entry] = labels[rows[case]]
+        entry_weights[0, entry] = weights[case]
