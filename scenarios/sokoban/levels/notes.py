@@ -12,7 +12,7 @@ from typing import NamedTuple
 _TITLE_KEY = re.compile(r"title\s*:\s*(.*)", re.IGNORECASE)
 _OTHER_KEY = re.compile(r"[^\W\d][^\d:]{0,30}:(?:\s|$|//)")
 _MOVES_LABEL = re.compile(
-    r"(?:(?P<unfinished>saved game|snapshot)|(?:best )?solution)\b[^:]*+:?\s*", re.IGNORECASE
+    r"(?:(?P<unfinished>saved? ?game|snapshot)|(?:best )?solution)\b[^:]*+:?\s*", re.IGNORECASE
 )
 _MOVES = re.compile(r"(?=[^lurdLURD]*+[lurdLURD])[lurdLURD0-9()\[\]{}* \t]++")
 _WORD_LIKE_MOVES = re.compile(r"[LURD][lurd]{1,6}|[lurdLURD ]{1,6}[0-9]+")  # "Dull", "L2"

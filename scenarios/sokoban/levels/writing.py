@@ -11,7 +11,7 @@ LINE_LENGTH = 70
 
 # A title line cannot be quoted, so it must not look like a row, moves, a key or a label.
 _SAFE_TITLE = re.compile(
-    r"[0-9]+|(?!best|saved|snapshot|solution|comment)(?=.*[^\W\d_lurdpbw])\w[^:;]*", re.IGNORECASE
+    r"[0-9]+|(?!best|save|snapshot|solution|comment)(?=.*[^\W\d_lurdpbw])\w[^:;]*", re.IGNORECASE
 )
 
 

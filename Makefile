@@ -1,0 +1,33 @@
+# Each target sets up what it needs. Choose the interpreter with `make PYTHON=python3.13 ...`.
+PYTHON ?= python3
+SOURCES := $(shell find cogarch learners memories scenarios -type f ! -path '*/__pycache__/*')
+
+.PHONY: demo test lint clean
+
+# The demo runs on an ordinary install, so on the compiled engine.
+demo: .venv-demo/installed
+	.venv-demo/bin/cogarch demo
+
+# Tests run on an editable install, so on the source as it is now.
+test: .venv/installed
+	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+lint: .venv/installed
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+clean:
+	rm -rf .venv .venv-demo build dist *.egg-info
+
+.venv-demo/installed: pyproject.toml setup.py $(SOURCES)
+	@echo "Installing cogarch into .venv-demo. Compiling its engine takes a few minutes, once."
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/pip install --quiet --disable-pip-version-check .
+	touch $@
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	touch $@
