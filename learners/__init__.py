@@ -1,1 +1,24 @@
 """Problem spaces, Q-learning, RGoal and C4.5: arrays in, arrays out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from learners.c45.classifier import C45Classifier
+
+__all__ = ["C45Classifier"]
+
+# Each name is imported on first use, because numba and scikit-learn take long to load.
+_MODULES = {
+    "C45Classifier": "learners.c45.classifier",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_MODULES})

@@ -62,7 +62,7 @@ def collapse(tree: Tree) -> Tree:
     """Return `tree` without the subtrees that make no fewer training errors than a leaf."""
     as_leaf = _errors(tree.class_weights)
     as_tree = np.where(tree.attribute == LEAF, as_leaf, 0.0)
-    for level in reversed(_levels(tree)[1:]):
+    for level in reversed(tree.levels()[1:]):
         np.add.at(as_tree, tree.parent[level], as_tree[level])
     attribute = np.where(as_tree >= as_leaf - 0.001, LEAF, tree.attribute)
     return _reachable(replace(tree, attribute=attribute))
@@ -105,7 +105,7 @@ class _Pruner:
         for piece in tests.pieces(_NODES_PER_BATCH, _CASES_PER_BATCH):
             yield self._children(piece)
             nodes = piece.nodes
-            children, firsts = _children_of(tree, nodes)
+            children, firsts = tree.children_of_all(nodes)
             as_leaf, as_tree = estimates[nodes], np.add.reduceat(estimates[children], firsts)
             heaviest = self._heaviest(children, firsts)
             as_branch = np.full(len(nodes), np.inf)
@@ -129,7 +129,7 @@ class _Pruner:
             tree.n_branches[attribute],
         )
         children = self._cases.divide(batch, attribute, code, form, widths)
-        return children._replace(nodes=_children_of(tree, batch.nodes)[0])
+        return children._replace(nodes=tree.children_of_all(batch.nodes)[0])
 
     def _heaviest(self, children: Integers, firsts: Integers) -> Integers:
         """Return the heaviest of each run of siblings. As in J48, the last wins a tie."""
@@ -157,24 +157,9 @@ def _errors(class_weights: Floats) -> Floats:
     return errors
 
 
-def _children_of(tree: Tree, tests: Integers) -> tuple[Integers, Integers]:
-    """Return the children of all these nodes in a row, and where each node's begin."""
-    widths = tree.n_branches[tree.attribute[tests]]
-    firsts = widths.cumsum() - widths
-    return (tree.first_child[tests] - firsts).repeat(widths) + np.arange(widths.sum()), firsts
-
-
-def _levels(tree: Tree) -> list[Integers]:
-    """Return the nodes at each depth."""
-    levels = [np.zeros(1, np.int64)]
-    while len(tests := levels[-1][tree.attribute[levels[-1]] != LEAF]):
-        levels.append(_children_of(tree, tests)[0])
-    return levels
-
-
 def _reachable(tree: Tree) -> Tree:
     """Return a copy with only the nodes that hang from the root, numbered level by level."""
-    kept = np.concatenate(_levels(tree))
+    kept = np.concatenate(tree.levels())
     attribute = tree.attribute[kept]
     widths = np.zeros(len(kept), np.int64)
     widths[attribute != LEAF] = tree.n_branches[attribute[attribute != LEAF]]

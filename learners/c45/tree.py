@@ -82,6 +82,19 @@ class Tree:
         first = self.first_child[node]
         return range(first, first + self.n_branches[self.attribute[node]])
 
+    def children_of_all(self, tests: Integers) -> tuple[Integers, Integers]:
+        """Return the children of all these nodes in a row, and where each node's begin."""
+        widths = self.n_branches[self.attribute[tests]]
+        firsts = widths.cumsum() - widths
+        return (self.first_child[tests] - firsts).repeat(widths) + np.arange(widths.sum()), firsts
+
+    def levels(self) -> list[Integers]:
+        """Return the nodes at each depth."""
+        levels = [np.zeros(1, np.int64)]
+        while len(tests := levels[-1][self.attribute[levels[-1]] != LEAF]):
+            levels.append(self.children_of_all(tests)[0])
+        return levels
+
     def test_into(self, node: int) -> Test:
         """Return the test on the branch that leads into `node`, which is not the root."""
         parent = self.parent[node]

@@ -1,0 +1,170 @@
+"""Users' tables, read a column at a time into the codes and numbers that the kernels take."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Number
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners.c45.arrays import MISSING, Codes, Floats
+
+_LARGEST_EXACT = 2**53  # beyond this, neighbouring integers become the same float
+
+
+class Categories(NamedTuple):
+    """A column as indices into its distinct values. A data frame may declare those itself."""
+
+    codes: Codes
+    values: list[Any]
+    declared: bool = False
+
+
+Column: TypeAlias = NDArray[Any] | Categories
+
+
+@dataclass(frozen=True, eq=False)
+class Attribute:
+    """What was learned of a column: code `i` stands for `values[i]`.
+
+    values  rising numbers, or else objects, such as text
+    """
+
+    name: str
+    nominal: bool
+    values: NDArray[Any]
+
+    @property
+    def scale(self) -> Floats:
+        """The number that stands for each code in the result of `numbers`."""
+        if self.values.dtype == object:
+            return np.arange(len(self.values), dtype=float)
+        return self.values.astype(float)
+
+    def numbers(self, column: Column) -> NDArray[Any]:
+        """Return a column as numbers: NaN if a value is missing, -1 for an unknown object."""
+        if self.values.dtype != object:
+            return _as_numbers(self.name, column)
+        codes, values, _ = column if isinstance(column, Categories) else _distinct(column)
+        known = {value: code for code, value in enumerate(self.values)}
+        return np.array([*(known.get(value, -1) for value in values), np.nan])[codes]
+
+
+def is_frame(table: object) -> bool:
+    """Say whether this is a pandas data frame, without needing pandas to be installed."""
+    return hasattr(table, "iloc") and hasattr(table, "columns")
+
+
+def read_columns(table: Any, names: Sequence[str]) -> Iterator[Column]:
+    """Yield the columns of a data frame or of an array."""
+    if is_frame(table):
+        columns = (column for _, column in table.items())
+    else:
+        columns = iter(_transposed(table))
+    for name, column in zip(names, columns, strict=True):
+        if column.dtype.kind in "cmM":
+            raise ValueError(f"column {name!r} holds {column.dtype}: convert it to numbers or text")
+        try:
+            yield _read_series(column) if is_frame(table) else _read_array(column)
+        except TypeError as error:
+            raise TypeError(
+                f"column {name!r}: each value of the argument must be a string or a number ({error})"
+            ) from error
+
+
+def encode(name: str, column: Column, nominal: bool) -> tuple[Attribute, Codes]:
+    """Return a training column's attribute and codes. Only numbers need declaring `nominal`."""
+    if isinstance(column, Categories):
+        if nominal or column.declared or not all(map(_is_number, column.values)):
+            codes, values, _ = column if column.declared else _sorted(column)
+            return Attribute(name, True, np.fromiter(values, object, len(values))), codes
+        column = _as_numbers(name, column)
+    codes, distinct = _rank(column)
+    if np.isinf(distinct).any():
+        raise ValueError(f"column {name!r} contains infinity; use NaN for a missing value")
+    if nominal and np.abs(distinct.astype(float)).max(initial=0) >= _LARGEST_EXACT:
+        distinct = distinct.astype(object)
+    return Attribute(name, nominal or column.dtype == bool, distinct), codes
+
+
+def side_by_side(columns: Sequence[Codes], dtype: type) -> Codes:
+    """Return the columns as one table, stored row by row."""
+    table: Codes = np.empty((len(columns[0]), len(columns)), dtype)
+    for start in range(0, len(table), 8192):  # blocks that fit the cache are several times faster
+        rows = slice(start, start + 8192)
+        table[rows] = np.array([column[rows].astype(dtype) for column in columns]).T
+    return table
+
+
+def _transposed(table: NDArray[Any]) -> NDArray[Any]:
+    columns = np.empty(table.shape[::-1], table.dtype)
+    for start in range(0, len(table), 1024):
+        columns[:, start : start + 1024] = table[start : start + 1024].T
+    return columns
+
+
+def _read_series(series: Any) -> Column:
+    if series.dtype == "category":
+        return Categories(series.cat.codes.to_numpy(), series.cat.categories.tolist(), True)
+    if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
+        return np.asarray(series)
+    codes, values = series.factorize()
+    return Categories(codes, values.tolist())
+
+
+def _read_array(column: NDArray[Any]) -> Column:
+    if column.dtype.kind in "biuf":
+        return column
+    cells = column.tolist()
+    values = [value for value in dict.fromkeys(cells) if not is_missing(value)]
+    code_of = {value: code for code, value in enumerate(values)}
+    return Categories(np.array([code_of.get(cell, MISSING) for cell in cells], np.int32), values)
+
+
+def is_missing(value: Hashable) -> bool:
+    # pandas' NA has no truth value, so it cannot be found by comparing it with itself.
+    return value is None or type(value).__name__ == "NAType" or value != value  # noqa: PLR0124
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, Number) and not isinstance(value, bool)
+
+
+def _sorted(column: Categories) -> Categories:
+    """Put the values in order, numbers first, so that the order of the rows does not matter."""
+    keys = [(0, value) if _is_number(value) else (1, str(value)) for value in column.values]
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    new_code = np.append(np.argsort(order), MISSING).astype(np.int32)
+    return Categories(new_code[column.codes], [column.values[code] for code in order])
+
+
+def _as_numbers(name: str, column: Column) -> NDArray[Any]:
+    if not isinstance(column, Categories):
+        return column
+    try:
+        return np.array([*map(float, column.values), np.nan])[column.codes]
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"column {name!r} held numbers in training, but: {error}") from error
+
+
+def _distinct(column: NDArray[Any]) -> Categories:
+    codes, values = _rank(column)
+    return Categories(codes, values.tolist())
+
+
+def _rank(column: NDArray[Any]) -> tuple[Codes, NDArray[Any]]:
+    """Return each number's place among the distinct ones (NaN is MISSING), and those numbers."""
+    with np.errstate(invalid="ignore"):
+        small = column.astype(np.uint8)
+    if (small == column).all():  # the usual nominal column, which needs no sorting
+        present = np.flatnonzero(np.bincount(small))
+        if len(present) < 256:
+            place = np.zeros(256, np.uint8)
+            place[present] = np.arange(len(present))
+            gapless = present[-1] == len(present) - 1
+            return small if gapless else place.take(small), present.astype(column.dtype)
+    known = ~np.isnan(column)
+    codes = np.full(len(column), MISSING, np.int32)
+    values, codes[known] = np.unique(column[known], return_inverse=True)
+    return codes, values
