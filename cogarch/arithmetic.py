@@ -23,10 +23,12 @@ class NoValue(Exception):
 
 
 def wrapped(number: int) -> int:
+    """The number as a 64-bit integer holds it."""
     return number if SMALLEST <= number <= LARGEST else (number - SMALLEST) % 2**64 + SMALLEST
 
 
 def as_float(symbol: Symbol) -> float:
+    """The value of a number of either kind."""
     if isinstance(symbol, int):
         return float(symbol)
     if isinstance(symbol, Real):
@@ -35,18 +37,20 @@ def as_float(symbol: Symbol) -> float:
 
 
 def as_integer(symbol: Symbol) -> int:
+    """The value of an integer."""
     if isinstance(symbol, int):
         return symbol
     raise NoValue(f"{symbol.value if isinstance(symbol, Real) else symbol} is not an integer")
 
 
 def truncated(number: float) -> int:
+    """The whole part of a float."""
     if not math.isfinite(number):
         raise NoValue(f"{number} is not finite")
     return wrapped(int(number))
 
 
-def quotient(dividend: int, divisor: int) -> int:
+def _quotient(dividend: int, divisor: int) -> int:
     """Divide toward zero, as C does."""
     if divisor == 0:
         raise NoValue("division by zero")
@@ -55,6 +59,7 @@ def quotient(dividend: int, divisor: int) -> int:
 
 
 def add(arguments: list[Symbol]) -> Symbol:
+    """`+`: an integer, unless a term is a float."""
     total: Symbol = 0
     for term in arguments:
         if isinstance(total, int) and isinstance(term, int):
@@ -65,6 +70,7 @@ def add(arguments: list[Symbol]) -> Symbol:
 
 
 def multiply(arguments: list[Symbol]) -> Symbol:
+    """`*`: an integer, unless a factor is a float."""
     product: Symbol = 1
     for factor in arguments:
         if isinstance(product, int) and isinstance(factor, int):
@@ -75,6 +81,7 @@ def multiply(arguments: list[Symbol]) -> Symbol:
 
 
 def subtract(arguments: list[Symbol]) -> Symbol:
+    """`-`: the first less the rest, or the negative of a single one."""
     rest = arguments[0]
     if len(arguments) == 1:
         return wrapped(-rest) if isinstance(rest, int) else Real(-as_float(rest))
@@ -87,6 +94,7 @@ def subtract(arguments: list[Symbol]) -> Symbol:
 
 
 def divide(arguments: list[Symbol]) -> Symbol:
+    """`/`: always a float; of a single argument, its reciprocal."""
     numbers = [as_float(argument) for argument in arguments]
     result = numbers.pop(0) if len(numbers) > 1 else 1.0
     for divisor in numbers:
@@ -97,15 +105,17 @@ def divide(arguments: list[Symbol]) -> Symbol:
 
 
 def div(arguments: list[Symbol]) -> Symbol:
-    return wrapped(quotient(as_integer(arguments[0]), as_integer(arguments[1])))
+    """`div`: the quotient of two integers, toward zero."""
+    return wrapped(_quotient(as_integer(arguments[0]), as_integer(arguments[1])))
 
 
 def mod(arguments: list[Symbol]) -> Symbol:
+    """`mod`: the remainder, which has the sign of the dividend."""
     dividend, divisor = as_integer(arguments[0]), as_integer(arguments[1])
-    return dividend - divisor * quotient(dividend, divisor)
+    return dividend - divisor * _quotient(dividend, divisor)
 
 
-def extreme(arguments: list[Symbol], largest: bool) -> Symbol:
+def _extreme(arguments: list[Symbol], largest: bool) -> Symbol:
     """The least or greatest argument: a float if any argument is one."""
     integers = [argument for argument in arguments if isinstance(argument, int)]
     if len(integers) == len(arguments):
@@ -115,34 +125,41 @@ def extreme(arguments: list[Symbol], largest: bool) -> Symbol:
 
 
 def minimum(arguments: list[Symbol]) -> Symbol:
-    return extreme(arguments, largest=False)
+    """`min`."""
+    return _extreme(arguments, largest=False)
 
 
 def maximum(arguments: list[Symbol]) -> Symbol:
-    return extreme(arguments, largest=True)
+    """`max`."""
+    return _extreme(arguments, largest=True)
 
 
 def absolute(arguments: list[Symbol]) -> Symbol:
+    """`abs`."""
     number = arguments[0]
     return wrapped(abs(number)) if isinstance(number, int) else Real(abs(as_float(number)))
 
 
 def square_root(arguments: list[Symbol]) -> Symbol:
+    """`sqrt`: of a negative number, not a number."""
     number = as_float(arguments[0])
     return Real(math.sqrt(number) if number >= 0 else math.nan)
 
 
 def sine(arguments: list[Symbol]) -> Symbol:
+    """`sin`, of radians."""
     angle = as_float(arguments[0])
     return Real(math.sin(angle) if math.isfinite(angle) else math.nan)
 
 
 def cosine(arguments: list[Symbol]) -> Symbol:
+    """`cos`, of radians."""
     angle = as_float(arguments[0])
     return Real(math.cos(angle) if math.isfinite(angle) else math.nan)
 
 
 def arctangent(arguments: list[Symbol]) -> Symbol:
+    """`atan2`, of y and x."""
     return Real(math.atan2(as_float(arguments[0]), as_float(arguments[1])))
 
 
@@ -156,6 +173,7 @@ def to_integer(arguments: list[Symbol]) -> Symbol:
 
 
 def to_float(arguments: list[Symbol]) -> Symbol:
+    """`float`: a string is read as `to_integer` reads it."""
     symbol = arguments[0]
     if isinstance(symbol, str):
         found = FLOAT_PREFIX.match(symbol)
@@ -163,17 +181,17 @@ def to_float(arguments: list[Symbol]) -> Symbol:
     return Real(as_float(symbol))
 
 
-def nearest_multiple(number: int, step: int) -> int:
-    half = quotient(step, 2)
-    return step * quotient(number - half if number < 0 else number + half, step)
+def _nearest_multiple(number: int, step: int) -> int:
+    half = _quotient(step, 2)
+    return step * _quotient(number - half if number < 0 else number + half, step)
 
 
 def round_off(arguments: list[Symbol]) -> Symbol:
     """Round to a multiple of the second argument; with a float step, Soar works in tenths."""
     number, step = as_float(arguments[0]), arguments[1]
     if isinstance(step, int):
-        return wrapped(nearest_multiple(truncated(number), step))
-    return Real(nearest_multiple(truncated(number * 10), truncated(as_float(step) * 10)) / 10)
+        return wrapped(_nearest_multiple(truncated(number), step))
+    return Real(_nearest_multiple(truncated(number * 10), truncated(as_float(step) * 10)) / 10)
 
 
 def round_off_heading(arguments: list[Symbol]) -> Symbol:
@@ -186,6 +204,7 @@ def round_off_heading(arguments: list[Symbol]) -> Symbol:
 
 
 def compute_range(arguments: list[Symbol]) -> Symbol:
+    """The distance between two points, truncated."""
     x, y, to_x, to_y = [as_float(argument) for argument in arguments]
     return truncated(math.hypot(to_x - x, to_y - y))
 

@@ -39,6 +39,10 @@ class SourceError(CogarchError):
         return "\n".join((f"{place}: {self.cause}", *details))
 
 
+class SourceWarning(UserWarning):
+    """Something in a rule file that Soar lets pass, but that its writer should know."""
+
+
 def nearest(name: str, known: Iterable[str]) -> str:
     """Return a hint that offers the known name most like `name`.
 

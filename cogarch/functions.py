@@ -77,103 +77,103 @@ def text_of(symbol: Symbol) -> str:
     return f"{symbol.value:.6f}" if isinstance(symbol, Real) else str(symbol)
 
 
-def as_identifier(symbol: Symbol) -> Identifier:
+def _as_identifier(symbol: Symbol) -> Identifier:
     if isinstance(symbol, Identifier):
         return symbol
     raise NoValue(f"{text_of(symbol)} is not an identifier")
 
 
-def as_string(symbol: Symbol) -> str:
+def _as_string(symbol: Symbol) -> str:
     if isinstance(symbol, str):
         return symbol
     raise NoValue(f"{text_of(symbol)} is not a string")
 
 
-def concat(context: Context, arguments: list[Symbol]) -> str:
+def _concat(context: Context, arguments: list[Symbol]) -> str:
     return "".join([text_of(argument) for argument in arguments])
 
 
-def write(context: Context, arguments: list[Symbol]) -> None:
-    context.write(concat(context, arguments))
+def _write(context: Context, arguments: list[Symbol]) -> None:
+    context.write(_concat(context, arguments))
 
 
-def log(context: Context, arguments: list[Symbol]) -> None:
+def _log(context: Context, arguments: list[Symbol]) -> None:
     """Write to a numbered channel. All channels are on."""
     as_integer(arguments[0])
-    write(context, arguments[1:])
+    _write(context, arguments[1:])
 
 
-def crlf(context: Context, arguments: list[Symbol]) -> Symbol:
+def _crlf(context: Context, arguments: list[Symbol]) -> Symbol:
     return "\n"
 
 
-def halt(called: str | None, context: Context, arguments: list[Symbol]) -> None:
+def _halt(called: str | None, context: Context, arguments: list[Symbol]) -> None:
     context.halt(called)
 
 
-def interrupt(context: Context, arguments: list[Symbol]) -> None:
+def _interrupt(context: Context, arguments: list[Symbol]) -> None:
     context.interrupt()
 
 
-def cmd(context: Context, arguments: list[Symbol]) -> Symbol:
+def _cmd(context: Context, arguments: list[Symbol]) -> Symbol:
     """Stop the run. The only other commands that load are for display, and print nothing."""
     if " ".join([text_of(argument) for argument in arguments]).startswith(STOP_COMMANDS):
         context.interrupt()
     return ""
 
 
-def force_learn(context: Context, arguments: list[Symbol]) -> None:
-    context.force_learn(as_identifier(arguments[0]))
+def _force_learn(context: Context, arguments: list[Symbol]) -> None:
+    context.force_learn(_as_identifier(arguments[0]))
 
 
-def dont_learn(context: Context, arguments: list[Symbol]) -> None:
-    context.dont_learn(as_identifier(arguments[0]))
+def _dont_learn(context: Context, arguments: list[Symbol]) -> None:
+    context.dont_learn(_as_identifier(arguments[0]))
 
 
-def decision_count(context: Context, arguments: list[Symbol]) -> Symbol:
+def _decision_count(context: Context, arguments: list[Symbol]) -> Symbol:
     return context.decision_count()
 
 
-def make_constant_symbol(context: Context, arguments: list[Symbol]) -> Symbol:
-    return context.gensym(concat(context, arguments) if arguments else "constant")
+def _make_constant_symbol(context: Context, arguments: list[Symbol]) -> Symbol:
+    return context.gensym(_concat(context, arguments) if arguments else "constant")
 
 
-def string(context: Context, arguments: list[Symbol]) -> Symbol:
+def _string(context: Context, arguments: list[Symbol]) -> Symbol:
     symbol = arguments[0]
     return f"{symbol.value:.17f}" if isinstance(symbol, Real) else str(symbol)
 
 
-def strlen(context: Context, arguments: list[Symbol]) -> Symbol:
+def _strlen(context: Context, arguments: list[Symbol]) -> Symbol:
     return len(text_of(arguments[0]).encode())
 
 
-def trim(context: Context, arguments: list[Symbol]) -> Symbol:
-    return as_string(arguments[0]).strip(" \t\n")
+def _trim(context: Context, arguments: list[Symbol]) -> Symbol:
+    return _as_string(arguments[0]).strip(" \t\n")
 
 
-def capitalize(context: Context, arguments: list[Symbol]) -> Symbol:
-    text = as_string(arguments[0])
+def _capitalize(context: Context, arguments: list[Symbol]) -> Symbol:
+    text = _as_string(arguments[0])
     return text[:1].upper() + text[1:]
 
 
-def ifeq(context: Context, arguments: list[Symbol]) -> Symbol:
+def _ifeq(context: Context, arguments: list[Symbol]) -> Symbol:
     return arguments[2] if arguments[0] == arguments[1] else arguments[3]
 
 
-def rand_int(context: Context, arguments: list[Symbol]) -> Symbol:
+def _rand_int(context: Context, arguments: list[Symbol]) -> Symbol:
     """From 0 to the argument, both included; with none, any 32-bit number."""
     top = truncated(as_float(arguments[0])) if arguments else 0
     return context.random().randint(0, top if top > 0 else 2**32 - 1)
 
 
-def rand_float(context: Context, arguments: list[Symbol]) -> Symbol:
+def _rand_float(context: Context, arguments: list[Symbol]) -> Symbol:
     top = as_float(arguments[0]) if arguments else 0.0
     return Real(context.random().random() * (top if top > 0 else 1.0))
 
 
-def deep_copy(context: Context, arguments: list[Symbol]) -> Symbol:
+def _deep_copy(context: Context, arguments: list[Symbol]) -> Symbol:
     """Copy all that can be reached from an identifier, keeping shared parts shared."""
-    root = as_identifier(arguments[0])
+    root = _as_identifier(arguments[0])
     copies = {root: context.new_identifier("D")}
     pending = [root]
     while pending:
@@ -189,25 +189,25 @@ def deep_copy(context: Context, arguments: list[Symbol]) -> Symbol:
     return copies[root]
 
 
-def values_of(context: Context, symbol: Symbol) -> list[Symbol]:
-    return [value for _, value in context.augmentations(as_identifier(symbol))]
+def _values_of(context: Context, symbol: Symbol) -> list[Symbol]:
+    return [value for _, value in context.augmentations(_as_identifier(symbol))]
 
 
-def size(context: Context, arguments: list[Symbol]) -> Symbol:
-    return len(values_of(context, arguments[0]))
+def _size(context: Context, arguments: list[Symbol]) -> Symbol:
+    return len(_values_of(context, arguments[0]))
 
 
-def total(context: Context, arguments: list[Symbol]) -> Symbol:
-    return wrapped(sum([as_integer(value) for value in values_of(context, arguments[0])]))
+def _total(context: Context, arguments: list[Symbol]) -> Symbol:
+    return wrapped(sum([as_integer(value) for value in _values_of(context, arguments[0])]))
 
 
-def product(context: Context, arguments: list[Symbol]) -> Symbol:
-    return wrapped(prod([as_integer(value) for value in values_of(context, arguments[0])]))
+def _product(context: Context, arguments: list[Symbol]) -> Symbol:
+    return wrapped(prod([as_integer(value) for value in _values_of(context, arguments[0])]))
 
 
-def members(context: Context, arguments: list[Symbol]) -> list[Symbol]:
+def _members(context: Context, arguments: list[Symbol]) -> list[Symbol]:
     """The values at the end of a path: an identifier, then up to three attributes."""
-    reached: list[Symbol] = [as_identifier(arguments[0])]
+    reached: list[Symbol] = [_as_identifier(arguments[0])]
     for step in arguments[1:]:
         reached = [
             value
@@ -219,23 +219,23 @@ def members(context: Context, arguments: list[Symbol]) -> list[Symbol]:
     return reached
 
 
-def set_count(context: Context, arguments: list[Symbol]) -> Symbol:
-    return len(members(context, arguments))
+def _set_count(context: Context, arguments: list[Symbol]) -> Symbol:
+    return len(_members(context, arguments))
 
 
-def set_statistic(
+def _set_statistic(
     statistic: Callable[[list[float]], float], context: Context, arguments: list[Symbol]
 ) -> Symbol:
-    found = members(context, arguments)
+    found = _members(context, arguments)
     numbers = [as_float(value) for value in found if isinstance(value, (int, Real))]
     return Real(statistic(numbers)) if numbers else "NaN"
 
 
-def spread(numbers: list[float]) -> float:
+def _spread(numbers: list[float]) -> float:
     return max(numbers) - min(numbers)
 
 
-def calculate(
+def _calculate(
     operation: Callable[[list[Symbol]], Symbol], context: Context, arguments: list[Symbol]
 ) -> Symbol:
     return operation(arguments)
@@ -244,56 +244,56 @@ def calculate(
 BUILT_IN: Final[dict[str, Function]] = {
     function.name: function
     for function in [
-        Function("write", write, gives_value=False, side_effect=True),
-        Function("log", log, 1, gives_value=False, side_effect=True),
-        Function("halt", partial(halt, None), 0, 0, gives_value=False),
-        Function("succeeded", partial(halt, "succeeded"), gives_value=False),
-        Function("failed", partial(halt, "failed"), gives_value=False),
-        Function("interrupt", interrupt, 0, 0, gives_value=False, side_effect=True),
-        Function("cmd", cmd, 1, side_effect=True),
-        Function("force-learn", force_learn, 1, 1, gives_value=False),
-        Function("dont-learn", dont_learn, 1, 1, gives_value=False),
-        Function("crlf", crlf, 0, 0),
-        Function("concat", concat),
-        Function("dc", decision_count, 0, 0),
-        Function("make-constant-symbol", make_constant_symbol),
-        Function("string", string, 1, 1),
-        Function("strlen", strlen, 1, 1),
-        Function("trim", trim, 1, 1),
-        Function("capitalize-symbol", capitalize, 1, 1),
-        Function("ifeq", ifeq, 4, 4),
-        Function("rand-int", rand_int, 0, 1),
-        Function("rand-float", rand_float, 0, 1),
-        Function("deep-copy", deep_copy, 1, 1),
-        Function("size", size, 1, 1),
-        Function("sum", total, 1, 1),
-        Function("product", product, 1, 1),
-        Function("set-count", set_count, 2, 4),
-        Function("set-sum", partial(set_statistic, sum), 2, 4),
-        Function("set-multiply", partial(set_statistic, prod), 2, 4),
-        Function("set-min", partial(set_statistic, min), 2, 4),
-        Function("set-max", partial(set_statistic, max), 2, 4),
-        Function("set-range", partial(set_statistic, spread), 2, 4),
-        Function("set-mean", partial(set_statistic, statistics.fmean), 2, 4),
-        Function("set-stdev", partial(set_statistic, statistics.pstdev), 2, 4),
-        Function("+", partial(calculate, arithmetic.add)),
-        Function("*", partial(calculate, arithmetic.multiply)),
-        Function("-", partial(calculate, arithmetic.subtract), 1),
-        Function("/", partial(calculate, arithmetic.divide), 1),
-        Function("div", partial(calculate, arithmetic.div), 2, 2),
-        Function("mod", partial(calculate, arithmetic.mod), 2, 2),
-        Function("min", partial(calculate, arithmetic.minimum)),
-        Function("max", partial(calculate, arithmetic.maximum)),
-        Function("abs", partial(calculate, arithmetic.absolute), 1, 1),
-        Function("sqrt", partial(calculate, arithmetic.square_root), 1, 1),
-        Function("sin", partial(calculate, arithmetic.sine), 1, 1),
-        Function("cos", partial(calculate, arithmetic.cosine), 1, 1),
-        Function("atan2", partial(calculate, arithmetic.arctangent), 2, 2),
-        Function("int", partial(calculate, arithmetic.to_integer), 1, 1),
-        Function("float", partial(calculate, arithmetic.to_float), 1, 1),
-        Function("round-off", partial(calculate, arithmetic.round_off), 2, 2),
-        Function("round-off-heading", partial(calculate, arithmetic.round_off_heading), 2, 2),
-        Function("compute-range", partial(calculate, arithmetic.compute_range), 4, 4),
-        Function("compute-heading", partial(calculate, arithmetic.compute_heading), 4, 4),
+        Function("write", _write, gives_value=False, side_effect=True),
+        Function("log", _log, 1, gives_value=False, side_effect=True),
+        Function("halt", partial(_halt, None), 0, 0, gives_value=False),
+        Function("succeeded", partial(_halt, "succeeded"), gives_value=False),
+        Function("failed", partial(_halt, "failed"), gives_value=False),
+        Function("interrupt", _interrupt, 0, 0, gives_value=False, side_effect=True),
+        Function("cmd", _cmd, 1, side_effect=True),
+        Function("force-learn", _force_learn, 1, 1, gives_value=False),
+        Function("dont-learn", _dont_learn, 1, 1, gives_value=False),
+        Function("crlf", _crlf, 0, 0),
+        Function("concat", _concat),
+        Function("dc", _decision_count, 0, 0),
+        Function("make-constant-symbol", _make_constant_symbol),
+        Function("string", _string, 1, 1),
+        Function("strlen", _strlen, 1, 1),
+        Function("trim", _trim, 1, 1),
+        Function("capitalize-symbol", _capitalize, 1, 1),
+        Function("ifeq", _ifeq, 4, 4),
+        Function("rand-int", _rand_int, 0, 1),
+        Function("rand-float", _rand_float, 0, 1),
+        Function("deep-copy", _deep_copy, 1, 1),
+        Function("size", _size, 1, 1),
+        Function("sum", _total, 1, 1),
+        Function("product", _product, 1, 1),
+        Function("set-count", _set_count, 2, 4),
+        Function("set-sum", partial(_set_statistic, sum), 2, 4),
+        Function("set-multiply", partial(_set_statistic, prod), 2, 4),
+        Function("set-min", partial(_set_statistic, min), 2, 4),
+        Function("set-max", partial(_set_statistic, max), 2, 4),
+        Function("set-range", partial(_set_statistic, _spread), 2, 4),
+        Function("set-mean", partial(_set_statistic, statistics.fmean), 2, 4),
+        Function("set-stdev", partial(_set_statistic, statistics.pstdev), 2, 4),
+        Function("+", partial(_calculate, arithmetic.add)),
+        Function("*", partial(_calculate, arithmetic.multiply)),
+        Function("-", partial(_calculate, arithmetic.subtract), 1),
+        Function("/", partial(_calculate, arithmetic.divide), 1),
+        Function("div", partial(_calculate, arithmetic.div), 2, 2),
+        Function("mod", partial(_calculate, arithmetic.mod), 2, 2),
+        Function("min", partial(_calculate, arithmetic.minimum)),
+        Function("max", partial(_calculate, arithmetic.maximum)),
+        Function("abs", partial(_calculate, arithmetic.absolute), 1, 1),
+        Function("sqrt", partial(_calculate, arithmetic.square_root), 1, 1),
+        Function("sin", partial(_calculate, arithmetic.sine), 1, 1),
+        Function("cos", partial(_calculate, arithmetic.cosine), 1, 1),
+        Function("atan2", partial(_calculate, arithmetic.arctangent), 2, 2),
+        Function("int", partial(_calculate, arithmetic.to_integer), 1, 1),
+        Function("float", partial(_calculate, arithmetic.to_float), 1, 1),
+        Function("round-off", partial(_calculate, arithmetic.round_off), 2, 2),
+        Function("round-off-heading", partial(_calculate, arithmetic.round_off_heading), 2, 2),
+        Function("compute-range", partial(_calculate, arithmetic.compute_range), 4, 4),
+        Function("compute-heading", partial(_calculate, arithmetic.compute_heading), 4, 4),
     ]
 }

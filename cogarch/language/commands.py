@@ -1,0 +1,286 @@
+"""Soar's commands other than rules and files: those that set, display, or are refused."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Final, NamedTuple, TypeAlias
+
+from cogarch.errors import SourceError, nearest
+from cogarch.language.source import Excerpt
+
+# Soar's own short names, for the commands that a file is likely to hold.
+ALIASES: Final = {
+    "chunk-name-format": "chunk naming-style",
+    "clog": "output log",
+    "command-to-file": "output command-to-file",
+    "cs": "chunk stats",
+    "ctf": "output command-to-file",
+    "default-wme-depth": "output print-depth",
+    "echo-commands": "output echo-commands",
+    "ex": "production excise",
+    "excise": "production excise",
+    "fc": "production firing-counts",
+    "firing-counts": "production firing-counts",
+    "gp-max": "soar max-gp",
+    "indifferent-selection": "decide indifferent-selection",
+    "inds": "decide indifferent-selection",
+    "init": "soar init",
+    "init-soar": "soar init",
+    "matches": "production matches",
+    "max-chunks": "chunk max-chunks",
+    "max-elaborations": "soar max-elaborations",
+    "max-goal-depth": "soar max-goal-depth",
+    "max-memory-usage": "soar max-memory-usage",
+    "max-nil-output-cycles": "soar max-nil-output-cycles",
+    "multi-attributes": "production optimize-attribute",
+    "numeric-indifferent-mode": "decide numeric-indifferent-mode",
+    "p": "print",
+    "pwatch": "production watch",
+    "set-default-depth": "output print-depth",
+    "set-stop-phase": "soar stop-phase",
+    "source": "load file",
+    "srand": "decide set-random-seed",
+    "st": "stats",
+    "timers": "soar timers",
+    "version": "soar version",
+    "w": "trace",
+    "waitsnc": "soar wait-snc",
+    "warnings": "output warnings",
+    "watch": "trace",
+    "watch-wmes": "wm watch",
+    "wma": "wm activation",
+}
+# These show something, or tune Soar's insides, and change no decision.
+DISPLAYS: Final = frozenset(
+    [
+        *("dirs", "echo", "explain", "help", "ls", "preferences", "print", "pwd", "stats"),
+        *("trace", "wm watch", "chunk naming-style", "chunk stats"),
+        *("chunk add-ltm-links", "chunk allow-opaque", "chunk explain-interrupt"),
+        *("output agent-logs", "output agent-writes", "output callbacks", "output console"),
+        *("output echo-commands", "output enabled", "output print-depth", "output warnings"),
+        *("production find", "production firing-counts", "production matches"),
+        *("production memory-usage", "production watch"),
+        *("soar init", "soar keep-all-top-oprefs", "soar max-gp", "soar max-memory-usage"),
+        *("soar max-nil-output-cycles", "soar stop-phase", "soar timers", "soar version"),
+    ]
+)
+WRITES: Final = "writes a file, which a rule file may not do"
+RUNS: Final = "runs outside code, which a rule file may not do"
+REFUSED: Final = {
+    "output log": WRITES,
+    "output command-to-file": WRITES,
+    "save": WRITES,
+    "visualize": WRITES,
+    "load library": RUNS,
+    "soar tcl": RUNS,
+    "run": "cannot stand in a rule file; `cogarch run` starts the program",
+}
+MODULES: Final = {
+    "rl": "Soar-RL",
+    "smem": "semantic memory",
+    "epmem": "episodic memory",
+    "svs": "SVS",
+    "wm activation": "working-memory activation",
+}
+COUNTS: Final = {
+    "soar max-elaborations": "max_elaborations",
+    "soar max-goal-depth": "max_goal_depth",
+    "chunk max-chunks": "max_chunks",
+    "chunk max-dupes": "max_duplicates",
+}
+SWITCHES: Final = {
+    "soar wait-snc": "wait_snc",
+    "chunk add-osk": "add_selection_knowledge",
+    "chunk allow-local-negations": "allow_local_negations",
+    "chunk automatically-create-singletons": "automatic_singletons",
+    "chunk bottom-only": "bottom_only",
+    "chunk interrupt": "interrupt_on_chunk",
+}
+ON: Final = ("on", "--on", "-e", "--enable")
+OFF: Final = ("off", "--off", "-d", "--disable")
+CHUNKING: Final = {
+    **dict.fromkeys([*ON, "always", "all", "enable", "enabled"], "always"),
+    **dict.fromkeys([*OFF, "never", "none", "disable", "disabled"], "never"),
+    **dict.fromkeys(["only", "flagged", "--only", "-o"], "only"),
+    **dict.fromkeys(["except", "unflagged", "all-except", "--except", "-E"], "except"),
+}
+BOTTOM_ONLY: Final = {"-b": True, "--bottom-up": True, "-a": False, "--all-levels": False}
+POLICIES: Final = {
+    **dict.fromkeys(["-b", "--boltzmann"], "boltzmann"),
+    **dict.fromkeys(["-g", "--epsilon-greedy"], "epsilon-greedy"),
+    **dict.fromkeys(["-f", "--first"], "first"),
+    **dict.fromkeys(["-l", "--last"], "last"),
+    **dict.fromkeys(["-x", "--softmax"], "softmax"),
+}
+NUMERIC_MODES: Final = {
+    **dict.fromkeys(["-s", "--sum"], "sum"),
+    **dict.fromkeys(["-a", "--avg", "--average"], "average"),
+}
+SINGLETON_TYPES: Final = ("any", "constant", "identifier", "operator", "state")
+
+
+class Setting(NamedTuple):
+    """A new value for a field of the engine's settings."""
+
+    name: str
+    value: object
+
+
+class Singleton(NamedTuple):
+    """A pattern of elements that have one value, for chunking."""
+
+    pattern: tuple[str, str, str]
+    removed: bool
+
+
+class MultiAttribute(NamedTuple):
+    """About how many values an attribute has."""
+
+    attribute: str
+    values: int
+
+
+class Seed(NamedTuple):
+    """The seed of the agent's random choices."""
+
+    seed: int
+
+
+Change: TypeAlias = Setting | Singleton | MultiAttribute | Seed
+
+
+class Command:
+    """A command's full name, such as `soar max-goal-depth`, and the words that follow it."""
+
+    def __init__(self, name: str, head: Excerpt, arguments: list[Excerpt]) -> None:
+        self.name: Final = name
+        self.head: Final = head
+        self.arguments: Final = arguments
+        self.words: Final = [argument.text for argument in arguments]
+
+    def error(self, cause: str, hint: str = "", index: int = -1) -> SourceError:
+        """An error at the argument with this index, or else at the command's first word."""
+        word = self.arguments[index] if 0 <= index < len(self.arguments) else self.head
+        return word.error(cause, hint)
+
+    def expect_count(self, count: int, usage: str) -> None:
+        if len(self.words) != count:
+            raise self.error(f"{self.name} takes {usage}", "", count)
+
+    def choice(self, index: int, choices: list[str]) -> str:
+        word = self.words[index]
+        if word not in choices:
+            cause = f"{self.name} does not take {word[:40]!r}"
+            raise self.error(cause, nearest(word[:40], choices), index)
+        return word
+
+    def whole_number(self, index: int, least: int = 1) -> int:
+        word = self.words[index]
+        if not (word.isascii() and word.isdigit() and len(word) < 19 and int(word) >= least):
+            raise self.error(f"expected a whole number of at least {least}", "", index)
+        return int(word)
+
+    def number(self, index: int, least: float, most: float) -> float:
+        try:
+            number = float(self.words[index])
+        except ValueError:
+            number = math.nan
+        if not least <= number <= most:
+            raise self.error(f"expected a number from {least:g} to {most:g}", "", index)
+        return number
+
+
+def only_displays(words: list[str]) -> bool:
+    """Whether the command with these words changes nothing."""
+    if words:
+        words = ALIASES.get(words[0], words[0]).split() + words[1:]
+    return " ".join(words[:1]) in DISPLAYS or " ".join(words[:2]) in DISPLAYS
+
+
+def settings_of(command: Command) -> list[Change]:
+    """What the command sets. Without arguments, one of these only shows the present value."""
+    name = command.name
+    if name in REFUSED:
+        raise command.error(f"{name} {REFUSED[name]}")
+    if name in DISPLAYS or not command.words:
+        return []
+    if name in MODULES:
+        _check_module_is_off(command)
+        return []
+    if name in COUNTS:
+        command.expect_count(1, "one number")
+        return [Setting(COUNTS[name], command.whole_number(0))]
+    if name in SWITCHES:
+        command.expect_count(1, "on or off")
+        return [Setting(SWITCHES[name], command.choice(0, [*ON, *OFF]) in ON)]
+    return [READERS[name](command)]
+
+
+def _check_module_is_off(command: Command) -> None:
+    """A module that stays off may be tuned, since that changes nothing."""
+    option, *rest = command.words
+    switched_on = rest[:1] in (["learning"], ["activation"]) and rest[1:] != ["off"]
+    tuned = option in ("-s", "--set") and not switched_on
+    idle = (*OFF, "-g", "--get", "-S", "--stats", "-i", "--init", "-c", "--clear", "--timers")
+    if not tuned and option not in idle:
+        cause = f"this program uses {MODULES[command.name]}, which cogarch does not have"
+        raise command.error(cause)
+
+
+def _read_chunking(command: Command) -> Setting:
+    """`chunk always`, or the older `learn --on`."""
+    command.expect_count(1, "one setting at a time")
+    subcommands = [name.split()[1] for name in KNOWN if name.startswith("chunk ")]
+    word = command.choice(0, [*CHUNKING, *BOTTOM_ONLY, *subcommands])
+    if word in BOTTOM_ONLY:
+        return Setting("bottom_only", BOTTOM_ONLY[word])
+    return Setting("chunking", CHUNKING[command.choice(0, list(CHUNKING))])
+
+
+def _read_singleton(command: Command) -> Singleton:
+    first = 1 if command.words[0] in ("-r", "--remove") else 0
+    command.expect_count(first + 3, "a type, an attribute and a type")
+    identifier, value = (command.choice(first + n, list(SINGLETON_TYPES)) for n in (0, 2))
+    return Singleton((identifier, command.words[first + 1], value), removed=first == 1)
+
+
+def _read_selection(command: Command) -> Setting:
+    option = command.choice(0, [*POLICIES, "-e", "--epsilon", "-t", "--temperature"])
+    if option in POLICIES:
+        command.expect_count(1, "one policy")
+        return Setting("policy", POLICIES[option])
+    command.expect_count(2, f"a number after {option}")
+    if option in ("-e", "--epsilon"):
+        return Setting("epsilon", command.number(1, 0.0, 1.0))
+    return Setting("temperature", command.number(1, 1e-100, 1e100))
+
+
+def _read_numeric_mode(command: Command) -> Setting:
+    command.expect_count(1, "--sum or --avg")
+    return Setting("numeric_mode", NUMERIC_MODES[command.choice(0, list(NUMERIC_MODES))])
+
+
+def _read_seed(command: Command) -> Seed:
+    command.expect_count(1, "one number")
+    return Seed(command.whole_number(0, least=0))
+
+
+def _read_multi_attribute(command: Command) -> MultiAttribute:
+    if len(command.words) == 1:
+        return MultiAttribute(command.words[0], 10)
+    command.expect_count(2, "an attribute and a number")
+    return MultiAttribute(command.words[0], command.whole_number(1))
+
+
+READERS: Final[dict[str, Callable[[Command], Change]]] = {
+    "chunk": _read_chunking,
+    "learn": _read_chunking,
+    "chunk singleton": _read_singleton,
+    "decide indifferent-selection": _read_selection,
+    "decide numeric-indifferent-mode": _read_numeric_mode,
+    "decide set-random-seed": _read_seed,
+    "decide srand": _read_seed,
+    "production optimize-attribute": _read_multi_attribute,
+}
+KNOWN: Final = sorted([*DISPLAYS, *REFUSED, *MODULES, *COUNTS, *SWITCHES, *READERS])
