@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from learners.c45.classifier import C45Classifier
+    from learners.rgoal import RGoal
 
-__all__ = ["C45Classifier"]
+__all__ = ["C45Classifier", "RGoal"]
 
 # Each name is imported on first use, because numba and scikit-learn take long to load.
 _MODULES = {
     "C45Classifier": "learners.c45.classifier",
+    "RGoal": "learners.rgoal",
 }
 
 

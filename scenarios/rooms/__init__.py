@@ -1,0 +1,1 @@
+"""The worlds, programs and experiments of the RGoal paper."""

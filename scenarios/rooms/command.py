@@ -1,0 +1,56 @@
+"""`cogarch rgoal`: the experiments of the RGoal paper."""
+
+import json as json_format
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+Name = Literal["shared", "planning", "blocked", "exit", "taxi", "large-taxi"]
+
+
+def rgoal(*names: Name, json: Annotated[bool, Parameter(negative=())] = False) -> None:
+    """Run the experiments of the RGoal paper and print their results.
+
+    Parameters
+    ----------
+    names
+        The experiments to run; all of them if none is named.
+    json
+        Print an object for each experiment, with its name and its rows.
+    """
+    from scenarios.rooms import experiments
+
+    known = {
+        "shared": experiments.shared_subroutine,
+        "planning": experiments.planning,
+        "blocked": experiments.blocked_door,
+        "exit": experiments.missing_rule,
+        "taxi": experiments.small_taxi_deliveries,
+        "large-taxi": experiments.large_taxi_effort,
+    }
+    console = Console()
+    for name in names or known:
+        with Console(stderr=True).status(f"Running {name}"):
+            rows = known[name]()
+        if json:
+            print(json_format.dumps({"experiment": name, "rows": rows}), flush=True)
+        else:
+            summary = (known[name].__doc__ or "").partition("\n")[0]
+            console.print(Text.assemble((name, "bold"), f": {summary}"), _drawn(rows))
+
+
+def _drawn(rows: Sequence[Mapping[str, str | float]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, collapse_padding=True, pad_edge=False)
+    for heading, value in rows[0].items():
+        if isinstance(value, str):
+            table.add_column(heading, no_wrap=True)
+        else:
+            table.add_column(heading, justify="right", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(v if isinstance(v, str) else f"{v:,}") for v in row.values()))
+    return table
