@@ -29,6 +29,8 @@ def decode(data: bytes, name: str) -> str:
     """
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
+    if not EncodingDetector.strip_byte_order_mark(data)[0]:
+        return ""  # UnicodeDammit takes an empty text for a failure
     # Latin-1 fits any bytes, so nothing is left to statistics, which misjudge short files.
     declared = EncodingDetector.find_declared_encoding(data[:1024]) or "utf-8"
     encodings = ["utf-8", declared, "windows-1252", "latin-1"]

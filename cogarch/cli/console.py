@@ -8,6 +8,7 @@ markup, and control characters never reach the terminal. Style text with `rich.t
 """
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
@@ -81,7 +82,7 @@ def progress() -> "Progress":
         console=err,
         transient=True,
         disable=not err.is_terminal,
-        redirect_stdout=out.is_terminal,  # results that go to a pipe must stay there
+        redirect_stdout=sys.stdout.isatty(),  # results that go to a pipe must stay there
     )
 
 

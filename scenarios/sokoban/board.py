@@ -89,7 +89,7 @@ class Board:
     @property
     def player(self) -> Cell:
         """Where the player stands."""
-        at = max(self.text.find("@"), self.text.find("+"))
+        at = max(self.text.rfind("@"), self.text.rfind("+"))
         return at - self.text.rfind("\n", 0, at) - 1, self.text.count("\n", 0, at)
 
     @property

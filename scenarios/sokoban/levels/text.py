@@ -12,15 +12,21 @@ _ENCODED = rf"{_SQUARE}0-9()|"
 _WORD = r"(?![pPbBW]{3})[^\W\d_]{3}"
 
 # A row with a slip in it must stay in its board, to be reported; `# Level 1` and `#1` must not.
+_SLIP = rf"(?![^\n]*?{_WORD}) (?![#\ ]*+[0-9]++\n) [^\n]*+"
 _ROW = rf"""(?:
-    [#][#@+$*.\ ]*+                                           # the commonest form, tried first
-  | (?=[^\n;]*?[#*$] | [{_FLOOR}0-9(]*+W)
-    [{_ENCODED}]++ (?<![0-9]) (?:;[^\n]*+)?                   # any notation, perhaps a comment
-  | [{_FLOOR}]*+ [#] (?:[^#\n]*+[#])++ [{_FLOOR}]*+           # anything between two walls
-  | [{_FLOOR}]*+ [#] (?![^\n]*?{_WORD}) (?=[^\n]*?[#$@]) (?![#\ ]*+[0-9]++\n) [^\n]*+
+    [#] [#@+$*.\ ]*+                                   # the commonest form, tried first
+  | (?=[^\n;]*?[#*$] | [{_FLOOR}0-9(]*+W)              # any notation, perhaps with a comment
+    [{_ENCODED}]++ (?<![0-9]) (?:;[^\n]*+)?
+  | [{_FLOOR}]*+ [#] (?:[^#\n]*+[#])++ [{_FLOOR}]*+    # anything between two walls
+  | [{_FLOOR}]*+ (?=[#][^\n]*?[#$@]) {_SLIP}
 )\n"""
-_INNER_ROW = rf"(?:[{_BLANK}]*+[{_SQUARE}]++\n)"  # has no wall, so counts only between rows
-_BLOCK = re.compile(rf"^(?>{_ROW}) (?: {_INNER_ROW}*? (?>{_ROW}) )*+", re.MULTILINE | re.VERBOSE)
+_INNER_ROW = rf"""(?:                                  # these count only between two rows
+    [{_BLANK}]*+ [{_SQUARE}]++                         # no wall
+  | (?![;:]) (?=[^\n]*?[#]) (?: {_SLIP} | [^\n$]*+[$][^\n]*+ )
+)\n"""
+_BLOCK = re.compile(
+    rf"^(?>{_ROW}) (?: (?>{_INNER_ROW})*? (?>{_ROW}) )*+", re.MULTILINE | re.VERBOSE
+)
 _COMMENT_BLOCK = re.compile(
     r"^[ \t]*+comment:.*\n(?:(?![ \t]*+comment(?::|[-_ ]?end)).*\n)*+[ \t]*+comment[-_ ]?end.*\n",
     re.MULTILINE | re.IGNORECASE,
