@@ -1,5 +1,6 @@
 """Users' files: reading them as text, and replacing them without ever leaving half of one."""
 
+import codecs
 import errno
 import os
 import secrets
@@ -16,6 +17,7 @@ from cogarch.errors import SourceError
 AnyPath = str | os.PathLike[str]
 STANDARD_INPUT = "<stdin>"
 MAX_TEXT_BYTES = 256 * 2**20
+_EMPTY_FILES = (b"", codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32)
 
 
 def decode(data: bytes, name: str) -> str:
@@ -29,7 +31,7 @@ def decode(data: bytes, name: str) -> str:
     """
     from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    if not EncodingDetector.strip_byte_order_mark(data)[0]:
+    if data in _EMPTY_FILES:
         return ""  # UnicodeDammit takes an empty text for a failure
     # Latin-1 fits any bytes, so nothing is left to statistics, which misjudge short files.
     declared = EncodingDetector.find_declared_encoding(data[:1024]) or "utf-8"
