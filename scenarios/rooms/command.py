@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 from rich import box
-from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from cogarch.cli.console import out, say, track
 
 Name = Literal["shared", "planning", "blocked", "exit", "taxi", "large-taxi"]
 
@@ -33,15 +34,13 @@ def rgoal(*names: Name, json: Annotated[bool, Parameter(negative=())] = False) -
         "taxi": experiments.small_taxi_deliveries,
         "large-taxi": experiments.large_taxi_effort,
     }
-    console = Console()
-    for name in names or known:
-        with Console(stderr=True).status(f"Running {name}"):
-            rows = known[name]()
+    for name in track(names or list(known), "Experiments"):
+        rows = known[name]()
         if json:
-            print(json_format.dumps({"experiment": name, "rows": rows}), flush=True)
+            say(json_format.dumps({"experiment": name, "rows": rows}))
         else:
             summary = (known[name].__doc__ or "").partition("\n")[0]
-            console.print(Text.assemble((name, "bold"), f": {summary}"), _drawn(rows))
+            out.print(Text.assemble((name, "bold"), f": {summary}"), _drawn(rows))
 
 
 def _drawn(rows: Sequence[Mapping[str, str | float]]) -> Table:
@@ -52,5 +51,5 @@ def _drawn(rows: Sequence[Mapping[str, str | float]]) -> Table:
         else:
             table.add_column(heading, justify="right", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(v if isinstance(v, str) else f"{v:,}") for v in row.values()))
+        table.add_row(*(cell if isinstance(cell, str) else f"{cell:,}" for cell in row.values()))
     return table

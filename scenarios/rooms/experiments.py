@@ -20,7 +20,7 @@ Table = list[Row]
 METHODS: tuple[Method, ...] = ("monte-carlo", "sarsa")
 SHORTEST_PLAN = 18
 WINDOW, SLACK, MOST_STEPS = 20, 1.25, 2_000_000
-ALPHAS, TRACE_DECAYS, TEMPERATURES = (0.3, 0.5, 0.7, 1.0), (0.3, 0.6, 0.8, 0.9, 0.95), (0.0, 1.0)
+ALPHAS, TRACE_DECAYS, TEMPERATURES = (0.3, 0.5, 0.7, 1.0), (0.3, 0.6, 0.8, 0.9), (0.0, 1.0)
 
 
 def shared_subroutine() -> Table:
