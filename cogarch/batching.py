@@ -1,0 +1,130 @@
+"""A plain Python world seen as a `BatchWorld`: its states and actions are numbered as they come."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from cogarch.errors import CogarchError
+from cogarch.world import (
+    GOAL,
+    LOST,
+    OPEN,
+    BatchWorld,
+    Options,
+    Percept,
+    Percepts,
+    Rows,
+    States,
+    Successors,
+    World,
+)
+
+
+class WorldError(CogarchError):
+    """A world that does not keep to the protocol."""
+
+
+class Batched(BatchWorld):
+    """`world` on arrays. A state's row is the number of its key, then that of its snapshot."""
+
+    key_size = 1
+
+    def __init__(self, world: World, percepts: Percepts) -> None:
+        self.world, self.percepts, self.rules = world, percepts, world.rules
+        self._actions: list[Any] = []
+        self._codes: dict[Hashable, int] = {}
+        self._snapshots: list[Any] = []
+        self._rows: dict[Hashable, tuple[int, int, int]] = {}
+        self._keys: dict[Hashable, int] = {}
+        self._offers: dict[int, Mapping[Any, Mapping[str, object]]] = {}
+
+    def reset(self) -> None:
+        self._snapshots, self._rows, self._keys, self._offers = [], {}, {}, {}
+        if not hasattr(self.world, "start"):
+            raise WorldError(f"{self._name} has no `start`: set it to the first state")
+        *row, self.kind = self._row(self.world.start)
+        self.state, self.world.state = np.array([row], np.uint32), self.world.start
+
+    def options(self, states: States) -> Options:
+        self._offers = {}  # kept for one batch, so that `perceive` need not ask again
+        starts, actions = [0], []
+        for number in states[:, 1].tolist():
+            for action in self._offer(number):
+                if action not in self._codes:
+                    self._codes[action] = len(self._actions)
+                    self._actions.append(action)
+                actions.append(self._codes[action])
+            starts.append(len(actions))
+        return Options(np.array(starts, np.int32), np.array(actions, np.int32))
+
+    def perceive(self, states: States, options: Options) -> Rows:
+        offered = [(self._offer(number), action) for number, action in self._pairs(states, options)]
+        if offered and "name" not in self.percepts.columns:
+            offer, action = offered[0]
+            if "name" not in offer[action]:
+                # A word such as "up" means the same in the next problem; a tuple seldom does.
+                general = isinstance(action, str | int | np.integer)
+                self.percepts.add(Percept("name", (str(action),), "the action", general))
+        try:
+            return self.percepts.encode([{"name": str(a), **offer[a]} for offer, a in offered])
+        except TypeError as error:
+            raise WorldError(f"{self._name}.options: {error}") from None
+
+    def successors(self, states: States, options: Options) -> Successors:
+        rows = [
+            self._row(self.world.successor(self._snapshots[number], action))
+            for number, action in self._pairs(states, options)
+        ]
+        table = np.array(rows, np.uint32).reshape(len(rows), 3)
+        return Successors(table[:, :2].copy(), table[:, 2].astype(np.uint8))
+
+    def act(self, action: int) -> None:
+        super().act(action)
+        self.world.state = self.snapshot(self.state)
+
+    def put_back(self) -> None:
+        self.world.put_back()
+
+    def action(self, action: int) -> object:
+        return self._actions[action]
+
+    def snapshot(self, state: States) -> object:
+        return self._snapshots[state[0, 1]]
+
+    @property
+    def _name(self) -> str:
+        return type(self.world).__name__
+
+    def _offer(self, number: int) -> Mapping[Any, Mapping[str, object]]:
+        if number not in self._offers:
+            offer = self.world.options(self._snapshots[number])
+            if not isinstance(offer, Mapping) or not all(
+                isinstance(percepts, Mapping) for percepts in offer.values()
+            ):
+                wanted = "{action: {percept: value}}"
+                raise WorldError(f"{self._name}.options must give {wanted}, not {offer!r:.80}")
+            self._offers[number] = offer
+        return self._offers[number]
+
+    def _pairs(self, states: States, options: Options) -> list[tuple[int, Any]]:
+        numbers = states[:, 1].repeat(options.starts[1:] - options.starts[:-1]).tolist()
+        return [(n, self._actions[a]) for n, a in zip(numbers, options.actions.tolist(), strict=True)]
+
+    def _row(self, state: Any) -> tuple[int, int, int]:
+        try:
+            row = self._rows.get(state)
+        except TypeError:
+            raise WorldError(
+                f"{self._name} gave the state {state!r:.80}, which is not hashable: "
+                "use tuples, frozensets or frozen dataclasses"
+            ) from None
+        if row is None:
+            world = self.world
+            kind = GOAL if world.solved(state) else LOST if world.lost(state) else OPEN
+            key = self._keys.setdefault(world.key(state), len(self._keys))
+            row = self._rows[state] = key, len(self._snapshots), kind
+            self._snapshots.append(state)
+        return row

@@ -1,0 +1,127 @@
+"""The solver paper's learner: Q-learning by episodes that start at the impasse (section 2.5)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from learners.graph import EXPANDED, GOAL, OPEN, PASSED_OVER, SETTLED
+from learners.space import Ending, ProblemSpace, Values
+
+Array = NDArray[Any]
+EPISODE, STEP, NODE, EDGE = range(4)  # where a run stands between calls of the kernel
+_EPISODES_PER_CALL = 10_000
+
+
+@dataclass(frozen=True)
+class QLearning:
+    """Explores at random, and updates one value a step. A state that the rules settle is terminal.
+
+    Learning goes on, `episodes` at a time, until the values have converged or give a way to the
+    goal; after `rounds` of those it has hit its bound. With `greed` above 0, that share of the steps
+    take the best option known.
+    """
+
+    episodes: int = 20_000
+    steps: int = 100
+    alpha: float = 1.0
+    greed: float = 0.0
+    rounds: int = 50
+
+    def learn(self, space: ProblemSpace, random: np.random.Generator) -> Values:
+        """Return the values that the episodes leave; those not learned to be 0 are unknown."""
+        q = np.zeros(0)
+        ending: Ending = "bound"
+        for _ in range(self.rounds):
+            q = self._round(space, q, random)
+            exact = space.back_up()
+            # A value still at its first 0 says nothing, unless the recorded model bears it out.
+            learned = np.where((q == 0) & (exact != 0), np.nan, q)
+            solved, closed = space.plan(learned) is not None, space.closed()
+            if closed and not (exact > 0).any() and space.relent():
+                q[:] = 0
+            elif closed and np.allclose(learned, exact, rtol=1e-9, atol=0, equal_nan=True):
+                return Values(learned, "converged")
+            elif solved or not space.allowance:
+                ending = "first-solution" if solved else "bound"
+                break
+        return Values(learned, ending)
+
+    def _round(self, space: ProblemSpace, q: Array, random: np.random.Generator) -> Array:
+        if space.nodes["kind"][0] == OPEN and space.allowance:
+            space.expand(np.zeros(1, np.int64))
+        place, dice = np.array([0, 0, 0, -1]), random.integers(1, 2**63, 1).astype(np.uint64)
+        tested = np.zeros(1, np.bool_)  # whether the rules have been tried from each state
+        rewards = space.rewards.by_kind(), space.rewards.discount, space.relented
+        while place[EPISODE] < self.episodes:
+            q, tested = _covering(q, len(space.edges)), _covering(tested, len(space.nodes))
+            tested[0] = True
+            last = min(place[EPISODE] + _EPISODES_PER_CALL, self.episodes)
+            settings = last, self.steps, self.alpha, self.greed
+            node = _episodes(space.nodes, space.edges, q, tested, place, dice, *rewards, *settings)
+            if node >= 0:
+                if not space.allowance:
+                    break
+                space.settle(node)
+                tested[node] = True
+        return _covering(q, len(space.edges))[: len(space.edges)]
+
+
+def _covering(array: Array, size: int) -> Array:
+    return array if len(array) >= size else np.pad(array, (0, 2 * size - len(array)))
+
+
+@njit(cache=True)
+def _uniform(dice: Array) -> float:
+    """Return the next number of a xorshift* generator, in [0, 1)."""
+    state = dice[0]
+    state ^= state >> np.uint64(12)
+    state ^= state << np.uint64(25)
+    state ^= state >> np.uint64(27)
+    dice[0] = state
+    return float((state * np.uint64(0x2545F4914F6CDD1D)) >> np.uint64(11)) / 2.0**53
+
+
+@njit(cache=True)
+def _episodes(
+    nodes: Array,
+    edges: Array,
+    q: Array,
+    tested: Array,
+    place: Array,
+    dice: Array,
+    rewards: Array,
+    discount: float,
+    relented: bool,
+    episodes: int,
+    steps: int,
+    alpha: float,
+    greed: float,
+) -> int:
+    """Run on from `place`. Return a state that the caller must look into first, or -1 when done."""
+    least = PASSED_OVER if relented else PASSED_OVER + 1
+    while place[EPISODE] < episodes:
+        node, edge = place[NODE], place[EDGE]
+        kind = nodes[node]["kind"]
+        if kind in (OPEN, EXPANDED) and not tested[node]:
+            return int(node)
+        first, count, best = nodes[node]["first"], 0, -1
+        for option in range(first, first + nodes[node]["count"] if kind == EXPANDED else first):
+            if edges[option]["standing"] >= least:
+                count += 1
+                best = option if best < 0 or q[option] > q[best] else best
+        if edge >= 0:
+            future = discount * max(q[best], 0.0) if count else 0.0
+            q[edge] += alpha * (rewards[kind] + future - q[edge])
+        if count == 0 or place[STEP] == steps or kind in (GOAL, SETTLED):
+            place[EPISODE], place[STEP], place[NODE], place[EDGE] = place[EPISODE] + 1, 0, 0, -1
+            continue
+        if q[best] <= 0 or _uniform(dice) >= greed:
+            skip, best = int(_uniform(dice) * count), first
+            while skip or edges[best]["standing"] < least:
+                skip -= edges[best]["standing"] >= least
+                best += 1
+        place[STEP], place[NODE], place[EDGE] = place[STEP] + 1, edges[best]["target"], best
+    return -1

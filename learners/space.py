@@ -1,0 +1,276 @@
+"""The bounded problem space that an impasse opens (solver paper, section 2.5 and figure 3)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from learners import graph
+from learners.graph import EDGES, EXPANDED, GOAL, GOALS, NODES, OPEN, SETTLED, VISITED, WAITING
+
+States: TypeAlias = NDArray[np.uint32]  # one snapshot a row
+Nodes: TypeAlias = NDArray[np.int64]
+Ending: TypeAlias = Literal["converged", "first-solution", "bound"]
+
+
+class Expansion(NamedTuple):
+    """The options of a batch of states. State i has those from `starts[i]` to `starts[i + 1]`."""
+
+    starts: NDArray[np.int32]
+    successors: States
+    kinds: NDArray[np.uint8]  # of each successor: OPEN, GOAL or LOST
+    standings: NDArray[np.uint8]  # of each option: CUT, PASSED_OVER, CANDIDATE or CHOSEN
+    costs: NDArray[np.float64]  # how far the rules advise against it; above 0
+
+
+class Model(Protocol):
+    """A world as the rules see it. Two states are the same if their first `key_size` words are."""
+
+    key_size: int
+
+    def expand(self, states: States, advised: bool) -> Expansion:
+        """Return the options of `states`. Unless `advised`, learned rules need not be asked."""
+
+
+@dataclass(frozen=True)
+class Rewards:
+    """The paper's +R for the goal or a settled state, and -R for one the agent has been in."""
+
+    goal: float = 1.0
+    visited: float = -1.0
+    discount: float = 0.99
+
+    def __post_init__(self) -> None:
+        if not (self.goal > 0 >= self.visited and 0 < self.discount < 1):
+            raise ValueError(f"{self}: need goal > 0, visited <= 0 and 0 < discount < 1")
+
+    def by_kind(self) -> NDArray[np.float64]:
+        """Return the reward for entering each kind of state."""
+        rewards = np.zeros(VISITED + 1)
+        rewards[GOAL] = rewards[SETTLED] = self.goal
+        rewards[VISITED] = self.visited
+        return rewards
+
+
+@dataclass(frozen=True)
+class Bound:
+    """Limits on one problem: states expanded, bytes of recorded model, and steps along one path."""
+
+    states: int = 1_000_000
+    memory: int = 1_200_000_000
+    steps: int = 20_000
+
+    def __post_init__(self) -> None:
+        if self.states < 0 or min(self.memory, self.steps) < 1:
+            raise ValueError(f"{self}: a bound cannot be negative, nor allow no memory or steps")
+
+
+class Values(NamedTuple):
+    """What a learner found: Q for each edge of the space (NaN if unknown), and how it ended."""
+
+    q: NDArray[np.float64]
+    ending: Ending
+
+
+class Learner(Protocol):
+    """Reinforcement learning in a problem space."""
+
+    def learn(self, space: ProblemSpace, random: np.random.Generator) -> Values:
+        """Explore `space` within its bound. Greedy choice on the values should reach a reward."""
+
+
+class ProblemSpace:
+    """The states met from `start`, which is node 0. `visited` are the -R terminal states."""
+
+    def __init__(
+        self,
+        model: Model,
+        start: States,
+        visited: Sequence[States] = (),
+        rewards: Rewards = Rewards(),
+        bound: Bound = Bound(),
+    ) -> None:
+        self.model, self.rewards, self.bound = model, rewards, bound
+        self.expanded = 0
+        self.relented = False
+        known = 1 + len(visited)
+        room = 1 << (known + 512).bit_length()
+        self._states = np.empty((room, start.shape[1]), np.uint32)
+        self._nodes = np.empty(room, graph.NODE)
+        self._edges = np.empty(room, graph.EDGE)
+        self._frontier = np.empty(room, np.int64)
+        self._table = np.full(2 * room, -1, np.int32)
+        self._sizes = np.array([known, 0, 1, 0, 0])
+        self._spare = room - known  # options that surely fit before any array must grow
+        self._full = False
+        self._states[:known] = np.concatenate([start, *visited])
+        self._nodes[1:known] = (0, 0, -1, graph.FAR, VISITED)
+        self._nodes[0], self._frontier[0] = (0, 0, -1, 0, OPEN), 0
+        graph.index(self._states, self._table, 0, known, model.key_size)
+
+    @property
+    def states(self) -> States:
+        """A snapshot for each node."""
+        return self._states[: self._sizes[NODES]]
+
+    @property
+    def nodes(self) -> graph.Array:
+        """The nodes, as `learners.graph` lays them out."""
+        return self._nodes[: self._sizes[NODES]]
+
+    @property
+    def edges(self) -> graph.Array:
+        """The edges, as `learners.graph` lays them out."""
+        return self._edges[: self._sizes[EDGES]]
+
+    @property
+    def reached_goal(self) -> bool:
+        """Whether a way to the goal has been recorded."""
+        return bool(self._sizes[GOALS])
+
+    @property
+    def cut(self) -> bool:
+        """Whether written rules have forbidden any option."""
+        return bool(self._sizes[graph.CUTS])
+
+    @property
+    def allowance(self) -> int:
+        """How many more states may be expanded."""
+        return 0 if self._full else self.bound.states - self.expanded
+
+    def edges_of(self, node: int) -> slice:
+        """Return where the options of `node` lie in `edges`, and in a learner's values."""
+        first, count, *_ = self._nodes[node].item()
+        return slice(first, first + count)
+
+    def cheapest(self, most: int) -> Nodes:
+        """Take the open states that the rules favour most. The caller must expand them."""
+        nodes: Nodes = graph.cheapest(self._nodes, self._frontier, self._sizes, most)
+        return nodes
+
+    def expand(self, nodes: Nodes, advised: bool = True) -> None:
+        """Ask the model for the successors of the open `nodes`, and record them."""
+        expansion = self.model.expand(self._states.take(nodes, axis=0), advised)
+        if len(expansion.kinds) > self._spare:
+            self._make_room(len(expansion.kinds))
+        self._spare -= len(expansion.kinds)
+        self.expanded += len(nodes)
+        arrays = self._states, self._nodes, self._edges, self._table, self._frontier, self._sizes
+        graph.record(*arrays, self.model.key_size, self.relented, nodes, *expansion)
+
+    def follow(self, node: int = 0) -> tuple[list[int], str]:
+        """Rehearse: take the rules' first choice from `node` for as long as there is one.
+
+        Return the nodes passed, and the end: goal, dead-end, repeat, tie or limit.
+        """
+        path = {node: None}
+        while True:
+            if self._nodes[node].item()[-1] == OPEN and self.allowance:
+                self.expand(np.array([node]))
+            _, count, choice, _, kind = self._nodes[node].item()
+            if kind in (GOAL, SETTLED):
+                return [*path], "goal"
+            if kind == OPEN or len(path) > self.bound.steps:
+                return [*path], "limit"
+            if kind == VISITED or choice < 0:
+                return [*path], "repeat" if kind == VISITED else "tie" if count else "dead-end"
+            node = self._edges[choice].item()[0]
+            if node in path:
+                return [*path], "repeat"
+            path[node] = None
+
+    def settle(self, node: int) -> bool:
+        """Make `node` a +R terminal state if the rules lead from it to the goal."""
+        path, end = self.follow(node)
+        if end == "goal":
+            self._nodes["kind"][path[:-1]] = SETTLED
+        return end == "goal"
+
+    def closed(self) -> bool:
+        """Return whether no state that could still be entered is waiting to be expanded."""
+        nodes, edges = self.nodes, self.edges
+        order = np.argsort(nodes["first"], kind="stable")
+        sources = order.repeat(nodes["count"][order])
+        allowed = edges["standing"] > (graph.CUT if self.relented else graph.PASSED_OVER)
+        entered = edges["target"][allowed & (nodes["kind"][sources] == EXPANDED)]
+        return bool(nodes["kind"][0] != OPEN and not (nodes["kind"][entered] == OPEN).any())
+
+    def relent(self) -> bool:
+        """With no other way left, open the visited states and the options passed over.
+
+        So a solvable problem is never called unsolvable. Return whether that opened anything.
+        """
+        nodes, edges = self.nodes, self.edges
+        passed_over = edges["target"][edges["standing"] == graph.PASSED_OVER]
+        entered = np.zeros(len(nodes), np.bool_)
+        entered[edges["target"][edges["target"] >= 0]] = True
+        visited = nodes["kind"] == VISITED
+        if self.relented or not (len(passed_over) or (visited & entered).any()):
+            return False
+        self.relented = True
+        nodes["kind"][visited] = OPEN
+        waiting = np.flatnonzero(entered & (nodes["kind"] == OPEN))
+        nodes["cost"][waiting] = 0
+        self._sizes[GOALS] += np.count_nonzero(nodes["kind"][passed_over] == GOAL)
+        self._frontier[: len(waiting)], self._sizes[WAITING] = waiting, len(waiting)
+        self._spare = 0
+        return True
+
+    def back_up(self) -> NDArray[np.float64]:
+        """Return the exact values of the graph recorded so far."""
+        rewards = self.rewards.by_kind(), self.rewards.discount
+        q: NDArray[np.float64] = graph.back_up(self.nodes, self.edges, *rewards, self.relented)
+        return q
+
+    def plan(self, q: NDArray[np.float64]) -> list[tuple[int, int]] | None:
+        """Return (node, edge) for each step of the greedy way to the goal, or None if none."""
+        steps: dict[int, int] = {}
+        node = 0
+        while node not in steps:
+            first, count, edge, _, kind = self._nodes[node].item()
+            if kind == GOAL:
+                return list(steps.items())
+            if kind != SETTLED:
+                values = q[first : first + count].tolist()
+                best = max((value for value in values if value > 0), default=None)
+                if kind != EXPANDED or best is None:
+                    return None
+                if edge < 0 or values[edge - first] != best:  # among equals, the rules' choice
+                    edge = first + values.index(best)
+            steps[node] = edge
+            node = self._edges[edge].item()[0]
+        return None
+
+    def _make_room(self, options: int) -> None:
+        nodes, edges, waiting = (int(self._sizes[i]) + options for i in (NODES, EDGES, WAITING))
+        self._states, self._nodes = _grown(self._states, nodes), _grown(self._nodes, nodes)
+        self._edges, self._frontier = _grown(self._edges, edges), _grown(self._frontier, waiting)
+        if 3 * nodes > 2 * len(self._table):
+            self._table = np.full(2 << nodes.bit_length(), -1, np.int32)
+            for first in range(0, self._sizes[NODES], SLICE):
+                last = min(first + SLICE, int(self._sizes[NODES]))
+                graph.index(self._states, self._table, first, last, self.model.key_size)
+        self._spare = options + min(
+            min(len(self._nodes), 2 * len(self._table) // 3) - nodes,
+            len(self._edges) - edges,
+            len(self._frontier) - waiting,
+        )
+        arrays = self._states, self._nodes, self._edges, self._table, self._frontier
+        backing_up = 17 * nodes + 16 * edges
+        self._full = backing_up + sum(a.nbytes for a in arrays) > self.bound.memory
+
+
+SLICE = 1 << 20  # nodes per kernel call, so that Ctrl-C is heard
+
+
+def _grown(array: graph.Array, needed: int) -> graph.Array:
+    if needed <= len(array):
+        return array
+    larger = np.empty((needed * 4 if needed < 1 << 16 else needed * 5 // 4, *array.shape[1:]), array.dtype)
+    # As bytes, since numpy copies records a field at a time.
+    larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)
+    return larger

@@ -1,0 +1,41 @@
+"""Q-learning on a recorded model: grow the graph as the rules suggest, then back values up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from learners.space import Ending, ProblemSpace, Values
+
+LARGEST_BATCH = 256
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """The default learner. It stops at the first solution unless told to `converge`.
+
+    Following the rules costs almost nothing, so growth runs straight through a state that they
+    settle, and that state's +R arrives discounted by the steps that are left.
+    """
+
+    converge: bool = False
+
+    def learn(self, space: ProblemSpace, random: np.random.Generator) -> Values:  # noqa: ARG002
+        """Grow `space` and return its exact values."""
+        ending = self._grow(space)
+        if ending == "bound" and not space.reached_goal:
+            return Values(np.broadcast_to(np.nan, len(space.edges)), ending)
+        return Values(space.back_up(), ending)
+
+    def _grow(self, space: ProblemSpace) -> Ending:
+        while self.converge or not space.reached_goal:
+            if not space.allowance:
+                return "bound"
+            # A batch saves calls, but a large one would expand states that the best-first
+            # order never needed. Where every state is needed, neither order nor advice matters.
+            batch = LARGEST_BATCH if self.converge else 1 + space.expanded // 128
+            nodes = space.cheapest(min(batch, LARGEST_BATCH, space.allowance))
+            if len(nodes):
+                space.expand(nodes, advised=not (self.converge and space.reached_goal))
+            elif space.reached_goal or not space.relent():
+                return "converged"
+        return "first-solution"

@@ -1,0 +1,125 @@
+"""Named percepts, and the rows of numbers that stand for them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from numbers import Real as Number
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from memories.symbols import Constant, Real
+
+# One row per option, one column per percept: uint8 if declared, else float64 with NaN for absent.
+Rows: TypeAlias = NDArray[Any]
+Reading: TypeAlias = str | int | float
+
+
+class Percept(NamedTuple):
+    """One attribute of an option.
+
+    `values` lists the words, or the rising integers, that it can take, and a row holds an index
+    into them. With no `values` it is any number, and a row holds the number itself. Written rules
+    may test every percept; only `general` ones are learned from.
+    """
+
+    name: str
+    values: tuple[str, ...] | tuple[int, ...] = ()
+    meaning: str = ""
+    general: bool = True
+
+    @property
+    def ordered(self) -> bool:
+        """Whether `<` and `>` mean something for it."""
+        return not (self.values and isinstance(self.values[0], str))
+
+    def symbol(self, entry: float) -> Constant:
+        """Return what working memory holds for an entry of a row. Whole numbers are integers."""
+        if self.values:
+            return self.values[int(entry)]
+        whole = float(entry).is_integer() and abs(entry) < 2**63
+        return int(entry) if whole else Real(float(entry))
+
+
+class Percepts:
+    """The columns of a world's rows. If not `declared`, they are collected as options show them.
+
+    >>> percepts = Percepts()
+    >>> rows = percepts.encode([{"colour": "red", "size": 2}, {"colour": "blue"}])
+    >>> [percepts.decode(row) for row in rows]
+    [{'colour': 'red', 'size': 2}, {'colour': 'blue'}]
+    """
+
+    def __init__(self, percepts: Iterable[Percept] = (), name: str = "", declared: bool = False):
+        self.name, self.declared = name, declared
+        self._percepts = list(percepts)
+        self.columns = {percept.name: i for i, percept in enumerate(self._percepts)}
+        self._codes = [{value: i for i, value in enumerate(p.values)} for p in self._percepts]
+        self.version = 0  # rises with each new column or word, so that matchers are rebuilt
+
+    def __len__(self) -> int:
+        return len(self._percepts)
+
+    def __iter__(self) -> Iterator[Percept]:
+        return iter(self._percepts)
+
+    def __getitem__(self, column: int) -> Percept:
+        return self._percepts[column]
+
+    def encode(self, options: Sequence[Mapping[str, object]]) -> Rows:
+        """Return a row for each option. Raise TypeError for a value that no rule could test."""
+        entries = [
+            [self._entry(name, value) for name, value in option.items() if value is not None]
+            for option in options
+        ]
+        rows = [[math.nan] * len(self) for _ in options]
+        for row, found in zip(rows, entries, strict=True):
+            for column, entry in found:
+                row[column] = entry
+        return np.array(rows, dtype=np.float64).reshape(len(options), len(self))
+
+    def decode(self, row: Rows) -> dict[str, Reading]:
+        """Return the percepts in `row` by name."""
+        symbols = (
+            (percept.name, percept.symbol(entry))
+            for percept, entry in zip(self._percepts, row.tolist(), strict=False)
+            if not math.isnan(entry)
+        )
+        return {name: s.value if isinstance(s, Real) else s for name, s in symbols}
+
+    def widen(self, rows: Rows) -> Rows:
+        """Return `rows` with the columns that were met since they were made."""
+        missing = len(self) - rows.shape[1]
+        return np.pad(rows, ((0, 0), (0, missing)), constant_values=np.nan) if missing else rows
+
+    def add(self, percept: Percept) -> None:
+        """Give `percept` the next column."""
+        self.columns[percept.name] = len(self._percepts)
+        self._percepts.append(percept)
+        self._codes.append({value: i for i, value in enumerate(percept.values)})
+        self.version += 1
+
+    def _entry(self, name: str, value: object) -> tuple[int, float]:
+        if isinstance(value, bool | np.bool_):
+            value = "true" if value else "false"
+        if not isinstance(name, str) or not isinstance(value, str | int | float | Number):
+            raise TypeError(
+                f"percept {name!r} is {value!r}: a percept has a text name, "
+                "and its value is text, a number, a bool or None"
+            )
+        if name not in self.columns:
+            self.add(Percept(name, (str(value),) if isinstance(value, str) else ()))
+        column = self.columns[name]
+        codes = self._codes[column]
+        if isinstance(value, str) != bool(codes):
+            was = "text" if codes else "a number"
+            raise TypeError(f"percept {name!r} is {value!r}, but it was {was} before")
+        if not isinstance(value, str):
+            return column, float(value)
+        if value not in codes:
+            codes[str(value)] = len(codes)
+            self._percepts[column] = self._percepts[column]._replace(values=tuple(map(str, codes)))
+            self.version += 1
+        return column, codes[value]

@@ -1,0 +1,89 @@
+"""Sokoban as a world."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cogarch.world import BatchWorld, Options, Rows, States, Successors
+from scenarios.sokoban import kernel
+from scenarios.sokoban.board import Board, Cell, parse_level
+from scenarios.sokoban.maze import Maze
+from scenarios.sokoban.percepts import Sense, percepts_of, senses_named
+
+
+class Action(NamedTuple):
+    """The player enters `cell`, going in `direction`, and pushes the box that is there, if any."""
+
+    cell: Cell
+    direction: str
+
+    def __str__(self) -> str:
+        return f"{self.direction} at {self.cell[0]},{self.cell[1]}"
+
+
+class Sokoban(BatchWorld):
+    """One level. Operators are pushes, with the walks filled in, or else single `moves`.
+
+    `percepts` is a name (`informed`, `local`, `coordinates`, or a plug-in's), or a list of senses.
+
+    >>> from cogarch import Agent
+    >>> world = Sokoban("#@ $ .#")
+    >>> Agent().solve(world).solved, world.solution
+    (True, 'rRR')
+    """
+
+    def __init__(
+        self, board: Board | str, percepts: str | Sequence[Sense] = "informed", moves: bool = False
+    ) -> None:
+        self.maze = Maze(parse_level(board) if isinstance(board, str) else board)
+        self.moves = moves
+        self.senses = senses_named(percepts) if isinstance(percepts, str) else tuple(percepts)
+        self.percepts = percepts_of(self.senses, percepts if isinstance(percepts, str) else "", moves)
+        self.key_size = self.maze.words + 1
+        self._start = self.maze.state(self.maze.board, moves)
+        self._tables: list[object] | None = None
+        self.reset()
+
+    @property
+    def board(self) -> Board:
+        """The board as it stands now."""
+        return self.maze.board_of(self.state)
+
+    @property
+    def solution(self) -> str:
+        """The moves made so far, in LURD notation."""
+        return self.maze.spell(self._start, self._done)
+
+    def reset(self) -> None:
+        self.state, self.kind = self._start, self.maze.kind
+        self._done: list[int] = []
+
+    def options(self, states: States) -> Options:
+        return Options(*kernel.options(self.maze.neighbours, self.maze.ground, states, self.moves))
+
+    def successors(self, states: States, options: Options) -> Successors:
+        maze = self.maze
+        after = kernel.successors(maze.neighbours, maze.ground, states, *options, self.moves)
+        return Successors(*after)
+
+    def perceive(self, states: States, options: Options) -> Rows:
+        if self._tables is None:
+            self._tables = [sense.prepare(self.maze) for sense in self.senses]
+        rows, column = np.empty((len(options.actions), len(self.percepts)), np.uint8), 0
+        for sense, tables in zip(self.senses, self._tables, strict=True):
+            sense.perceive(self.maze, tables, states, options, rows, column)
+            column += len(sense.percepts)
+        return rows
+
+    def act(self, action: int) -> None:
+        super().act(action)
+        self._done.append(action)
+
+    def action(self, action: int) -> Action:
+        return Action(self.maze.cell(action >> 2), kernel.DIRECTIONS[action & 3])
+
+    def snapshot(self, state: States) -> Board:
+        return self.maze.board_of(state)
