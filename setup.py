@@ -15,6 +15,15 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 COMPILED: list[str] = [
     # The memories and the engine
     # The Soar language
+    "cogarch/arithmetic.py",
+    "cogarch/functions.py",
+    "cogarch/language/actions.py",
+    "cogarch/language/checks.py",
+    "cogarch/language/conditions.py",
+    "cogarch/language/lexer.py",
+    "cogarch/language/parser.py",
+    "cogarch/language/script.py",
+    "cogarch/language/source.py",
 ]
 
 

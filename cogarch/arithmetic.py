@@ -216,3 +216,20 @@ def compute_heading(arguments: list[Symbol]) -> Symbol:
         return 90
     degrees = math.degrees(math.atan2(to_x - x, to_y - y))
     return int(round(degrees, 9))
+
+
+def _predict(arguments: list[Symbol], along_x: bool) -> Symbol:
+    start, heading, speed, duration = [as_integer(argument) for argument in arguments]
+    angle = math.radians(heading)
+    distance = speed * duration * (math.sin(angle) if along_x else -math.cos(angle))
+    return wrapped(start + int(distance + math.copysign(0.5, distance)))
+
+
+def predict_x(arguments: list[Symbol]) -> Symbol:
+    """Where a coordinate will be, given a heading, a speed and a time."""
+    return _predict(arguments, along_x=True)
+
+
+def predict_y(arguments: list[Symbol]) -> Symbol:
+    """Here north is the direction of falling y, as in Soar."""
+    return _predict(arguments, along_x=False)

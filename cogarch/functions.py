@@ -247,8 +247,8 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("write", _write, gives_value=False, side_effect=True),
         Function("log", _log, 1, gives_value=False, side_effect=True),
         Function("halt", partial(_halt, None), 0, 0, gives_value=False),
-        Function("succeeded", partial(_halt, "succeeded"), gives_value=False),
-        Function("failed", partial(_halt, "failed"), gives_value=False),
+        Function("succeeded", partial(_halt, "succeeded"), 0, 0, gives_value=False),
+        Function("failed", partial(_halt, "failed"), 0, 0, gives_value=False),
         Function("interrupt", _interrupt, 0, 0, gives_value=False, side_effect=True),
         Function("cmd", _cmd, 1, side_effect=True),
         Function("force-learn", _force_learn, 1, 1, gives_value=False),
@@ -295,5 +295,7 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("round-off-heading", partial(_calculate, arithmetic.round_off_heading), 2, 2),
         Function("compute-range", partial(_calculate, arithmetic.compute_range), 4, 4),
         Function("compute-heading", partial(_calculate, arithmetic.compute_heading), 4, 4),
+        Function("predict-x", partial(_calculate, arithmetic.predict_x), 4, 4),
+        Function("predict-y", partial(_calculate, arithmetic.predict_y), 4, 4),
     ]
 }

@@ -42,7 +42,7 @@ REFUSED: Final = {
 
 
 def parse_actions(tokens: Tokens, functions: Functions) -> Actions:
-    """`[ ( variable attribute* ) | ( function value* ) ]*`"""
+    """`[ ( variable attribute+ ) | ( function value* ) ]*`"""
     actions: Actions = []
     while tokens.token != END:
         tokens.expect("(", "( to begin an action")
@@ -51,6 +51,7 @@ def parse_actions(tokens: Tokens, functions: Functions) -> Actions:
             continue
         identifier = tokens.term()
         assert isinstance(identifier, Variable)
+        actions += _parse_attribute(tokens, functions, identifier)
         while not tokens.skip(")"):
             actions += _parse_attribute(tokens, functions, identifier)
     return actions
@@ -58,7 +59,7 @@ def parse_actions(tokens: Tokens, functions: Functions) -> Actions:
 
 def _parse_attribute(tokens: Tokens, functions: Functions, identifier: Variable) -> list[Make]:
     """`^ value [. value]* [value preference*]+`"""
-    tokens.expect("^", "^attribute or )")
+    tokens.expect("^", "^attribute")
     makes = []
     attribute = _parse_value(tokens, functions)
     while tokens.skip("."):

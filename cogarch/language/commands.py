@@ -230,9 +230,9 @@ def _check_module_is_off(command: Command) -> None:
 
 def _read_chunking(command: Command) -> Setting:
     """`chunk always`, or the older `learn --on`."""
-    command.expect_count(1, "one setting at a time")
     subcommands = [name.split()[1] for name in KNOWN if name.startswith("chunk ")]
     word = command.choice(0, [*CHUNKING, *BOTTOM_ONLY, *subcommands])
+    command.expect_count(1, "one setting at a time")
     if word in BOTTOM_ONLY:
         return Setting("bottom_only", BOTTOM_ONLY[word])
     return Setting("chunking", CHUNKING[command.choice(0, list(CHUNKING))])

@@ -23,6 +23,7 @@ MOST_FILES: Final = 10_000
 MOST_RULES: Final = 500_000
 STRUCTURAL: Final = ("load file", "pushd", "popd", "cd", "production excise", "alias")
 NAMES: Final = [*STRUCTURAL, *commands.KNOWN]
+FIRST_WORDS: Final = sorted({name.split()[0] for name in NAMES})
 GROUPS: Final = {
     **dict.fromkeys(["-a", "--all"], "all"),
     **dict.fromkeys(["-c", "--chunks"], "chunks"),
@@ -96,16 +97,14 @@ class Reader:
 
     def command(self, words: list[Excerpt]) -> Command:
         head = words[0]
-        if head.text in self.aliases:
-            meant = self.aliases[head.text]
-            words = [Excerpt(head.source, text, head.seams) for text in meant] + words[1:]
-        first = words[0].text
-        if len(words) > 1:
-            # Soar takes the first letters of a subcommand for the whole.
-            begun = f"{first} {words[1].text}"
-            names = [begun] if begun in NAMES else [n for n in NAMES if n.startswith(begun)]
-            if len(names) == 1 and words[1].text not in commands.CHUNKING:
-                return Command(names[0], head, words[2:])
+        first = _completed(head.text, [*FIRST_WORDS, *self.aliases])
+        meant = self.aliases.get(first, [first])
+        words = [Excerpt(head.source, text, head.seams) for text in meant] + words[1:]
+        first = meant[0]
+        if len(words) > 1 and words[1].text not in commands.CHUNKING:
+            name = _completed(f"{first} {words[1].text}", NAMES)
+            if name in NAMES:
+                return Command(name, head, words[2:])
         if first in NAMES:
             return Command(first, head, words[1:])
         grouped = any(name.startswith(f"{first} ") for name in NAMES)
@@ -172,6 +171,12 @@ class Reader:
             name = GROUPS[command.choice(index, list(GROUPS))] if group else word
             absent = command.error(f"there is no rule {word[:80]!r} to excise", "", index)
             self.steps.append(Excision(name, group, absent))
+
+
+def _completed(begun: str, names: list[str]) -> str:
+    """Soar takes the first letters of a command for the whole, if they fit no other."""
+    fitting = [name for name in names if name.startswith(begun)]
+    return fitting[0] if len(fitting) == 1 else begun
 
 
 def parse(text: str, file: str = "<text>", functions: Functions = BUILT_IN) -> list[Production]:
