@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from learners.kernel_cache import provide_kernel_cache
+
 if TYPE_CHECKING:
     from learners.c45.classifier import C45Classifier
     from learners.rgoal import RGoal
@@ -24,3 +26,6 @@ def __getattr__(name: str) -> object:
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *_MODULES})
+
+
+provide_kernel_cache()

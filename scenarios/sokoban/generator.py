@@ -139,7 +139,7 @@ def _pull(neighbours: Array, content: Array, steps: Array, now: Array, die: int)
     boxes = len(now) - 1
     for offset in range(4 * boxes):
         box, direction = divmod((die + offset) % (4 * boxes), 4)
-        stand = np.int64(neighbours[now[box], direction])
+        stand = int(neighbours[now[box], direction])
         behind = neighbours[stand, direction]
         if steps[stand] > 0 and is_free(content[behind]):
             shift(content, now[box], stand)
