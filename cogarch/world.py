@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from learners.graph import GOAL, LOST, OPEN
 from learners.space import States
+from learners.subgoals import Offer, Subgoal
 from memories.percepts import Percept, Percepts, Rows
 
 __all__ = [
@@ -18,11 +19,13 @@ __all__ = [
     "LOST",
     "OPEN",
     "BatchWorld",
+    "Offer",
     "Options",
     "Percept",
     "Percepts",
     "Rows",
     "States",
+    "Subgoal",
     "Successors",
     "World",
 ]

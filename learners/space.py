@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from learners import graph
 from learners.graph import EDGES, EXPANDED, GOAL, GOALS, NODES, OPEN, SETTLED, VISITED, WAITING
+from learners.subgoals import Pursuit, Subroutines
 
 States: TypeAlias = NDArray[np.uint32]  # one snapshot a row
 Nodes: TypeAlias = NDArray[np.int64]
@@ -74,6 +75,7 @@ class Values(NamedTuple):
 
     q: NDArray[np.float64]
     ending: Ending
+    pursuits: Sequence[Pursuit] = ()  # a hierarchical learner's way, with the subgoals on it
 
 
 class Learner(Protocol):
@@ -97,6 +99,8 @@ class ProblemSpace:
         self.model, self.rewards, self.bound = model, rewards, bound
         self.expanded = 0
         self.relented = False
+        self.subroutines: Subroutines | None = None  # set if the world names its subgoals
+        self.steps = 0  # taken in RGoal's episodes
         known = 1 + len(visited)
         room = 1 << (known + 512).bit_length()
         self._states = np.empty((room, start.shape[1]), np.uint32)

@@ -49,11 +49,12 @@ SETTINGS = record(
     return_reward=np.float64,
     exit_reward=np.float64,
     failure_value=np.float64,
+    tolerance=np.float64,
 )
 
 SARSA, MONTE_CARLO, Q_LEARNING = range(len(METHODS))
 RUNNING, REACHED, EXITED, TIMEOUT, TOO_DEEP, NO_RULE = range(6)
-FINISHED, NEEDS_DRAWS, NEEDS_RULES, NEEDS_ACTION = range(4)
+FINISHED, CONVERGED, NEEDS_DRAWS, NEEDS_RULES, NEEDS_ACTION = range(5)
 
 NEGLIGIBLE_EXPONENT = -30.0
 
@@ -100,6 +101,8 @@ def run(
         if episode.outcome != RUNNING:
             position.episode += 1
             position.draw += 2
+            if episode.outcome == REACHED and episode.largest_error < settings.tolerance:
+                return CONVERGED
             continue
         if settings.method == Q_LEARNING:  # It chooses after its update, Sarsa before.
             chosen = choose(choices, values, situation, settings, draws[position.draw])

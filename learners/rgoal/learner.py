@@ -1,6 +1,6 @@
 """RGoal: reinforcement learning with recursive subgoals (Ichisugi et al.)."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -83,11 +83,12 @@ class RGoal:
         self._history: Records = np.zeros(1, STEP)
         self._history["rule"] = START_RULE
 
-    def train(self, goal: Any, episodes: int, start: Any = None) -> Training:
-        """Learn from episodes that aim at `goal`. With no `start`, the rules supply one."""
-        if episodes < 0:
-            raise ValueError(f"episodes must be at least 0, not {episodes}")
-        return Training(self._run(goal, episodes, start, self.settings))
+    def train(self, goal: Any, episodes: int, start: Any = None, tolerance: float = 0) -> Training:
+        """Learn from episodes that aim at `goal`. With no `start`, the rules supply one.
+
+        Stop early once an episode reaches the goal with every error below `tolerance`.
+        """
+        return Training(self._run(goal, episodes, start, self.settings, tolerance))
 
     def test(self, goal: Any, episodes: int, start: Any = None) -> Training:
         """Run greedy episodes and learn nothing from them."""
@@ -97,7 +98,7 @@ class RGoal:
         """Run one episode and return its steps. It is greedy unless it is to `learn`."""
         (summary,) = self._run(goal, 1, start, self.settings if learn else self._greedy())
         steps = []
-        for step in self._history[1 : summary.steps + 1]:
+        for step in self.last_steps(summary.steps):
             state, subgoal, rule, action = self.rules.describe(step)
             kind, reward = KINDS[step.kind], float(step.reward)
             steps.append(Step(int(step.depth) - 1, state, subgoal, rule, kind, action, reward))
@@ -109,6 +110,10 @@ class RGoal:
         self.values = with_room(self.values, self.rules.table.rule_count)
         return Value(float(self.values[number].q), float(self.values[number].baseline))
 
+    def last_steps(self, count: int) -> Records:
+        """Return the records of the latest episode, which had `count` steps."""
+        return self._history[1 : count + 1]
+
     @property
     def start_base(self) -> float:
         """Base of the dummy call that opens every episode."""
@@ -117,25 +122,29 @@ class RGoal:
     def _greedy(self) -> Settings:
         return replace(self.settings, alpha=0.0, temperature=0.0)
 
-    def _run(self, goal: Any, count: int, start: Any, settings: Settings) -> Records:
-        fields = asdict(settings) | {"method": METHODS.index(settings.method)}
-        packed = np.array(
-            [tuple(fields[name] for name in loop.SETTINGS.names or ())], loop.SETTINGS
-        )
+    def _run(
+        self, goal: Any, count: int, start: Any, settings: Settings, tolerance: float = 0
+    ) -> Records:
+        if count < 0:
+            raise ValueError(f"episodes must be at least 0, not {count}")
+        fields = vars(settings) | {"method": METHODS.index(settings.method), "tolerance": tolerance}
+        packed = np.zeros(1, loop.SETTINGS)
+        for name, value in fields.items():
+            packed[name] = value
         self._history = with_room(self._history, settings.timeout + 2)
         episodes = np.zeros(count, loop.EPISODE)
         episodes["goal"] = self.rules.goal_number(goal)
-        first_states = episodes["start"]
-        done = 0
-        while done < count:
+        done, end = 0, loop.FINISHED
+        while done < count and end != loop.CONVERGED:
             starts = self.rules.begin(start, count - done, self._random)
-            first_states[done : done + len(starts)] = starts
-            self._finish(episodes[done : done + len(starts)], packed)
-            done += len(starts)
-        return episodes
+            batch = episodes[done : done + len(starts)]
+            batch["start"] = starts
+            end = self._finish(batch, packed)
+            done += int(self._position["episode"][0])
+        return episodes[:done]
 
-    def _finish(self, episodes: Records, settings: Records) -> None:
-        """Run the loop to the end of `episodes`, giving it whatever it stops for."""
+    def _finish(self, episodes: Records, settings: Records) -> int:
+        """Run the loop over `episodes`, giving it whatever it stops for. Return how it ended."""
         table, history, position = self.rules.table, self._history, self._position
         current, steps_taken = position["episode"], episodes["steps"]
         states, goals = history["state"], history["goal"]
@@ -144,8 +153,8 @@ class RGoal:
             self.values = with_room(self.values, table.rule_count)
             arrays = table.situations, table.choices, table.effects, self.values, history
             need = loop.run(*arrays, episodes, self._draws, position, settings)
-            if need == loop.FINISHED:
-                return
+            if need in (loop.FINISHED, loop.CONVERGED):
+                return need
             last = steps_taken[current[0]]
             if need == loop.NEEDS_DRAWS:
                 self._random.random(out=self._draws)

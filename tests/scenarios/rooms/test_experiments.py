@@ -54,8 +54,9 @@ def test_the_specificity_of_the_papers_rules():
 
 @either_method
 def test_on_the_open_map_each_way_takes_18_steps_about_half_the_time(method):
-    learners = [RGoal(planning_program(), Settings.paper(method), seed) for seed in range(10)]
-    ways = [fired(each.episode(GOAL, learn=True)) for each in learners for _ in range(100)]
+    program = planning_program()
+    learners = [RGoal(program, Settings.paper(method), seed) for seed in range(100)]
+    ways = [fired(each.episode(GOAL, learn=True)) for each in learners for _ in range(10)]
     assert set(ways) == {THROUGH_R2, THROUGH_R3}
     assert 400 < ways.count(THROUGH_R2) < 600
 
