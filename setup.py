@@ -50,7 +50,10 @@ def extensions() -> list[Extension]:
     files = sorted({str(file) for pattern in COMPILED for file in Path().glob(pattern)})
     # The build environment holds none of our dependencies, and only these files matter here.
     flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
-    return mypycify([*flags, *files], opt_level="2", debug_level="0", group_name="cogarch.native")
+    built = mypycify([*flags, *files], opt_level="2", debug_level="0", group_name="cogarch.native")
+    for extension in built:  # a new compiler's warning must not cost the user the fast engine
+        extension.extra_compile_args = [f for f in extension.extra_compile_args if f != "-Werror"]
+    return built
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": BuildAllOrNothing})
