@@ -1,6 +1,7 @@
 """Collections in plain text (XSB, SOK, Boxoban): boards, with notes in the gaps between them."""
 
 import re
+from collections.abc import Iterator
 
 from scenarios.sokoban.levels.level import Level
 from scenarios.sokoban.levels.notes import Notes, titles
@@ -31,6 +32,7 @@ _COMMENT_BLOCK = re.compile(
     r"^[ \t]*+comment:.*\n(?:(?![ \t]*+comment(?::|[-_ ]?end)).*\n)*+[ \t]*+comment[-_ ]?end.*\n",
     re.MULTILINE | re.IGNORECASE,
 )
+_ONE_LINE_BOARD = re.compile(r"^(?=.*[|])(?=.*[@+pP]).*\n", re.MULTILINE)
 _TRAILING_COMMENT = re.compile(r";.*")
 _WORDED_ROW = re.compile(rf"^.*?{_WORD}.*", re.MULTILINE)
 _PIECE = re.compile(r"[@+$.pPb]")
@@ -44,7 +46,7 @@ def parse_text(text: str, file: str) -> list[Level]:
     drawings: list[tuple[str, int]] = []
     gaps: list[Notes] = []
     line, start, end = 1, 0, 0
-    for block in _BLOCK.finditer(text):
+    for block in _blocks(text):
         drawing = _TRAILING_COMMENT.sub("", block[0])
         if _is_board(drawing):
             gaps.append(Notes.read(text[end : block.start()], after_board=bool(drawings)))
@@ -59,6 +61,13 @@ def parse_text(text: str, file: str) -> list[Level]:
     ]
 
 
+def _blocks(text: str) -> Iterator[re.Match[str]]:
+    """Find the runs of rows. Boards that each fit on a line need nothing between them."""
+    for block in _BLOCK.finditer(text):
+        lines = list(_ONE_LINE_BOARD.finditer(text, *block.span())) if "|" in block[0] else []
+        yield from lines if len(lines) == block[0].count("\n") else [block]
+
+
 def _mute(comment: re.Match[str]) -> str:
     """Turn free text, which may hold boards, into as many empty comment lines."""
     return "::\n" * comment[0].count("\n")
@@ -70,5 +79,5 @@ def _is_board(rows: str) -> bool:
         return True
     wordless, worded = _WORDED_ROW.subn("", rows)
     walled = "#" in wordless or "W" in wordless
-    tall = rows.count("\n") >= 3 and not worded
+    tall = rows.count("\n") >= 2 and not worded
     return walled and (tall or bool(_PIECE.search(wordless)))

@@ -58,6 +58,15 @@ def test_levels_without_titles_are_numbered():
     assert [(level.title, level.line) for level in levels] == [("1", 3), ("2", 7), ("3", 12)]
 
 
+def test_a_board_on_each_line():
+    lines = [text.replace("\n", "|") for text in (A, B, C)]
+    assert [level.board for level in parse_levels("\n".join(lines))] == BOARDS
+
+
+def test_a_file_cut_short_reports_its_last_level():
+    assert [bool(level.error) for level in parse_levels(f"{A}\n#####\n#  ")] == [False, True]
+
+
 def test_titles_that_look_like_moves_or_rows():
     levels = parse_levels(f"#1\n{A}\nDull\n\n{B}\nL2\n{C}")
     assert [(level.title, level.solutions) for level in levels] == [
