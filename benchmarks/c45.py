@@ -23,12 +23,14 @@ T = TypeVar("T")
 
 
 def timed(job: Callable[[], T]) -> tuple[float, T]:
+    """Return the CPU time that a job took, and its result."""
     start = time.process_time()
     result = job()
     return time.process_time() - start, result
 
 
 def labels_of(codes: Any, random: np.random.Generator) -> Any:
+    """Return classes that depend on the first six attributes, with noise."""
     a, b, c, d, e, f = codes[:, :6].T
     labels = np.where(a < 2, b + (c == d), np.maximum(e, f)) % 4
     return np.where(random.random(len(codes)) < 0.05, random.integers(4, size=len(codes)), labels)
@@ -68,6 +70,7 @@ def time_rule_tree(max_leaves: int) -> float:
 
 
 def main() -> None:
+    """Print the two tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=500_000, help="to fit, and again to predict")
     n_rows = parser.parse_args().rows

@@ -22,6 +22,7 @@ from learners.c45.arrays import (
     missing_code,
     unsigned,
 )
+from learners.c45.prefetching import prefetch
 from learners.c45.tree import branch_of
 
 
@@ -82,7 +83,8 @@ class Cases(NamedTuple):
             raise ValueError("labels must be integers from 0 up")
         used = np.arange(len(codes), dtype=np.uint32)
         if rows is not None:
-            used, weights = used[np.asarray(rows)], weights[np.asarray(rows)]
+            used = used[np.asarray(rows)] if np.size(rows) else used[:0]
+            weights = weights[used]
         if not np.isfinite(weights.sum()) or weights.min(initial=0) < 0:
             raise ValueError("weights must be finite and not negative")
         used, weights = used[weights > 0], weights[weights > 0]
@@ -137,6 +139,7 @@ def _choose_branches(
         attribute, code, form, width = attributes[node], test_codes[node], forms[node], widths[node]
         n_unknown, known = 0, 0.0
         for case in range(starts[node], ends[node]):
+            prefetch(codes, rows[min(case + 32, len(rows) - 1)], attribute)
             branch = branch_of(codes[rows[case], attribute], missing, form, code, width)
             branches[seen] = branch
             seen += 1

@@ -18,6 +18,7 @@ from learners.c45.columns import Attribute, encode, is_frame, is_missing, read_c
 from learners.c45.growing import grow
 from learners.c45.predicting import Predictor
 from learners.c45.pruning import collapse, prune
+from learners.c45.tree import LEAF
 from learners.c45.views import as_graph, as_text
 
 if TYPE_CHECKING:
@@ -138,8 +139,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = self._table(X, reset=False)
         has_objects = any(attribute.values.dtype == object for attribute in self.attributes_)
         if has_objects or is_frame(table) or table.dtype.kind not in "biuf":
-            columns = zip(self.attributes_, read_columns(table, self._names()), strict=True)
-            table = np.array([attribute.numbers(column) for attribute, column in columns], float).T
+            table = self._numbers(table)
         return self._predictor.probabilities(table)
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -203,7 +203,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _learn_classes(self, y: Any) -> tuple[Integers, int]:
         """Return the labels, and how many classes there are with those declared but absent."""
         targets = column_or_1d(y, warn=True)
-        if any(is_missing(target) for target in set(targets.tolist())):
+        given = np.array(y, object).ravel()  # beside text, numpy would turn NaN into "nan"
+        if any(map(is_missing, set(given))):
             raise ValueError("y contains NaN or None: leave out the cases whose class is missing")
         check_classification_targets(targets)
         self.classes_, labels = np.unique(targets, return_inverse=True)
@@ -231,15 +232,29 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _learn_attributes(self, table: Any) -> Codes:
         names = self._names()
-        columns = zip(names, read_columns(table, names), self._declared_nominal(), strict=True)
+        columns = zip(
+            names,
+            read_columns(table, dict(enumerate(names))),
+            self._declared_nominal(),
+            strict=True,
+        )
         attributes, codes = zip(*(encode(*column) for column in columns), strict=True)
         self.attributes_: list[Attribute] = list(attributes)
         few_values = all(len(attribute.values) < 256 for attribute in attributes)
         return side_by_side(codes, np.uint8 if few_values else np.int32)
 
+    def _numbers(self, table: Any) -> Floats:
+        """Return the table as numbers. Columns that the tree never tests are not even read."""
+        tested = np.setdiff1d(self.tree_.attribute, [LEAF]).tolist()
+        names = {index: self.attributes_[index].name for index in tested}
+        numbers = np.zeros(table.shape, order="F")
+        for index, column in zip(tested, read_columns(table, names), strict=True):
+            numbers[:, index] = self.attributes_[index].numbers(column)
+        return numbers
+
     def _declared_nominal(self) -> list[bool]:
         names = self._names()
-        if self.nominal is None or isinstance(self.nominal, str) and self.nominal == "all":
+        if self.nominal is None or (isinstance(self.nominal, str) and self.nominal == "all"):
             return [self.nominal is not None] * len(names)
         flags = np.zeros(len(names), bool)
         try:

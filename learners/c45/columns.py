@@ -1,6 +1,6 @@
 """Users' tables, read a column at a time into the codes and numbers that the kernels take."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
@@ -56,20 +56,18 @@ def is_frame(table: object) -> bool:
     return hasattr(table, "iloc") and hasattr(table, "columns")
 
 
-def read_columns(table: Any, names: Sequence[str]) -> Iterator[Column]:
-    """Yield the columns of a data frame or of an array."""
-    if is_frame(table):
-        columns = (column for _, column in table.items())
-    else:
-        columns = iter(_transposed(table))
-    for name, column in zip(names, columns, strict=True):
+def read_columns(table: Any, names: Mapping[int, str]) -> Iterator[Column]:
+    """Yield the columns of a data frame or of an array that are at the keys of `names`."""
+    columns: Any = table if is_frame(table) else _transposed(table)
+    for index, name in names.items():
+        column = columns.iloc[:, index] if is_frame(table) else columns[index]
         if column.dtype.kind in "cmM":
             raise ValueError(f"column {name!r} holds {column.dtype}: convert it to numbers or text")
         try:
             yield _read_series(column) if is_frame(table) else _read_array(column)
         except TypeError as error:
             raise TypeError(
-                f"column {name!r}: each value of the argument must be a string or a number ({error})"
+                f"column {name!r}: each cell of the argument must be a string or a number: {error}"
             ) from error
 
 
@@ -91,16 +89,16 @@ def encode(name: str, column: Column, nominal: bool) -> tuple[Attribute, Codes]:
 def side_by_side(columns: Sequence[Codes], dtype: type) -> Codes:
     """Return the columns as one table, stored row by row."""
     table: Codes = np.empty((len(columns[0]), len(columns)), dtype)
-    for start in range(0, len(table), 8192):  # blocks that fit the cache are several times faster
-        rows = slice(start, start + 8192)
+    for start in range(0, len(table), 2000):  # blocks that fit the cache are several times faster
+        rows = slice(start, start + 2000)
         table[rows] = np.array([column[rows].astype(dtype) for column in columns]).T
     return table
 
 
 def _transposed(table: NDArray[Any]) -> NDArray[Any]:
     columns = np.empty(table.shape[::-1], table.dtype)
-    for start in range(0, len(table), 1024):
-        columns[:, start : start + 1024] = table[start : start + 1024].T
+    for start in range(0, len(table), 1000):
+        columns[:, start : start + 1000] = table[start : start + 1000].T
     return columns
 
 
@@ -110,7 +108,7 @@ def _read_series(series: Any) -> Column:
     if isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf":
         return np.asarray(series)
     codes, values = series.factorize()
-    return Categories(codes, values.tolist())
+    return Categories(codes.astype(np.int32), values.tolist())
 
 
 def _read_array(column: NDArray[Any]) -> Column:
@@ -123,8 +121,9 @@ def _read_array(column: NDArray[Any]) -> Column:
 
 
 def is_missing(value: Hashable) -> bool:
+    """Say whether a value is None, NaN or pandas' NA."""
     # pandas' NA has no truth value, so it cannot be found by comparing it with itself.
-    return value is None or type(value).__name__ == "NAType" or value != value  # noqa: PLR0124
+    return value is None or type(value).__name__ == "NAType" or value != value
 
 
 def _is_number(value: object) -> bool:

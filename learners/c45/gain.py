@@ -1,179 +1,209 @@
-"""The gain ratio criterion: the best test of each attribute, then the best attribute.
+"""The best test of one attribute at one node, with its gain and split information.
 
 Information is kept in bits times weight. With f(x) = x log2 x, cases whose classes weigh
 w1, w2, ... hold f(w1 + w2 + ...) - f(w1) - f(w2) - ... of it.
 """
 
-from math import log2
+from math import log, log2
+from typing import TypeAlias
 
 import numpy as np
 from numba import njit
 
-from learners.c45.arrays import TOLERANCE, Flags, Floats, Indices, Integers
-from learners.c45.tallies import UNKNOWN
-from learners.c45.tree import CUT, EACH_VALUE, LEAF
-
-# The columns of an array of scores. A test lies between the codes LOW and HIGH, or is of LOW.
-GAIN, SPLIT_INFORMATION, LOW, HIGH = range(4)
-NO_TEST = -1.0
+from learners.c45.arrays import TOLERANCE, Floats, Indices
+from learners.c45.criterion import GAIN, HIGH, LOW, NO_TEST, SPLIT_INFORMATION, Criterion, Domains
+from learners.c45.tallies import UNKNOWN, Tallies
+from learners.c45.tree import CUT, EACH_VALUE
 
 # Most weights are whole numbers, and looking those up is much faster than taking logarithms.
-_N_LOOKED_UP = 4096
+_N_LOOKED_UP = 1 << 12
 _X_LOG_X = np.arange(_N_LOOKED_UP) * np.log2(np.arange(_N_LOOKED_UP).clip(1))
 
 
-@njit(cache=True)
-def _x_log_x(x: float) -> float:
-    if x < TOLERANCE * TOLERANCE:
-        return 0.0
-    if x < _N_LOOKED_UP and x == int(x):
-        return _X_LOG_X[np.uint32(x)]  # type: ignore[no-any-return]
-    return x * log2(x)
+_Entries: TypeAlias = tuple[Indices, Indices, Floats]  # codes, classes and weights; see `Tallies`
+# Of a node: class weights and total of the known cases, unknown weight, least weight of a branch.
+_Node: TypeAlias = tuple[Floats, float, float, float]
+# Of an attribute's best test: admissible tests, gain, f summed over the branches, LOW and HIGH.
+_Test: TypeAlias = tuple[int, float, float, int, int]
 
 
 @njit(cache=True, error_model="numpy")
 def score_tests(
-    tallies: tuple[Integers, Integers, Indices, Indices, Floats],
-    forms: Integers,
-    spacing: tuple[Integers, Floats, Floats],
-    min_leaf: float,
-    guarded: bool,
-    known: Floats,
-    branch: Floats,
-    scores: Floats,
+    tallies: Tallies, domains: Domains, criterion: Criterion, room: Floats, scores: Floats
 ) -> None:
     """Fill scores[layers, tallies, 4] with each tally's best test. With none, GAIN is NO_TEST.
 
-    spacing        where each attribute's values start, all those values, and the least gap
-                   between two of them that may be cut
-    known, branch  float64[classes] of zeros: room for the class weights of the cases with a
-                   known value, and of those in the branch at hand
+    room  float64[2, classes] to work in
     """
-    attributes, bounds, codes, labels, weights = tallies
-    first_values, values, least_gaps = spacing
-    n_classes = len(known)
-    for layer in range(len(weights)):
-        for tally in range(len(attributes)):
-            attribute, start, end = attributes[tally], bounds[tally], bounds[tally + 1]
-            form, first_value = forms[attribute], first_values[attribute]
-
-            unknown_weight = known_weight = 0.0
+    codes, labels = tallies.codes, tallies.labels
+    known, branch = room[0], room[1]  # class weights of the cases with a value, and of a branch
+    for layer in range(len(scores)):
+        weights = tallies.weights[layer]
+        entries = codes, labels, weights
+        for tally in range(len(tallies.attributes)):
+            attribute = tallies.attributes[tally]
+            form = domains.forms[attribute]
+            start, end = tallies.bounds[tally], tallies.bounds[tally + 1]
+            unknown_weight = 0.0
             while end > start and codes[end - 1] == UNKNOWN:
                 end -= 1
-                unknown_weight += weights[layer, end]
-            for entry in range(start, end):
-                known[labels[entry]] += weights[layer, entry]
-            before = 0.0
-            for label in range(n_classes):
+                unknown_weight += weights[end]
+            _clear(known)
+            known_weight = 0.0
+            for entry in range(np.uint64(start), np.uint64(end)):
+                known[labels[entry]] += weights[entry]
+            for label in range(len(known)):
                 known_weight += known[label]
-                before -= _x_log_x(known[label])
-            before += _x_log_x(known_weight)
             total = known_weight + unknown_weight
 
-            least = min_leaf
-            if guarded and form == CUT:
-                least = max(min_leaf, min(0.1 * known_weight / n_classes, 25.0))
+            least = criterion.min_leaf
+            if criterion.guarded and form == CUT:
+                least = max(least, min(0.1 * known_weight / len(known), 25.0))
             least = max(least - TOLERANCE, least / 2)
+            node = known, known_weight, unknown_weight, least
+            if form == EACH_VALUE:
+                test = _each_value(entries, start, end, node, branch)
+            elif form == CUT:
+                spacing = (
+                    domains.values,
+                    domains.first_values[attribute],
+                    domains.least_gaps[attribute],
+                )
+                test = _best_cut(entries, start, end, node, branch, spacing)
+            else:
+                test = _best_value(entries, start, end, node, branch, criterion.gain_ratio)
+            n_tests, gained, spread, low, high = test
 
-            after = 0.0 if form == EACH_VALUE else np.inf  # information left by the best test
-            spread = inside = 0.0  # f summed over that test's branches; weight of `branch`
-            n_admissible = low = high = 0
-            code = -1
-            for entry in range(start, end + 1):
-                if entry < end and weights[layer, entry] <= 0:
-                    continue
-                next_code = np.int64(codes[entry]) if entry < end else UNKNOWN
-                if next_code != code and code >= 0:
-                    outside = known_weight - inside
-                    if form == EACH_VALUE:
-                        n_admissible += inside >= least
-                        spread += _x_log_x(inside)
-                        after += _x_log_x(inside)
-                        for label in range(n_classes):
-                            after -= _x_log_x(branch[label])
-                    elif (
-                        inside >= least
-                        and outside >= least
-                        and (
-                            form != CUT
-                            or entry < end
-                            and values[first_value + code] + least_gaps[attribute]
-                            < values[first_value + next_code]
-                        )
-                    ):
-                        n_admissible += 1
-                        left = sides = _x_log_x(inside) + _x_log_x(outside)
-                        for label in range(n_classes):
-                            left -= _x_log_x(branch[label]) + _x_log_x(known[label] - branch[label])
-                        if left < after - TOLERANCE * total:
-                            after, spread, low, high = left, sides, code, next_code
-                    if form != CUT or entry == end:
-                        inside = 0.0
-                        for label in range(n_classes):
-                            branch[label] = 0.0
-                if entry < end:
-                    code = next_code
-                    inside += weights[layer, entry]
-                    branch[labels[entry]] += weights[layer, entry]
-            for label in range(n_classes):
-                known[label] = 0.0
-
-            gain = max(before - after, 0.0) / total
-            if n_admissible < (2 if form == EACH_VALUE else 1):
-                gain = NO_TEST
-            elif guarded and form == CUT:
-                gain -= log2(n_admissible) / total
-                if gain < TOLERANCE:
-                    gain = NO_TEST
+            gain = max(gained, 0.0) / total if n_tests else NO_TEST
+            if n_tests and criterion.guarded and form == CUT:
+                gain -= log2(n_tests) / total
+                gain = gain if gain >= TOLERANCE else NO_TEST
+            split_information = _x_log_x(total) - spread - _x_log_x(unknown_weight)
             scores[layer, tally, GAIN] = gain
-            scores[layer, tally, SPLIT_INFORMATION] = (
-                _x_log_x(total) - spread - _x_log_x(unknown_weight)
-            ) / total
+            scores[layer, tally, SPLIT_INFORMATION] = split_information / total
             scores[layer, tally, LOW] = low
             scores[layer, tally, HIGH] = high
 
 
-@njit(cache=True, error_model="numpy")
-def choose_tests(
-    scores: Floats,
-    averaged: Flags,
-    forms: Integers,
-    spacing: tuple[Integers, Floats, Floats],
-    gain_ratio: bool,
-    guarded: bool,
-    chosen: tuple[Integers, Integers, Floats],
-) -> None:
-    """Fill in each node's attribute (or LEAF), code and gain from scores[nodes, attributes, 4].
+@njit(cache=True, error_model="numpy", forceinline=True)
+def _each_value(entries: _Entries, start: int, end: int, node: _Node, branch: Floats) -> _Test:
+    known, known_weight, _, least = node
+    gained, spread, n_heavy = _information(known, known_weight), 0.0, 0
+    _clear(branch)
+    while start < end:
+        start, inside = _add_code(entries, start, end, branch)
+        for label in range(len(branch)):
+            gained += _x_log_x(branch[label])
+            branch[label] = 0.0
+        spread += _x_log_x(inside)
+        n_heavy += inside >= least
+    return 1 if n_heavy >= 2 else 0, gained - spread, spread, 0, 0
 
-    averaged  bool[attributes]  whose gain counts towards the average that a test must reach
-    """
-    attributes, codes, gains = chosen
-    first_values, values, _ = spacing
-    for node in range(len(scores)):
-        gain_sum, n_averaged = 0.0, 0
-        for attribute in range(len(averaged)):
-            if averaged[attribute] and scores[node, attribute, GAIN] != NO_TEST:
-                gain_sum += scores[node, attribute, GAIN]
-                n_averaged += 1
-        best, best_merit = LEAF, 0.0 if guarded else NO_TEST
-        for attribute in range(len(averaged) if n_averaged else 0):
-            gain = scores[node, attribute, GAIN]
-            if gain != NO_TEST and gain >= gain_sum / n_averaged - 0.001:
-                merit = gain / scores[node, attribute, SPLIT_INFORMATION] if gain_ratio else gain
-                if merit > best_merit + TOLERANCE:
-                    best, best_merit = attribute, merit
-        attributes[node] = best
-        if best == LEAF:
+
+@njit(cache=True, error_model="numpy", forceinline=True)
+def _best_value(
+    entries: _Entries, start: int, end: int, node: _Node, branch: Floats, by_ratio: bool
+) -> _Test:
+    known, known_weight, unknown_weight, least = node
+    total = known_weight + unknown_weight
+    before = _information(known, known_weight)
+    unsplit = _x_log_x(total) - _x_log_x(unknown_weight)
+    n_tests, best_merit, best_gained, best_spread, best_code = 0, -np.inf, 0.0, 0.0, 0
+    while start < end:
+        code = int(entries[0][start])
+        _clear(branch)
+        start, inside = _add_code(entries, start, end, branch)
+        if min(inside, known_weight - inside) >= least:
+            n_tests += 1
+            left, spread = _two_way(known, known_weight, branch, inside)
+            merit = (before - left) / (unsplit - spread if by_ratio else total)
+            if merit > best_merit + TOLERANCE:
+                best_merit, best_gained, best_spread, best_code = merit, before - left, spread, code
+    return n_tests, best_gained, best_spread, best_code, 0
+
+
+@njit(cache=True, error_model="numpy", forceinline=True)
+def _best_cut(
+    entries: _Entries,
+    start: int,
+    end: int,
+    node: _Node,
+    below: Floats,
+    spacing: tuple[Floats, int, float],
+) -> _Test:
+    known, known_weight, unknown_weight, least = node
+    values, first, least_gap = spacing
+    codes, labels, weights = entries
+    before, margin = _information(known, known_weight), TOLERANCE * (known_weight + unknown_weight)
+    n_tests, best_gained, best_spread, best_low, best_high = 0, -np.inf, 0.0, 0, 0
+    _clear(below)
+    inside, low = 0.0, 0
+    for entry in range(np.uint64(start), np.uint64(end)):
+        if weights[entry] <= 0:
             continue
-        low, high = int(scores[node, best, LOW]), int(scores[node, best, HIGH])
-        if forms[best] == CUT:
-            # The threshold is the last value of the whole training set up to the midpoint.
-            first = first_values[best]
-            midpoint = values[first + low] / 2 + values[first + high] / 2
-            while high - low > 1:
-                middle = (low + high) // 2
-                if values[first + middle] <= midpoint + spacing[2][best] / 10:
-                    low = middle
-                else:
-                    high = middle
-        codes[node], gains[node] = low, scores[node, best, GAIN]
+        high = int(codes[entry])
+        heavy = min(inside, known_weight - inside) >= least
+        if heavy and values[first + low] + least_gap < values[first + high]:
+            n_tests += 1
+            if _most_gained(known, known_weight, below, inside) > best_gained:
+                left, spread = _two_way(known, known_weight, below, inside)
+                if before - left > best_gained + margin:
+                    best_gained, best_spread, best_low, best_high = before - left, spread, low, high
+        low = high
+        inside += weights[entry]
+        below[labels[entry]] += weights[entry]
+    return n_tests, best_gained, best_spread, best_low, best_high
+
+
+@njit(cache=True, forceinline=True)
+def _add_code(entries: _Entries, start: int, end: int, branch: Floats) -> tuple[int, float]:
+    """Add the run of entries with one code to `branch`. Return where it ends, and its weight."""
+    codes, labels, weights = entries
+    code, weight = codes[start], 0.0
+    while start < end and codes[np.uint64(start)] == code:
+        entry = np.uint64(start)
+        branch[labels[entry]] += weights[entry]
+        weight += weights[entry]
+        start += 1
+    return start, weight
+
+
+@njit(cache=True, forceinline=True)
+def _two_way(known: Floats, total: float, branch: Floats, inside: float) -> tuple[float, float]:
+    """Return the information left in `branch` and in the rest, and f summed over the two."""
+    left = spread = _x_log_x(inside) + _x_log_x(total - inside)
+    for label in range(len(known)):
+        left -= _x_log_x(branch[label]) + _x_log_x(known[label] - branch[label])
+    return left, spread
+
+
+@njit(cache=True, error_model="numpy", forceinline=True)
+def _most_gained(known: Floats, total: float, branch: Floats, inside: float) -> float:
+    """Bound a two-way test's gain by its chi-square, which spares most cuts their logarithms."""
+    squares = 0.0
+    for label in range(len(known)):
+        excess = branch[label] * total - known[label] * inside
+        squares += excess * excess / (known[label] + 1e-300)
+    return squares / (inside * (total - inside) * log(2))
+
+
+@njit(cache=True, forceinline=True)
+def _information(class_weights: Floats, total: float) -> float:
+    information = _x_log_x(total)
+    for label in range(len(class_weights)):
+        information -= _x_log_x(class_weights[label])
+    return information
+
+
+@njit(cache=True, forceinline=True)
+def _clear(class_weights: Floats) -> None:
+    for label in range(len(class_weights)):
+        class_weights[label] = 0.0
+
+
+@njit(cache=True, forceinline=True)
+def _x_log_x(x: float) -> float:
+    whole = int(x) & (_N_LOOKED_UP - 1)
+    if x == whole:
+        return _X_LOG_X[whole]  # type: ignore[no-any-return]
+    return x * log2(x) if x > 0 else 0.0

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from heapq import heappop, heappush
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from learners.c45.arrays import TOLERANCE, Codes, Flags, Floats, Integers
+from learners.c45.arrays import TOLERANCE, Codes, Flags, Floats, Integers, missing_code
 from learners.c45.batches import Batch, Cases
-from learners.c45.gain import choose_tests, score_tests
+from learners.c45.criterion import Choice, Criterion, Domains, choose_tests
+from learners.c45.gain import score_tests
 from learners.c45.tallies import Tallier, Tallies, count_codes
 from learners.c45.tree import CUT, EACH_VALUE, LEAF, ONE_VALUE, Tree
 
@@ -71,8 +71,11 @@ def grow(
         values = [np.arange(n, dtype=float) for n in n_codes]
     elif any(len(declared) < n for declared, n in zip(values, n_codes, strict=True)):
         raise ValueError("`values` must have a number for every code")
+    elif max(map(len, values), default=0) > missing_code(cases.codes):
+        raise ValueError(f"{codes.dtype} has too few codes for so many `values`")
     forms = np.where(ordered, CUT, ONE_VALUE if binary_splits else EACH_VALUE)
-    grower = Grower(cases, forms, values, float(min_leaf), bool(gain_ratio), bool(guarded))
+    criterion = Criterion(float(min_leaf), bool(gain_ratio), bool(guarded))
+    grower = Grower(cases, forms, values, criterion)
     depth_limit = inf if max_depth is None else max_depth
     if max_leaves is None:
         grower.grow_whole(depth_limit)
@@ -81,43 +84,25 @@ def grow(
     return grower.tree()
 
 
-class Choice(NamedTuple):
-    """The test chosen for each node of a batch. Where there is none, the attribute is LEAF."""
-
-    attribute: Integers
-    code: Integers
-    gain: Floats
-
-    def only(self, chosen: Flags | slice) -> "Choice":
-        """Return the tests of the chosen nodes."""
-        return Choice(self.attribute[chosen], self.code[chosen], self.gain[chosen])
-
-
 class Grower:
     """One tree while it grows. See `grow` for the arguments."""
 
     def __init__(
-        self,
-        cases: Cases,
-        forms: Integers,
-        values: Sequence[Floats],
-        min_leaf: float,
-        gain_ratio: bool,
-        guarded: bool,
+        self, cases: Cases, forms: Integers, values: Sequence[Floats], criterion: Criterion
     ) -> None:
-        self._cases, self._forms = cases, forms
-        self._min_leaf, self._gain_ratio, self._guarded = min_leaf, gain_ratio, guarded
+        self._cases, self._forms, self._criterion = cases, forms, criterion
         n_codes = np.array([len(declared) for declared in values], np.int64)
         self._tallier = Tallier(cases, n_codes)
         self._n_branches = np.where(forms == EACH_VALUE, n_codes, 2)
-        self._spacing = (
-            n_codes.cumsum() - n_codes,
-            np.concatenate([np.empty(0), *values]),
-            np.array([_least_gap(declared) for declared in values], float),
-        )
         many_valued = (forms != CUT) & (n_codes >= 0.3 * cases.root.class_weights.sum() - TOLERANCE)
-        self._averaged = ~many_valued | many_valued.all() | (not guarded)
-        self._class_room = tuple(np.zeros((2, cases.root.class_weights.shape[1])))
+        self._domains = Domains(
+            forms,
+            averaged=~many_valued | many_valued.all() | (not criterion.guarded),
+            values=np.concatenate([np.empty(0), *values]),
+            first_values=n_codes.cumsum() - n_codes,
+            least_gaps=np.array([_least_gap(declared) for declared in values], float),
+        )
+        self._room = np.empty((2, cases.root.class_weights.shape[1]))
         self._class_weights = [cases.root.class_weights]
         self._splits: list[tuple[Integers, Integers, Integers]] = []
         self._n_nodes = 1
@@ -180,7 +165,7 @@ class Grower:
     def _worth_testing(self, batch: Batch) -> Flags:
         total = batch.class_weights.sum(axis=1)
         mixed = total - batch.class_weights.max(axis=1) > TOLERANCE
-        worth: Flags = mixed & (total >= 2 * self._min_leaf - TOLERANCE)
+        worth: Flags = mixed & (total >= 2 * self._criterion.min_leaf - TOLERANCE)
         return worth
 
     def _tables_by_subtraction(self, children: Batch, parent_table: Floats) -> Floats:
@@ -201,16 +186,13 @@ class Grower:
             scores[:, tallier.counted] = counted
             for attribute in tallier.sorted.tolist():
                 scores[:, attribute] = self._score(tallier.by_sorting(batch, attribute))[0]
-        chosen = np.empty(n_nodes, np.int64), np.zeros(n_nodes, np.int64), np.zeros(n_nodes)
-        criterion = self._gain_ratio, self._guarded
-        choose_tests(scores, self._averaged, self._forms, self._spacing, *criterion, chosen)
-        return Choice(*chosen)
+        choice = Choice(np.empty(n_nodes, np.int64), np.zeros(n_nodes, np.int64), np.zeros(n_nodes))
+        choose_tests(scores, self._domains, self._criterion, choice)
+        return choice
 
     def _score(self, tallies: Tallies) -> Floats:
         scores = np.empty((len(tallies.weights), len(tallies.attributes), 4))
-        rules = self._forms, self._spacing, self._min_leaf, self._guarded
-        known, branch = self._class_room
-        score_tests(tallies[:], *rules, known, branch, scores)
+        score_tests(tallies, self._domains, self._criterion, self._room, scores)
         return scores
 
     def _split(self, batch: Batch, choice: Choice) -> Batch:

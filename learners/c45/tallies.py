@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from learners.c45.arrays import Codes, Floats, Indices, Integers, missing_code
+from learners.c45.arrays import Codes, Floats, Indices, Integers
 from learners.c45.batches import Batch, Cases
+from learners.c45.prefetching import prefetch
 
 UNKNOWN = 2**31 - 1
 """The code of an entry whose value is missing."""
@@ -49,7 +50,7 @@ class Tallier:
     """Makes the tallies of one training set."""
 
     def __init__(self, cases: Cases, n_codes: Integers) -> None:
-        self._cases = cases
+        self._cases, self._n_codes = cases, n_codes
         self._n_classes = n_classes = cases.root.class_weights.shape[1]
         few = n_codes * n_classes <= _MAX_CELLS
         self.counted, self.sorted = np.flatnonzero(few), np.flatnonzero(~few)
@@ -88,16 +89,17 @@ class Tallier:
         bounds = np.append(0, (batch.ends - batch.starts).cumsum())
         column, size = self._columns[attribute], int(bounds[-1])
         cases = batch.starts, batch.ends, batch.rows, batch.weights
-        # Sorting plain integers is several times faster than argsort, so node, code and place
-        # are packed into one key. Batches are small enough for that; see `Grower`.
-        keys, place_bits = (
-            np.empty(size, np.int64),
-            int(batch.ends[-1] - batch.starts[0]).bit_length(),
-        )
-        _pack(column, missing_code(column), cases, place_bits, keys)
+        # Sorting plain integers is several times faster than argsort, so each case's node, code
+        # and place in the batch are packed into one key.
+        code_bits = int(self._n_codes[attribute]).bit_length()
+        place_bits = int(batch.ends[-1] - batch.starts[0]).bit_length()
+        if (len(batch.nodes) - 1).bit_length() + code_bits + place_bits > 63:
+            raise ValueError(f"attribute {attribute} has too many values for so many cases")
+        keys = np.empty(size, np.int64)
+        _pack(column, cases, code_bits, place_bits, keys)
         keys.sort()
         entries = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty((1, size))
-        _unpack(keys, place_bits, self._cases.labels, cases, entries)
+        _unpack(keys, code_bits, place_bits, self._cases.labels, cases, entries)
         return Tallies(np.full(len(batch.nodes), attribute), bounds, *entries)
 
 
@@ -118,6 +120,10 @@ def _count(
         for case in range(max(starts[node], window[0]), min(ends[node], window[1])):
             row, weight = rows[case], weights[case]
             label = labels[row]
+            coming = rows[min(case + 8, len(rows) - 1)]
+            prefetch(codes, coming, 0)
+            prefetch(codes, coming, len(cells) // 2)
+            prefetch(codes, coming, len(cells) - 1)
             # Two loops, because the first can then use vector instructions.
             for attribute in range(len(cells)):
                 slot = min(codes[row, attribute], last_slots[attribute])
@@ -129,8 +135,8 @@ def _count(
 @njit(cache=True)
 def _pack(
     column: Codes,
-    missing: int,
     cases: tuple[Integers, Integers, Indices, Floats],
+    code_bits: int,
     place_bits: int,
     keys: Integers,
 ) -> None:
@@ -138,15 +144,15 @@ def _pack(
     entry = 0
     for node in range(len(starts)):
         for case in range(starts[node], ends[node]):
-            value = column[rows[case]]
-            code = UNKNOWN if value == missing else value
-            keys[entry] = (node << 31 | code) << place_bits | case - starts[0]
+            code = min(column[rows[case]], (1 << code_bits) - 1)
+            keys[entry] = (node << code_bits | code) << place_bits | (case - starts[0])
             entry += 1
 
 
 @njit(cache=True)
 def _unpack(
     keys: Integers,
+    code_bits: int,
     place_bits: int,
     labels: Indices,
     cases: tuple[Integers, Integers, Indices, Floats],
@@ -154,8 +160,10 @@ def _unpack(
 ) -> None:
     starts, _, rows, weights = cases
     entry_codes, entry_labels, entry_weights = entries
+    missing = (1 << code_bits) - 1
     for entry in range(len(keys)):
-        case = starts[0] + (keys[entry] & (1 << place_bits) - 1)
-        entry_codes[entry] = keys[entry] >> place_bits & UNKNOWN
+        case = starts[0] + (keys[entry] & ((1 << place_bits) - 1))
+        code = (keys[entry] >> place_bits) & missing
+        entry_codes[entry] = UNKNOWN if code == missing else code
         entry_labels[entry] = labels[rows[case]]
         entry_weights[0, entry] = weights[case]
