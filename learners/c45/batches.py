@@ -4,9 +4,9 @@ Growing and pruning work on many nodes at a time. So a tree of a million nodes n
 from Python, and yet no call is so long that Ctrl-C goes unheard.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numba import njit
@@ -24,6 +24,11 @@ from learners.c45.arrays import (
 )
 from learners.c45.prefetching import prefetch
 from learners.c45.tree import branch_of
+
+CASES_PER_DIVISION = 1 << 20
+
+Tests: TypeAlias = tuple[Integers, Integers, Integers, Integers]
+"""The attribute, code, form and number of branches of each node's test; see `Tree`."""
 
 
 class Batch(NamedTuple):
@@ -57,6 +62,20 @@ class Batch(NamedTuple):
         piece = (sizes.cumsum() - sizes) // max_cases + np.arange(len(sizes)) // max_nodes
         firsts = np.flatnonzero(np.diff(piece, prepend=-1))
         return (self.only(slice(*bounds)) for bounds in pairwise([*firsts, len(sizes)]))
+
+
+def descend(visit: Callable[[Batch], Iterator[Batch]], batch: Batch) -> None:
+    """Recurse: each batch that `visit` yields is visited before it resumes.
+
+    Generators stand in for calls, since a tree may be deeper than Python's stack.
+    """
+    stack = [visit(batch)]
+    while stack:
+        below = next(stack[-1], None)
+        if below is None:
+            stack.pop()
+        else:
+            stack.append(visit(below))
 
 
 class Cases(NamedTuple):
@@ -96,29 +115,33 @@ class Cases(NamedTuple):
         root = Batch(zero, zero, zero + len(used), np.array([totals], float), used, weights)
         return cls(codes, labels, root)
 
-    def divide(
-        self, batch: Batch, attribute: Integers, code: Integers, form: Integers, widths: Integers
-    ) -> Batch:
-        """Send each node's cases down its test. Return the children, numbered from 0.
+    def divide(self, batch: Batch, tests: Tests, max_cases: int) -> Iterator[Batch]:
+        """Send each node's cases down its test. Yield the children, numbered from 0.
 
         A case whose value is missing goes down every branch, its weight shared out in
-        proportion to theirs. The four arrays describe each node's test; see `Tree`.
+        proportion to theirs. Where that multiplies the cases far beyond `max_cases`, the
+        children come in several batches.
         """
+        widths = tests[-1]
         n_children = int(widths.sum())
         branches = np.empty(int((batch.ends - batch.starts).sum()), np.int32)
         shares, sizes = np.zeros(n_children), np.zeros(n_children, np.int64)
         cases = batch.starts, batch.ends, batch.rows, batch.weights
-        tests = attribute, code, form, widths
-        _choose_branches(
-            self.codes, missing_code(self.codes), cases, tests, branches, shares, sizes
-        )
-        ends = sizes.cumsum()
-        starts = ends - sizes
-        class_weights = np.zeros((n_children, batch.class_weights.shape[1]))
-        rows, weights = np.empty(ends[-1], np.uint32), np.empty(ends[-1])
-        filled = starts.copy(), rows, weights, class_weights
-        _deal(self.labels, cases, widths, branches, shares, filled)
-        return Batch(np.arange(n_children), starts, ends, class_weights, rows, weights)
+        missing = missing_code(self.codes)
+        _choose_branches(self.codes, missing, cases, tests, branches, shares, sizes)
+        all_ends = sizes.cumsum()
+        first = 0
+        while first < n_children:
+            before = int(all_ends[first] - sizes[first])
+            last = int(all_ends.searchsorted(before + max(max_cases, 2 * len(branches)), "right"))
+            ends = all_ends[first:last] - before
+            starts = ends - sizes[first:last]
+            class_weights = np.zeros((last - first, batch.class_weights.shape[1]))
+            rows, weights = np.empty(ends[-1], np.uint32), np.empty(ends[-1])
+            filled = starts.copy(), rows, weights, class_weights
+            _deal(self.labels, cases, widths, branches, shares[first:last], -first, filled)
+            yield Batch(np.arange(first, last), starts, ends, class_weights, rows, weights)
+            first = last
 
 
 @njit(cache=True)
@@ -126,7 +149,7 @@ def _choose_branches(
     codes: Codes,
     missing: int,
     cases: tuple[Integers, Integers, Indices, Floats],
-    tests: tuple[Integers, Integers, Integers, Integers],
+    tests: Tests,
     branches: Codes,
     shares: Floats,
     sizes: Integers,
@@ -163,19 +186,23 @@ def _deal(
     widths: Integers,
     branches: Codes,
     shares: Floats,
+    first: int,
     filled: tuple[Integers, Indices, Floats, Floats],
 ) -> None:
-    """Copy the cases to the children, keeping their order, and sum the class weights."""
+    """Copy the cases to the children, keeping their order, and sum the class weights.
+
+    first  the number of the first node's first child. Only children with a share are filled.
+    """
     starts, ends, rows, weights = cases
     next_free, child_rows, child_weights, class_weights = filled
-    first = seen = 0
+    seen = 0
     for node in range(len(starts)):
         for case in range(starts[node], ends[node]):
             branch, row = branches[seen], rows[case]
             seen += 1
             known = branch != MISSING
-            child = first + branch if known else first
-            last = child if known else first + widths[node] - 1
+            child = max(first + branch if known else first, 0)
+            last = min(first + branch if known else first + widths[node] - 1, len(shares) - 1)
             while child <= last:
                 share = 1.0 if known else shares[child]
                 if share > 0:

@@ -1,6 +1,6 @@
 """Growing a tree: whole, or best test first up to a number of leaves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from heapq import heappop, heappush
 from math import inf
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from learners.c45.arrays import TOLERANCE, Codes, Flags, Floats, Integers, missing_code
-from learners.c45.batches import Batch, Cases
+from learners.c45.batches import CASES_PER_DIVISION, Batch, Cases, descend
 from learners.c45.criterion import Choice, Criterion, Domains, choose_tests
 from learners.c45.gain import score_tests
 from learners.c45.tallies import Tallier, Tallies, count_codes
@@ -103,25 +103,29 @@ class Grower:
             least_gaps=np.array([_least_gap(declared) for declared in values], float),
         )
         self._room = np.empty((2, cases.root.class_weights.shape[1]))
-        self._class_weights = [cases.root.class_weights]
+        self._class_weights = {0: cases.root.class_weights}  # of runs of nodes, by their first
         self._splits: list[tuple[Integers, Integers, Integers]] = []
         self._n_nodes = 1
 
     def grow_whole(self, max_depth: float) -> None:
         """Split nodes, a batch at a time, until none can be split."""
         max_nodes = min(_CELLS_PER_BATCH // (self._tallier.table_size + 1) + 1, _NODES_PER_BATCH)
-        root = self._cases.root
-        pending = [(root, 0)] if max_depth > 0 and self._worth_testing(root)[0] else []
-        while pending:
-            batch, depth = pending.pop()
-            choice = self._choose(batch, self._tallier.tables(batch))
-            tested = choice.attribute != LEAF
-            if not tested.any():
-                continue
-            children = self._split(batch.only(tested), choice.only(tested))
-            if depth + 1 < max_depth:
-                mixed = children.only(self._worth_testing(children))
-                pending += [(part, depth + 1) for part in mixed.pieces(max_nodes, _CASES_PER_BATCH)]
+        depth = 0
+
+        def visit(batch: Batch) -> Iterator[Batch]:
+            nonlocal depth
+            mixed = batch.only(self._worth_testing(batch) & (depth < max_depth))
+            depth += 1
+            for piece in mixed.pieces(max_nodes, _CASES_PER_BATCH):
+                choice = self._choose(piece, self._tallier.tables(piece))
+                tested = choice.attribute != LEAF
+                if tested.any():
+                    yield from self._split(
+                        piece.only(tested), choice.only(tested), CASES_PER_DIVISION
+                    )
+            depth -= 1
+
+        descend(visit, self._cases.root)
 
     def grow_best_first(self, max_depth: float, max_leaves: int) -> None:
         """Split the leaf whose test removes the most information, while there is room."""
@@ -143,7 +147,7 @@ class Grower:
             added = int(self._n_branches[choice.attribute[0]]) - 1
             if added <= room:
                 room -= added
-                children = self._split(batch, choice)
+                (children,) = self._split(batch, choice, max_cases=2**62)
                 if room and depth + 1 < max_depth:
                     offer(children, self._tables_by_subtraction(children, table), depth + 1)
 
@@ -157,7 +161,7 @@ class Grower:
             attribute[nodes], code[nodes] = tested, compared
             first_child[nodes] = 1 + widths.cumsum() - widths
             parent[1:] = nodes.repeat(widths)
-        class_weights = np.concatenate(self._class_weights)
+        class_weights = np.concatenate([run for _, run in sorted(self._class_weights.items())])
         return Tree(
             attribute, code, first_child, parent, class_weights, self._forms, self._n_branches
         )
@@ -184,8 +188,9 @@ class Grower:
         if len(tallier.sorted):
             counted, scores = scores, np.empty((n_nodes, len(self._forms), 4))
             scores[:, tallier.counted] = counted
-            for attribute in tallier.sorted.tolist():
-                scores[:, attribute] = self._score(tallier.by_sorting(batch, attribute))[0]
+            for tallies in tallier.by_sorting(batch):
+                attributes = tallies.attributes[::n_nodes]
+                scores[:, attributes] = self._score(tallies).reshape(-1, n_nodes, 4).swapaxes(0, 1)
         choice = Choice(np.empty(n_nodes, np.int64), np.zeros(n_nodes, np.int64), np.zeros(n_nodes))
         choose_tests(scores, self._domains, self._criterion, choice)
         return choice
@@ -195,18 +200,23 @@ class Grower:
         score_tests(tallies, self._domains, self._criterion, self._room, scores)
         return scores
 
-    def _split(self, batch: Batch, choice: Choice) -> Batch:
+    def _split(self, batch: Batch, choice: Choice, max_cases: int) -> Iterator[Batch]:
         attribute, code, _ = choice
-        children = self._cases.divide(
-            batch, attribute, code, self._forms[attribute], self._n_branches[attribute]
-        )
-        children.nodes[:] += self._n_nodes
-        self._n_nodes += len(children.nodes)
+        widths = self._n_branches[attribute]
+        first, self._n_nodes = self._n_nodes, self._n_nodes + int(widths.sum())
         self._splits.append((batch.nodes, attribute, code))
-        self._class_weights.append(children.class_weights)
-        return children
+        tests = attribute, code, self._forms[attribute], widths
+        for children in self._cases.divide(batch, tests, max_cases):
+            children.nodes[:] += first
+            self._class_weights[children.nodes[0]] = children.class_weights
+            yield children
 
 
 def _least_gap(values: Floats) -> float:
-    """C4.5 never cuts a gap of 0.00001. That would blind it to tiny units, so there we scale."""
-    return min(1e-5, float(values[-1] / 1000 - values[0] / 1000)) if len(values) else 0.0
+    """C4.5 never cuts a gap of 0.00001 or less, taking it for noise.
+
+    That blinds it to tiny units and to millions of close values. So we depart from it, and cut
+    any gap, if most gaps are that small.
+    """
+    small = values[1:] <= values[:-1] + 1e-5
+    return 0.0 if 2 * np.count_nonzero(small) > len(small) else 1e-5

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from learners.c45.arrays import TOLERANCE, Codes, Floats, Integers
-from learners.c45.batches import Batch, Cases
+from learners.c45.batches import CASES_PER_DIVISION, Batch, Cases, descend
 from learners.c45.tree import LEAF, Tree
 
 _MARGIN = 0.1 + TOLERANCE  # the smaller tree wins unless it is worse by this many errors
@@ -47,14 +47,7 @@ def prune(
     ):
         raise ValueError("the cases must have the attributes and classes of the tree")
     pruner = _Pruner(collapse(tree), cases, confidence, subtree_raising)
-    # A stack of generators stands in for recursion, since a tree may be very deep.
-    stack = [pruner.prune(cases.root)]
-    while stack:
-        below = next(stack[-1], None)
-        if below is None:
-            stack.pop()
-        else:
-            stack.append(pruner.prune(below))
+    descend(pruner.prune, cases.root)
     return _reachable(pruner.tree)
 
 
@@ -95,15 +88,16 @@ class _Pruner:
         self.tree, self._cases = tree, cases
         self._confidence, self._subtree_raising = confidence, subtree_raising
         self._estimates = np.zeros(tree.n_nodes)
+        self._subtrees = np.zeros(tree.n_nodes, np.int64)  # which total a node adds to
 
     def prune(self, batch: Batch) -> Iterator[Batch]:
-        """Prune the batch's subtrees. The caller prunes each batch yielded before resuming."""
+        """Prune the batch's subtrees. This is a visit in the sense of `descend`."""
         tree, estimates = self.tree, self._estimates
         tree.class_weights[batch.nodes] = batch.class_weights
         estimates[batch.nodes] = estimated_errors(batch.class_weights, self._confidence)
         tests = batch.only(tree.attribute[batch.nodes] != LEAF)
         for piece in tests.pieces(_NODES_PER_BATCH, _CASES_PER_BATCH):
-            yield self._children(piece)
+            yield from self._children(piece)
             nodes = piece.nodes
             children, firsts = tree.children_of_all(nodes)
             as_leaf, as_tree = estimates[nodes], np.add.reduceat(estimates[children], firsts)
@@ -121,15 +115,12 @@ class _Pruner:
                     array[nodes[raised]] = array[heaviest[raised]]
                 yield piece.only(raised)
 
-    def _children(self, batch: Batch) -> Batch:
+    def _children(self, batch: Batch) -> Iterator[Batch]:
         tree, attribute = self.tree, self.tree.attribute[batch.nodes]
-        code, form, widths = (
-            tree.code[batch.nodes],
-            tree.form[attribute],
-            tree.n_branches[attribute],
-        )
-        children = self._cases.divide(batch, attribute, code, form, widths)
-        return children._replace(nodes=tree.children_of_all(batch.nodes)[0])
+        tests = attribute, tree.code[batch.nodes], tree.form[attribute], tree.n_branches[attribute]
+        nodes, _ = tree.children_of_all(batch.nodes)
+        for children in self._cases.divide(batch, tests, CASES_PER_DIVISION):
+            yield children._replace(nodes=nodes[children.nodes])
 
     def _heaviest(self, children: Integers, firsts: Integers) -> Integers:
         """Return the heaviest of each run of siblings. As in J48, the last wins a tie."""
@@ -139,17 +130,21 @@ class _Pruner:
 
     def _estimate(self, batch: Batch) -> Floats:
         """Return the estimated errors of the batch's subtrees, were these their cases."""
-        totals = np.zeros(len(batch.nodes))
-        subtree = np.arange(len(batch.nodes))
-        while True:
-            attribute = self.tree.attribute[batch.nodes]
-            leaf = attribute == LEAF
+        tree, totals = self.tree, np.zeros(len(batch.nodes))
+        self._subtrees[batch.nodes] = np.arange(len(batch.nodes))
+
+        def visit(batch: Batch) -> Iterator[Batch]:
+            leaf, subtree = tree.attribute[batch.nodes] == LEAF, self._subtrees[batch.nodes]
             errors = estimated_errors(batch.class_weights[leaf], self._confidence)
             np.add.at(totals, subtree[leaf], errors)
-            if leaf.all():
-                return totals
-            subtree = subtree[~leaf].repeat(self.tree.n_branches[attribute[~leaf]])
-            batch = self._children(batch.only(~leaf))
+            if not leaf.all():
+                tests = batch.only(~leaf)
+                widths = tree.n_branches[tree.attribute[tests.nodes]]
+                self._subtrees[tree.children_of_all(tests.nodes)[0]] = subtree[~leaf].repeat(widths)
+                yield from self._children(tests)
+
+        descend(visit, batch)
+        return totals
 
 
 def _errors(class_weights: Floats) -> Floats:

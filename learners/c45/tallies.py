@@ -5,6 +5,7 @@ Attributes with few codes are counted into one table per node, in a single pass 
 For the others a table would be mostly empty, so the sorted cases themselves are the entries.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ UNKNOWN = 2**31 - 1
 """The code of an entry whose value is missing."""
 
 _MAX_CELLS = 512  # codes times classes of an attribute that is counted into the table
+_KEYS_PER_CALL = 1 << 15
 _CODES_PER_CALL = 1 << 26  # Python hears Ctrl-C only between calls of a kernel
 
 
@@ -50,11 +52,12 @@ class Tallier:
     """Makes the tallies of one training set."""
 
     def __init__(self, cases: Cases, n_codes: Integers) -> None:
-        self._cases, self._n_codes = cases, n_codes
+        self._cases = cases
         self._n_classes = n_classes = cases.root.class_weights.shape[1]
         few = n_codes * n_classes <= _MAX_CELLS
         self.counted, self.sorted = np.flatnonzero(few), np.flatnonzero(~few)
-        self._columns = {int(a): np.ascontiguousarray(cases.codes[:, a]) for a in self.sorted}
+        self._columns = np.ascontiguousarray(cases.codes.T[self.sorted])
+        self._code_bits = int(n_codes[self.sorted].max(initial=0)).bit_length()
         self._codes = cases.codes if few.all() else cases.codes.take(self.counted, axis=1)
 
         slots = n_codes[few] + 1  # the last is for missing values
@@ -84,23 +87,26 @@ class Tallier:
         """Return a layer for each node, with a tally for each counted attribute."""
         return Tallies(self.counted, self._bounds, self._cell_codes, self._cell_labels, tables)
 
-    def by_sorting(self, batch: Batch, attribute: int) -> Tallies:
-        """Return one layer, with a tally of `attribute` for each node."""
-        bounds = np.append(0, (batch.ends - batch.starts).cumsum())
-        column, size = self._columns[attribute], int(bounds[-1])
+    def by_sorting(self, batch: Batch) -> Iterator[Tallies]:
+        """Yield the other attributes, some at a time: one layer, with their nodes in turn."""
+        sizes = batch.ends - batch.starts
         cases = batch.starts, batch.ends, batch.rows, batch.weights
         # Sorting plain integers is several times faster than argsort, so each case's node, code
         # and place in the batch are packed into one key.
-        code_bits = int(self._n_codes[attribute]).bit_length()
-        place_bits = int(batch.ends[-1] - batch.starts[0]).bit_length()
-        if (len(batch.nodes) - 1).bit_length() + code_bits + place_bits > 63:
-            raise ValueError(f"attribute {attribute} has too many values for so many cases")
-        keys = np.empty(size, np.int64)
-        _pack(column, cases, code_bits, place_bits, keys)
-        keys.sort()
-        entries = np.empty(size, np.uint32), np.empty(size, np.uint32), np.empty((1, size))
-        _unpack(keys, code_bits, place_bits, self._cases.labels, cases, entries)
-        return Tallies(np.full(len(batch.nodes), attribute), bounds, *entries)
+        bits = self._code_bits, int(batch.ends[-1] - batch.starts[0]).bit_length()
+        if (len(sizes) - 1).bit_length() + sum(bits) > 63:
+            raise ValueError("there are too many cases with too many distinct values")
+        step = _KEYS_PER_CALL // sizes.sum() + 1
+        for first in range(0, len(self.sorted), step):
+            attributes = self.sorted[first : first + step]
+            keys = np.empty((len(attributes), sizes.sum()), np.int64)
+            _pack(self._columns[first : first + step], cases, bits, keys)
+            keys.sort()
+            codes, labels = np.empty(keys.size, np.uint32), np.empty(keys.size, np.uint32)
+            entries = codes, labels, np.empty((1, keys.size))
+            _unpack(keys.ravel(), bits, self._cases.labels, cases, entries)
+            bounds = np.append(0, np.tile(sizes, len(attributes)).cumsum())
+            yield Tallies(attributes.repeat(len(sizes)), bounds, *entries)
 
 
 @njit(cache=True)
@@ -134,32 +140,33 @@ def _count(
 
 @njit(cache=True)
 def _pack(
-    column: Codes,
+    columns: Codes,
     cases: tuple[Integers, Integers, Indices, Floats],
-    code_bits: int,
-    place_bits: int,
+    bits: tuple[int, int],
     keys: Integers,
 ) -> None:
     starts, ends, rows, _ = cases
-    entry = 0
-    for node in range(len(starts)):
-        for case in range(starts[node], ends[node]):
-            code = min(column[rows[case]], (1 << code_bits) - 1)
-            keys[entry] = (node << code_bits | code) << place_bits | (case - starts[0])
-            entry += 1
+    code_bits, place_bits = bits
+    for column in range(len(columns)):
+        entry = 0
+        for node in range(len(starts)):
+            for case in range(starts[node], ends[node]):
+                code = min(columns[column, rows[case]], (1 << code_bits) - 1)
+                keys[column, entry] = (node << code_bits | code) << place_bits | (case - starts[0])
+                entry += 1
 
 
 @njit(cache=True)
 def _unpack(
     keys: Integers,
-    code_bits: int,
-    place_bits: int,
+    bits: tuple[int, int],
     labels: Indices,
     cases: tuple[Integers, Integers, Indices, Floats],
     entries: tuple[Indices, Indices, Floats],
 ) -> None:
     starts, _, rows, weights = cases
     entry_codes, entry_labels, entry_weights = entries
+    code_bits, place_bits = bits
     missing = (1 << code_bits) - 1
     for entry in range(len(keys)):
         case = starts[0] + (keys[entry] & ((1 << place_bits) - 1))

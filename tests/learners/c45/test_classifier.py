@@ -115,6 +115,18 @@ def test_iris_gives_the_tree_of_j48_in_any_unit(unit):
     assert (model.get_n_leaves(), (model.predict(X * unit) == y).sum()) == (5, 147)
 
 
+def test_close_values_can_be_cut():
+    X = np.linspace(0, 1, 200_000)[:, None]
+    assert C45Classifier().fit(X, X[:, 0] > 0.3).score(X, X[:, 0] > 0.3) == 1
+
+
+def test_many_missing_values_reach_each_of_many_branches():
+    X = np.append(np.arange(500).repeat(20), [np.nan] * 3000)[:, None]
+    y = np.nan_to_num(X[:, 0]) % 2
+    model = C45Classifier(nominal="all").fit(X, y)
+    assert model.predict_proba([[0], [1], [498], [499]])[:, 0] == pytest.approx([1, 6 / 26] * 2)
+
+
 def test_an_attribute_that_names_the_cases_is_not_tested():
     frame = GOLF.assign(day=[f"day {number}" for number in range(14)])
     assert C45Classifier().fit(frame, PLAY).to_text() == GOLF_TREE
