@@ -1,13 +1,32 @@
-"""Preference memory."""
+"""Preference memory: what the rules now say of each value (solver paper, section 2.3).
+
+Preferences for a state's operator wait for the decision. Any other value enters working memory
+at the end of a wave, if it is acceptable and not rejected.
+"""
 
 from __future__ import annotations
 
-from memories.productions import Production
-from memories.symbols import Symbol
+from typing import TYPE_CHECKING, Final
+
+from memories.links import Link
+from memories.productions import ACCEPTABLE, LEARNED, RECONSIDER, REJECT, REQUIRE, Make, Production
+from memories.symbols import Identifier, Symbol, same
+from memories.working import Element, WorkingMemory
+
+if TYPE_CHECKING:
+    from memories.trace import Instantiation
+
+OPERATOR: Final = "operator"
+FEW_SLOTS: Final = 12  # up to this many, a search is quicker than an index
+NO_STATE: Final = Identifier("S", 0)  # the subject of a preference that is built by hand
 
 
 class Preference:
-    """A rule's opinion of one value."""
+    """A rule's opinion of one value. A binary one compares the value with `referent`.
+
+    >>> Preference("better", "push", "walk")
+    Preference('better', 'push', 'walk')
+    """
 
     def __init__(
         self,
@@ -15,8 +34,292 @@ class Preference:
         value: Symbol,
         referent: Symbol | None = None,
         source: Production | None = None,
+        identifier: Identifier = NO_STATE,
+        attribute: Symbol = OPERATOR,
     ) -> None:
-        self.kind = kind
-        self.value = value
-        self.referent = referent
-        self.source = source
+        self.kind: Final = kind
+        self.value: Final = value
+        self.referent: Final = referent
+        self.source: Final = source
+        self.identifier: Final = identifier
+        self.attribute: Final = attribute
+        self.o_supported = False  # it outlasts the match that made it
+        self.level = 1  # of the state in which it was made
+        self.present = False
+        self.number = 0  # rises in the order in which preferences enter the memory
+        self.instantiation: Instantiation | None = None
+        self.action: Make | None = None
+        self.clone: Preference | None = None  # if it is a result, its copy in a higher state
+        self.slot: Slot | None = None
+        self.position = 0
+        self.value_link: Link | None = None
+        self.referent_link: Link | None = None
+
+    def outranks(self, other: Preference | None) -> bool:
+        """Of two reasons for one value, the higher state's counts, and then the newer."""
+        if other is None or self.level < other.level:
+            return True
+        return self.level == other.level and self.number > other.number
+
+    def at_level(self, level: int) -> Preference | None:
+        """Return this preference or its clone, whichever was made at `level`."""
+        found: Preference | None = self
+        while found is not None and found.level != level:
+            found = found.clone
+        return found
+
+    def __repr__(self) -> str:
+        referent = "" if self.referent is None else f", {self.referent!r}"
+        return f"Preference({self.kind!r}, {self.value!r}{referent})"
+
+    def __reduce__(self) -> tuple[type[Preference], tuple[object, ...]]:
+        fields = self.kind, self.value, self.referent, self.source, self.identifier, self.attribute
+        return Preference, fields
+
+
+class Slot:
+    """The preferences for one value of one attribute, other than a state's operator."""
+
+    def __init__(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> None:
+        self.identifier: Final = identifier
+        self.attribute: Final = attribute
+        self.value: Final = value
+        self.preferences: list[Preference] = []
+        self.element: Element | None = None
+        self.link: Link | None = None
+        self.changed = False
+        self.position = 0
+
+    def support(self) -> Preference | None:
+        """Return the preference that puts the value in working memory, if one does."""
+        found: Preference | None = None
+        for preference in self.preferences:
+            if preference.kind == ACCEPTABLE:
+                if preference.outranks(found):
+                    found = preference
+            elif preference.kind == REJECT:
+                return None
+        return found
+
+    def persists_at_top(self) -> bool:
+        for preference in self.preferences:
+            if preference.o_supported and preference.level == 1 and preference.kind == ACCEPTABLE:
+                return True
+        return False
+
+    def __reduce__(self) -> tuple[type[Slot], tuple[object, ...]]:
+        return Slot, (self.identifier, self.attribute, self.value)
+
+
+class OperatorSlot:
+    """The preferences for a state's operator, in the order in which they came."""
+
+    def __init__(self) -> None:
+        self.preferences: dict[Preference, None] = {}
+        self.advice: dict[Preference, None] = {}  # from learned rules
+        self.undecided = False  # changed since the last decision here
+        self.unchecked = False  # changed since that decision was last found to hold
+        self.proposals_changed = False
+        self.reconsiderations = 0
+
+    def __reduce__(self) -> tuple[type[OperatorSlot], tuple[()]]:
+        return OperatorSlot, ()
+
+
+def operator_slot_of(preference: Preference) -> OperatorSlot | None:
+    slot = preference.identifier.operator_slot
+    return slot if slot is not None and same(preference.attribute, OPERATOR) else None
+
+
+def find_slot(identifier: Identifier, attribute: Symbol, value: Symbol) -> Slot | None:
+    if identifier.slot_index is not None:
+        return identifier.slot_index.get((attribute, value))
+    for slot in identifier.slots:
+        if same(slot.attribute, attribute) and same(slot.value, value):
+            return slot
+    return None
+
+
+class PreferenceMemory:
+    """All preferences in force. `settle` carries their changes over to working memory."""
+
+    def __init__(self, working: WorkingMemory) -> None:
+        self.working: Final = working
+        self.links: Final = working.links
+        self.changed: list[Slot] = []
+        self.highest_change = 0  # level of the highest operator slot changed since the decision
+        self.made_at: dict[int, dict[Preference, None]] = {}  # by each substate's level
+        self.new_in_substates: list[Element] = []  # o-supported there, by the last `settle`
+        self.count = 0
+
+    def operator_preferences(self, state: Identifier) -> list[Preference]:
+        """Return the preferences that Soar's decision procedure sees at `state`."""
+        return [] if state.operator_slot is None else list(state.operator_slot.preferences)
+
+    def advice(self, state: Identifier) -> list[Preference]:
+        """Return the operator preferences that learned rules make at `state`."""
+        return [] if state.operator_slot is None else list(state.operator_slot.advice)
+
+    def preferences_of(self, identifier: Identifier) -> list[Preference]:
+        """Return all preferences on `identifier`, whatever their attribute, but not advice."""
+        others = [preference for slot in identifier.slots for preference in slot.preferences]
+        return others + self.operator_preferences(identifier)
+
+    def add(self, preference: Preference) -> None:
+        operators = operator_slot_of(preference)
+        if operators is not None:
+            self.add_for_operator(preference, operators)
+        elif not self.add_for_value(preference):
+            return
+        preference.present = True
+        self.count += 1
+        preference.number = self.count
+        if preference.level > 1:
+            self.made_at.setdefault(preference.level, {})[preference] = None
+
+    def remove(self, preference: Preference) -> None:
+        """Remove the preference, unless it has gone already."""
+        if not preference.present:
+            return
+        preference.present = False
+        if preference.level > 1:
+            del self.made_at[preference.level][preference]
+        slot = preference.slot
+        if slot is None:
+            self.remove_for_operator(preference)
+            return
+        preference.slot = None
+        last = slot.preferences.pop()
+        if last is not preference:
+            slot.preferences[preference.position] = last
+            last.position = preference.position
+        self.touch(slot)
+
+    def erase(self, reject: Preference) -> None:
+        """Carry out an o-supported reject: every preference for its value goes."""
+        operators = operator_slot_of(reject)
+        if operators is not None:
+            for preference in list(operators.preferences):
+                if same(preference.value, reject.value):
+                    self.remove(preference)
+            return
+        slot = find_slot(reject.identifier, reject.attribute, reject.value)
+        while slot is not None and slot.preferences:
+            self.remove(slot.preferences[-1])
+
+    def remove_made_at(self, level: int) -> None:
+        """Remove what was made in a substate that is going, whatever its support."""
+        for preference in list(self.made_at.get(level, {})):
+            self.remove(preference)
+
+    def forget(self, identifier: Identifier) -> None:
+        """Remove every preference and element of an identifier that no state reaches."""
+        while identifier.slots:
+            slot = identifier.slots[-1]
+            slot.changed = True  # it will not need settling
+            while slot.preferences:
+                self.remove(slot.preferences[-1])
+            self.drop(slot)
+        operators = identifier.operator_slot
+        if operators is not None:
+            for preference in [*operators.preferences, *operators.advice]:
+                self.remove(preference)
+        while identifier.elements:
+            self.working.remove(identifier.elements[-1])
+
+    def settle(self) -> None:
+        """Add and remove elements, so that working memory agrees with the preferences."""
+        for slot in self.changed:
+            if slot.position >= 0:
+                self.settle_slot(slot)
+        self.changed.clear()
+
+    def settle_slot(self, slot: Slot) -> None:
+        slot.changed = False
+        support, element = slot.support(), slot.element
+        if support is not None:
+            if element is None:
+                element = self.working.show(slot.identifier, slot.attribute, slot.value, False)
+                slot.element = element
+                if support.o_supported and support.level > 1:
+                    self.new_in_substates.append(element)
+            element.preference = support
+            return
+        if element is not None:
+            self.working.remove(element)
+            slot.element = None
+        if not slot.preferences:
+            self.drop(slot)
+
+    def add_for_value(self, preference: Preference) -> bool:
+        identifier, attribute, value = preference.identifier, preference.attribute, preference.value
+        slot = find_slot(identifier, attribute, value)
+        if slot is None:
+            slot = self.new_slot(identifier, attribute, value)
+        elif preference.o_supported and preference.level == 1 and slot.persists_at_top():
+            return False  # a second could never matter, and they would pile up
+        preference.slot = slot
+        preference.position = len(slot.preferences)
+        slot.preferences.append(preference)
+        self.touch(slot)
+        return True
+
+    def new_slot(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> Slot:
+        slot = Slot(identifier, attribute, value)
+        slot.link = self.links.add(identifier, value)
+        slot.position = len(identifier.slots)
+        identifier.slots.append(slot)
+        if identifier.slot_index is not None:
+            identifier.slot_index[attribute, value] = slot
+        elif slot.position == FEW_SLOTS:
+            identifier.slot_index = {(old.attribute, old.value): old for old in identifier.slots}
+        return slot
+
+    def drop(self, slot: Slot) -> None:
+        identifier = slot.identifier
+        last = identifier.slots.pop()
+        if last is not slot:
+            identifier.slots[slot.position] = last
+            last.position = slot.position
+        slot.position = -1
+        if identifier.slot_index is not None:
+            del identifier.slot_index[slot.attribute, slot.value]
+        self.links.remove(slot.link)
+
+    def touch(self, slot: Slot) -> None:
+        if not slot.changed:
+            slot.changed = True
+            self.changed.append(slot)
+
+    def add_for_operator(self, preference: Preference, slot: OperatorSlot) -> None:
+        if preference.source is not None and preference.source.origin == LEARNED:
+            slot.advice[preference] = None
+            return
+        slot.preferences[preference] = None
+        preference.value_link = self.links.add(preference.identifier, preference.value)
+        preference.referent_link = self.links.add(preference.identifier, preference.referent)
+        self.touch_operators(preference, slot, 1)
+
+    def remove_for_operator(self, preference: Preference) -> None:
+        slot = preference.identifier.operator_slot
+        assert slot is not None
+        if slot.advice and preference in slot.advice:
+            del slot.advice[preference]
+            return
+        del slot.preferences[preference]
+        self.links.remove(preference.value_link)
+        self.links.remove(preference.referent_link)
+        self.touch_operators(preference, slot, -1)
+
+    def touch_operators(self, preference: Preference, slot: OperatorSlot, change: int) -> None:
+        slot.undecided = slot.unchecked = True
+        if preference.kind == ACCEPTABLE or preference.kind == REQUIRE:
+            slot.proposals_changed = True
+        elif preference.kind == RECONSIDER:
+            slot.reconsiderations += change
+        self.note_change_at(preference.identifier.level)
+
+    def note_change_at(self, level: int) -> None:
+        """Have the next decision start no lower than `level`."""
+        if self.highest_change == 0 or level < self.highest_change:
+            self.highest_change = level

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, NamedTuple, TypeAlias
 
-from memories.symbols import UNORDERED, Constant, Symbol, compare, same
+from memories.symbols import Constant, Symbol, compare, same
 
 # Kinds of preference (solver paper, section 2.3).
 ACCEPTABLE: Final = "acceptable"
@@ -138,10 +138,8 @@ class Production(NamedTuple):
 def holds(relation: str, symbol: Symbol, operand: Symbol) -> bool:
     """Say whether `symbol` passes the test `relation operand`, as in Soar.
 
-    Only numbers, two strings or two identifiers have an order.
-
     >>> from memories.symbols import Real
-    >>> holds("=", 1, Real(1.0)), holds("<=", 1, Real(1.0)), holds("<", 1, "a")
+    >>> holds("=", 1, Real(1.0)), holds("<=", 1, Real(1.0)), holds(">", 1, "a")
     (False, True, False)
     """
     if relation == "=":
@@ -151,8 +149,6 @@ def holds(relation: str, symbol: Symbol, operand: Symbol) -> bool:
     if relation == "<=>":
         return type(symbol) is type(operand)
     sign = compare(symbol, operand)
-    if sign == UNORDERED:
-        return False
     if relation == "<":
         return sign < 0
     if relation == ">":

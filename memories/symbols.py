@@ -2,18 +2,40 @@
 
 from __future__ import annotations
 
-from typing import Final, TypeAlias
+from numbers import Integral
+from numbers import Real as RealNumber
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Final, TypeAlias
+
+if TYPE_CHECKING:
+    from memories.links import Link
+    from memories.preference import OperatorSlot, Slot
+    from memories.working import Element
 
 
 class Identifier:
-    """A node of working memory's graph, such as S1. It equals only itself."""
+    """A node of working memory's graph, such as S1. It equals only itself.
 
-    def __init__(self, letter: str, number: int) -> None:
+    Each memory keeps its share of the node here, which saves a look-up at every change.
+    """
+
+    def __init__(self, letter: str, number: int, level: int = 1) -> None:
         self.letter: Final = letter
         self.number: Final = number
+        self.elements: list[Element] = []
+        self.slots: list[Slot] = []
+        self.slot_index: dict[tuple[Symbol, Symbol], Slot] | None = None  # if there are many
+        self.operator_slot: OperatorSlot | None = None  # only a state has one
+        self.level = level  # of the highest state that reaches it; the top state's is 1
+        self.anchor: Link | None = None  # the link by which that state reaches it
+        self.incoming: list[Link] = []
+        self.outgoing: list[Link] = []
 
     def __repr__(self) -> str:
         return f"{self.letter}{self.number}"
+
+    def __reduce__(self) -> tuple[type[Identifier], tuple[str, int]]:
+        return Identifier, (self.letter, self.number)
 
 
 class Real:
@@ -38,16 +60,22 @@ class Real:
 Constant: TypeAlias = str | int | Real
 Symbol: TypeAlias = Identifier | Constant
 
-UNORDERED: Final = 2
-
 
 def same(first: object, second: object) -> bool:
-    """Say whether two symbols are one. Quicker than `==` where identifiers are common."""
-    return first is second or (not isinstance(first, Identifier) and first == second)
+    """Say whether two symbols are one. Compiled, this is quicker than `==`."""
+    if first is second:
+        return True
+    if isinstance(first, str):
+        return isinstance(second, str) and first == second
+    return not isinstance(first, Identifier) and first == second
 
 
 def compare(first: Symbol, second: Symbol) -> int:
-    """Return -1, 0 or 1 as `first` is before, level with or after `second`; or UNORDERED."""
+    """Return -1, 0 or 1 as `first` is less than, level with or greater than `second`.
+
+    Numbers, strings and identifiers each have their own order. Across those kinds Soar calls
+    the first the lesser, whichever it is, and so do we.
+    """
     if isinstance(first, int) and isinstance(second, int):
         return -1 if first < second else 1 if first > second else 0
     if isinstance(first, str) and isinstance(second, str):
@@ -56,10 +84,29 @@ def compare(first: Symbol, second: Symbol) -> int:
         return compare(first.letter, second.letter) or compare(first.number, second.number)
     if isinstance(first, (int, Real)) and isinstance(second, (int, Real)):
         left, right = as_float(first), as_float(second)
-        return -1 if left < right else 1 if left > right else 0 if left == right else UNORDERED
-    return UNORDERED
+        return -1 if left < right else 1 if left > right else 0
+    return -1
 
 
 def as_float(number: int | Real) -> float:
     """Return a numeric symbol's value."""
     return number.value if isinstance(number, Real) else float(number)
+
+
+def as_symbol(value: object) -> Symbol:
+    """Return the symbol for a Python value, or raise TypeError.
+
+    >>> as_symbol(0.5), as_symbol(True), as_symbol("red")
+    (Real(0.5), 1, 'red')
+    """
+    if isinstance(value, (Identifier, Real)):
+        return value
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, (int, Integral)):
+        return int(value)
+    if isinstance(value, (float, RealNumber)):
+        return Real(float(value))
+    if isinstance(value, PathLike):
+        return str(fspath(value))
+    raise TypeError(f"{value!r} cannot be a symbol: give a string, a number or an identifier")

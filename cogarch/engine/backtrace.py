@@ -1,0 +1,240 @@
+"""Backtracing: from a result, through the substate's firings, to what it tested above.
+
+Each variable of a firing has an identity, which it shares with the variable whose value it
+took up. Identities that the explanation ties together become one variable of the chunk. One
+that the explanation ties to a constant stays that constant.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from cogarch.engine.settings import Settings
+from cogarch.engine.states import State
+from memories.preference import OPERATOR, Preference
+from memories.productions import Call, Condition, Make, Negation, Value, Variable
+from memories.symbols import Identifier, Symbol, same
+from memories.trace import Explanation, Identity, Instantiation
+from memories.working import ATTRIBUTE, IDENTIFIER, VALUE, Element
+
+# If a rule tests what another function gave, a chunk must keep that function's arguments too.
+OPAQUE_FUNCTIONS: Final = (
+    "capitalize-symbol",
+    "deep-copy",
+    "ifeq",
+    "make-constant-symbol",
+    "strlen",
+    "trim",
+)
+ARCHITECTURAL_SINGLETONS: Final = ("superstate", "type", "impasse", "attribute", OPERATOR, "io")
+
+
+class Use:
+    """The element that one condition of one firing matched."""
+
+    def __init__(self, instantiation: Instantiation, index: int) -> None:
+        self.instantiation: Final = instantiation
+        self.index: Final = index
+        self.element: Final = instantiation.elements[index]
+        self.support: Final = explanation_of(instantiation).supports[index]
+
+
+def explanation_of(instantiation: Instantiation) -> Explanation:
+    """A firing in the top state keeps none, since all that it tested is at the top too."""
+    if instantiation.explanation is not None:
+        return instantiation.explanation
+    explanation = Explanation()
+    explanation.supports = [None] * len(instantiation.elements)
+    return explanation
+
+
+def part_of(action: Make, field: int) -> Value:
+    if field == VALUE:
+        return action.value
+    return action.identifier if field == IDENTIFIER else action.attribute
+
+
+def identity_made(preference: Preference, value: Value | None) -> Identity | None:
+    """Return the identity of one part of the action that made `preference`."""
+    maker = preference.instantiation
+    if maker is None or maker.explanation is None or not isinstance(value, Variable):
+        return None
+    identities = maker.explanation.identities
+    return None if identities is None else identities.get(value.name)
+
+
+def assign_identities(instantiation: Instantiation, state: State) -> None:
+    """Give each variable the identity of the first action in this state that it reads."""
+    explanation, rule = explanation_of(instantiation), instantiation.rule
+    identities: dict[str, Identity] = {}
+    for index in range(len(rule.conditions)):
+        support = explanation.supports[index]
+        action = None if support is None or support.level != state.level else support.action
+        for field in range(3):
+            names = rule.names[3 * index + field]
+            if not names:
+                continue
+            identity = identities.get(names[0])
+            if instantiation.elements[index] is state.superstate and field != ATTRIBUTE:
+                identity = state.superstate_identity if field == VALUE else state.identity
+            elif identity is None and support is not None and action is not None:
+                identity = identity_made(support, part_of(action, field))
+            identity = identity or Identity()
+            for name in names:
+                identities[name] = identity
+    for name in rule.variables:
+        if name not in identities:
+            identities[name] = Identity()
+    explanation.identities = identities
+
+
+class Unifier:
+    """Sets of identities that must stand for one value, and which of them must be a constant."""
+
+    def __init__(self) -> None:
+        self.parents: dict[Identity, Identity] = {}
+        self.literal: set[Identity] = set()
+
+    def find(self, identity: Identity) -> Identity:
+        root = identity
+        while root in self.parents:
+            root = self.parents[root]
+        while identity is not root:
+            following = self.parents[identity]
+            self.parents[identity] = root
+            identity = following
+        return root
+
+    def join(self, first: Identity | None, second: Identity | None) -> None:
+        """Tie two identities together. None stands for a constant."""
+        if first is None or second is None:
+            other = first or second
+            if other is not None:
+                self.literal.add(self.find(other))
+            return
+        first, second = self.find(first), self.find(second)
+        if first is not second:
+            self.parents[first] = second
+            if first in self.literal:
+                self.literal.add(second)
+
+
+class Backtrace:
+    """The explanation of results made in `state`. Identities are followed only if `general`."""
+
+    def __init__(self, state: State, settings: Settings, unifier: Unifier, general: bool) -> None:
+        self.state: Final = state
+        self.settings: Final = settings
+        self.unifier: Final = unifier
+        self.general: Final = general
+        self.grounds: list[Use] = []  # of elements above the state
+        self.locals: list[Use] = []
+        self.negations: list[tuple[Instantiation, Condition | Negation]] = []
+        self.tested_quiescence = False
+        self.tested_local_negation = False
+        self.first_uses: dict[Element, Use] = {}
+        self.visited: set[Instantiation] = set()
+        self.pending: list[Preference] = []
+
+    def explain(self, results: list[Preference]) -> None:
+        self.pending += results
+        while self.pending:
+            maker = self.pending.pop().instantiation
+            if maker is not None and maker not in self.visited:
+                self.visited.add(maker)
+                self.visit(maker)
+
+    def visit(self, instantiation: Instantiation) -> None:
+        explanation = explanation_of(instantiation)
+        self.tested_quiescence |= explanation.tested_quiescence
+        self.tested_local_negation |= explanation.tested_local_negation
+        self.pending += explanation.selection
+        self.pending += explanation.winning
+        for negation in instantiation.rule.negations:
+            self.negations.append((instantiation, negation))
+        for index, element in enumerate(instantiation.elements):
+            if element.identifier.level >= self.state.level:
+                self.add_local(Use(instantiation, index))
+            elif self.general or element not in self.first_uses:
+                self.add_ground(Use(instantiation, index))
+
+    def add_ground(self, use: Use) -> None:
+        self.grounds.append(use)
+        first = self.first_uses.setdefault(use.element, use)
+        if first is not use and is_singleton(use.element, self.settings):
+            self.unifier.join(self.identity(first, VALUE), self.identity(use, VALUE))
+
+    def add_local(self, use: Use) -> None:
+        support = None if use.support is None else use.support.at_level(self.state.level)
+        if support is None:
+            element = use.element
+            if element.identifier.operator_slot is not None and element.attribute == "quiescence":
+                self.tested_quiescence = True
+        else:
+            self.pending.append(support)
+        if self.general:
+            self.locals.append(use)
+            if support is not None:
+                self.connect(use, support)
+
+    def connect(self, use: Use, support: Preference) -> None:
+        """Tie a condition to the action that made the element that it matched."""
+        maker = support.instantiation
+        if maker is not None and explanation_of(maker).identities is None:
+            assign_identities(maker, self.state)
+        for field in range(3):
+            part = None if support.action is None else part_of(support.action, field)
+            self.unifier.join(self.identity(use, field), identity_made(support, part))
+            self.fix_arguments(support, part)
+        if support.action is not None:
+            self.fix_arguments(support, support.action.referent)
+
+    def fix_arguments(self, support: Preference, value: Value | None) -> None:
+        if isinstance(value, Call) and value.function not in OPAQUE_FUNCTIONS:
+            for argument in value.arguments:
+                self.fix_arguments(support, argument)
+                self.unifier.join(identity_made(support, argument), None)
+
+    def identity(self, use: Use, field: int) -> Identity | None:
+        names = use.instantiation.rule.names
+        position = 3 * use.index + field
+        if position >= len(names) or not names[position]:
+            return None
+        return self.identity_named(use.instantiation, names[position][0])
+
+    def identity_named(self, instantiation: Instantiation, name: str) -> Identity | None:
+        explanation = instantiation.explanation
+        if explanation is None:
+            return None
+        if explanation.identities is None:
+            assign_identities(instantiation, self.state)
+        return None if explanation.identities is None else explanation.identities.get(name)
+
+
+def is_singleton(element: Element, settings: Settings) -> bool:
+    """Say whether two conditions that match this element must be about one value."""
+    attribute = element.attribute
+    if settings.automatic_singletons and isinstance(attribute, str):
+        return True
+    if element.identifier.operator_slot is not None and attribute in ARCHITECTURAL_SINGLETONS:
+        return not element.acceptable
+    return any(
+        same(name, attribute)
+        and has_type(element.identifier, left)
+        and has_type(element.value, right)
+        for left, name, right in settings.singletons
+    )
+
+
+def has_type(symbol: Symbol, kind: str) -> bool:
+    if kind == "any":
+        return True
+    if not isinstance(symbol, Identifier):
+        return kind == "constant"
+    if symbol.operator_slot is not None:
+        return kind == "state"
+    slots = [link.source.operator_slot for link in symbol.incoming]
+    proposed = any(
+        preference.value is symbol for slot in slots if slot for preference in slot.preferences
+    )
+    return kind == ("operator" if proposed else "identifier")

@@ -1,0 +1,87 @@
+"""Choosing among indifferent operators."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from random import Random
+
+from cogarch.engine.decision import is_numeric
+from cogarch.engine.settings import Settings
+from memories.preference import Preference
+from memories.symbols import Identifier, Real, Symbol, as_float
+
+
+def numeric_values(
+    candidates: list[Symbol], preferences: list[Preference], mode: str
+) -> list[float]:
+    """Return the sum or the average of each candidate's numeric preferences; 0 if it has none."""
+    numbers: dict[Symbol, list[float]] = {}
+    for preference in preferences:
+        referent = preference.referent
+        if isinstance(referent, (int, Real)) and is_numeric(preference):
+            numbers.setdefault(preference.value, []).append(as_float(referent))
+    values = []
+    for candidate in candidates:
+        own = numbers.get(candidate)
+        values.append(0.0 if own is None else math.fsum(own) / (1 if mode == "sum" else len(own)))
+    return values
+
+
+def draw(weights: list[float], generator: Random) -> int:
+    """Draw an index in proportion to its weight, or uniformly if all weights are 0."""
+    total = 0.0
+    for weight in weights:
+        total += weight
+    chance: float = generator.random()
+    if total <= 0:
+        return int(chance * len(weights))
+    remaining, last = chance * total, 0
+    for index, weight in enumerate(weights):
+        if weight > 0:
+            remaining, last = remaining - weight, index
+            if remaining < 0:
+                break
+    return last
+
+
+def choose_by_policy(
+    candidates: list[Symbol], preferences: list[Preference], settings: Settings, generator: Random
+) -> Symbol:
+    """Choose as Soar does, by the exploration policy and the numeric preferences."""
+    policy = settings.policy
+    if policy == "first" or policy == "last":
+        return candidates[0 if policy == "first" else -1]
+    values = numeric_values(candidates, preferences, settings.numeric_mode)
+    if policy == "softmax":
+        weights = [value if value > 0 else 0.0 for value in values]
+    elif policy == "boltzmann":
+        top = max(values)
+        weights = [math.exp((value - top) / settings.temperature) for value in values]
+    else:
+        top, explore = max(values), generator.random() < settings.epsilon
+        weights = [1.0 if explore or value == top else 0.0 for value in values]
+    return candidates[draw(weights, generator)]
+
+
+def describe(symbol: Symbol, depth: int) -> str:
+    """Write out a symbol's structure, with no identifier's name in it."""
+    if isinstance(symbol, Identifier):
+        if depth == 0 or symbol.operator_slot is not None:
+            return "*"
+        parts = [
+            f"^{describe(element.attribute, 0)} {describe(element.value, depth - 1)}"
+            for element in symbol.elements
+        ]
+        return f"({' '.join(sorted(parts))})"
+    if isinstance(symbol, Real):
+        return f"{symbol.value:.6f}"
+    return f"|{symbol}|" if isinstance(symbol, str) else str(symbol)
+
+
+def choose_portably(candidates: list[Symbol], decision: int) -> tuple[Symbol, bool]:
+    """Choose by a rule that any Soar can follow. Also say whether two candidates looked alike."""
+    texts = [describe(candidate, 3) for candidate in candidates]
+    ranking = sorted([(text, index) for index, text in enumerate(texts)])
+    _, index = ranking[zlib.crc32(str(decision).encode()) % len(candidates)]
+    return candidates[index], len(set(texts)) < len(texts)

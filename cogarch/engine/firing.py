@@ -1,0 +1,167 @@
+"""Firing a rule: its actions become preferences, and its functions are called."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from random import Random
+from typing import Final
+
+from cogarch.engine.control import Control
+from cogarch.engine.states import Stack
+from cogarch.functions import BUILT_IN, NoValue
+from memories.preference import OPERATOR, Preference
+from memories.productions import ACCEPTABLE, PARALLEL, REJECT
+from memories.rules import CONSTANT, MATCHED, NEW, Action, Expression
+from memories.symbols import Identifier, Symbol, as_symbol, same
+from memories.trace import FIRED, Instantiation
+
+
+class Firer:
+    """Carries out actions. It is also the context in which right-hand-side functions run."""
+
+    def __init__(self, control: Control, stack: Stack) -> None:
+        self.control: Final = control
+        self.stack: Final = stack
+        self.working: Final = stack.working
+        self.functions = dict(BUILT_IN)
+        self.output: Callable[[str], object] | None = None
+        self.muted = False  # functions with side effects are not called
+        self.symbols_made = 0
+        # Of the firing in progress:
+        self.new: list[Identifier | None] = []
+        self.level = 1  # of the identifier that the action is on
+        self.copies: list[Preference] = []
+
+    def fire(self, instantiation: Instantiation) -> None:
+        """Leave the preferences that it makes in `instantiation.preferences`."""
+        instantiation.status = FIRED
+        rule = instantiation.rule
+        if rule.new_identifiers:
+            self.new = [None] * rule.new_identifiers
+        self.level = instantiation.state.level
+        for action in rule.actions:
+            if action.make is None:
+                self.evaluate(action.value, instantiation)
+            else:
+                self.make(action, instantiation)
+        if self.copies:
+            for copy in self.copies:
+                adopt(copy, instantiation)
+            self.copies = []
+
+    def make(self, action: Action, instantiation: Instantiation) -> None:
+        identifier = self.evaluate(action.identifier, instantiation)
+        if not isinstance(identifier, Identifier):
+            self.warn(instantiation, f"{identifier} is not an identifier, so it has no attributes")
+            return
+        self.level = identifier.level
+        attribute = self.evaluate(action.attribute, instantiation)
+        value = None if attribute is None else self.evaluate(action.value, instantiation)
+        if attribute is None or value is None:
+            return
+        referent: Symbol | None = None
+        if action.referent is not None:
+            referent = self.evaluate(action.referent, instantiation)
+            if referent is None:
+                return
+        kind = action.kind
+        if not is_allowed(kind, identifier, attribute):
+            self.warn(instantiation, f"only a state's operator can have a {kind} preference")
+            return
+        source = instantiation.rule.production
+        preference = Preference(kind, value, referent, source, identifier, attribute)
+        preference.action = action.make
+        adopt(preference, instantiation)
+
+    def evaluate(self, expression: Expression, instantiation: Instantiation) -> Symbol | None:
+        kind = expression.kind
+        if kind == MATCHED:
+            return expression.find(instantiation.elements)
+        if kind == CONSTANT:
+            return expression.symbol
+        if kind == NEW:
+            identifier = self.new[expression.index]
+            if identifier is None:
+                identifier = self.new[expression.index] = self.new_identifier(expression.name)
+            return identifier
+        arguments = []
+        for inner in expression.arguments:
+            argument = self.evaluate(inner, instantiation)
+            if argument is None:
+                return None
+            arguments.append(argument)
+        return self.call(expression.name, arguments, instantiation)
+
+    def call(
+        self, name: str, arguments: list[Symbol], instantiation: Instantiation
+    ) -> Symbol | None:
+        try:
+            function = self.functions[name]
+            if self.muted and function.side_effect:
+                return None
+            result: object = function.call(self, arguments)
+            return None if result is None else as_symbol(result)
+        except NoValue as reason:
+            self.warn(instantiation, f"({name}) has no value: {reason}")
+        except BaseException as error:
+            self.control.fail(error, f"in ({name}), called by {instantiation.production.name}")
+        return None
+
+    def warn(self, instantiation: Instantiation, text: str) -> None:
+        self.control.announce("on_warning", f"{instantiation.production.name}: {text}")
+
+    # What a function may ask for: see cogarch.functions.Context.
+
+    def write(self, text: str) -> None:
+        if self.output is not None:
+            self.output(text)
+
+    def halt(self, called: str | None = None) -> None:
+        self.control.halt(called)
+
+    def interrupt(self) -> None:
+        self.control.interrupt()
+
+    def force_learn(self, state: Identifier) -> None:
+        found = self.stack.state_of(state)
+        if found is not None:
+            found.learning_forced = True
+
+    def dont_learn(self, state: Identifier) -> None:
+        found = self.stack.state_of(state)
+        if found is not None:
+            found.learning_barred = True
+
+    def random(self) -> Random:
+        return self.control.generator
+
+    def decision_count(self) -> int:
+        return self.control.cycles + 1
+
+    def gensym(self, prefix: str) -> str:
+        self.symbols_made += 1
+        return f"{prefix}{self.symbols_made}"
+
+    def new_identifier(self, letter: str) -> Identifier:
+        return self.working.new_identifier(letter, self.level)
+
+    def augmentations(self, identifier: Identifier) -> list[tuple[Symbol, Symbol]]:
+        elements = self.working.elements_of(identifier)
+        return [(each.attribute, each.value) for each in elements if not each.acceptable]
+
+    def add_copy(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> None:
+        self.copies.append(Preference(ACCEPTABLE, value, None, None, identifier, attribute))
+
+
+def is_allowed(kind: str, identifier: Identifier, attribute: Symbol) -> bool:
+    if kind in (ACCEPTABLE, REJECT, PARALLEL):
+        return True
+    return identifier.operator_slot is not None and same(attribute, OPERATOR)
+
+
+def adopt(preference: Preference, instantiation: Instantiation) -> None:
+    """Make `instantiation` the reason for `preference`."""
+    preference.instantiation = instantiation
+    preference.level = instantiation.state.level
+    preference.o_supported = instantiation.o_supported
+    instantiation.preferences.append(preference)

@@ -1,0 +1,41 @@
+"""Holds Ctrl-C back until the engine is between waves, where its memories agree."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from types import FrameType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cogarch.engine.control import Control
+
+
+class HeldInterrupts:
+    """While this is entered, Ctrl-C waits in `control`. A second one is raised at once."""
+
+    def __init__(self, control: Control) -> None:
+        self.control = control
+        self.holding = False
+
+    def __enter__(self) -> None:
+        # Only the main thread gets signals, and a handler that a program set is its own business.
+        self.holding = (
+            threading.current_thread() is threading.main_thread()
+            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        )
+        if self.holding:
+            signal.signal(signal.SIGINT, self.hold)
+
+    def __exit__(self, *_: object) -> None:
+        if self.holding:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def hold(self, _signal: int, _frame: FrameType | None) -> None:
+        if self.control.in_body or isinstance(self.control.error, KeyboardInterrupt):
+            raise KeyboardInterrupt
+        self.control.error = KeyboardInterrupt()
+
+
+def listen_for_signals() -> None:
+    """Do nothing, in plain Python: compiled code handles signals only when it calls out."""

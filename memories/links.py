@@ -1,0 +1,120 @@
+"""Which state each identifier belongs to, and which identifiers no state reaches any more.
+
+Every identifier hangs from one link, its anchor, and the anchors form a tree under each state.
+Losing any other link costs nothing. Losing an anchor loosens the identifiers under it; those
+that no other link holds are garbage. So the work is in proportion to what changed.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from memories.symbols import Identifier, Symbol
+
+
+class Link:
+    """One reason why `target` can be reached from `source`: an element or a preference."""
+
+    def __init__(self, source: Identifier, target: Identifier) -> None:
+        self.source: Final = source
+        self.target: Final = target
+        self.active = True
+        self.source_position = 0
+        self.target_position = 0
+
+    def __reduce__(self) -> tuple[type[Link], tuple[Identifier, Identifier]]:
+        return Link, (self.source, self.target)
+
+
+class Links:
+    """Changes to the links. Levels stay as they are until `update`."""
+
+    def __init__(self) -> None:
+        self.added: list[Link] = []
+        self.removed: list[Link] = []
+
+    def add(self, source: Identifier, target: Symbol | None) -> Link | None:
+        """Link to `target`, if it is an identifier. A link never moves or holds a state."""
+        if not isinstance(target, Identifier) or target.operator_slot is not None:
+            return None
+        link = Link(source, target)
+        link.source_position = len(source.outgoing)
+        source.outgoing.append(link)
+        link.target_position = len(target.incoming)
+        target.incoming.append(link)
+        self.added.append(link)
+        return link
+
+    def remove(self, link: Link | None) -> None:
+        if link is None:
+            return
+        link.active = False
+        last = link.source.outgoing.pop()
+        if last is not link:
+            link.source.outgoing[link.source_position] = last
+            last.source_position = link.source_position
+        last = link.target.incoming.pop()
+        if last is not link:
+            link.target.incoming[link.target_position] = last
+            last.target_position = link.target_position
+        self.removed.append(link)
+
+    def hold(self, state: Identifier) -> None:
+        """Make `state` the root of a tree."""
+        state.anchor = Link(state, state)
+
+    def release(self, state: Identifier) -> None:
+        """Let `state` and all that only it reaches become garbage."""
+        if state.anchor is not None:
+            self.removed.append(state.anchor)
+
+    def update(self) -> list[Identifier]:
+        """Bring every level up to date, and return the identifiers that are now garbage."""
+        for link in self.added:
+            if link.active or link.target.anchor is None:
+                hang(link)
+        self.added.clear()
+        loose = loosen(self.removed)
+        self.removed.clear()
+        for identifier in loose:
+            for link in identifier.incoming:
+                hang(link)
+        return [identifier for identifier in loose if identifier.anchor is None]
+
+
+def raises(link: Link) -> bool:
+    """Say whether the link's target would be better anchored by it."""
+    source, target = link.source, link.target
+    return source.anchor is not None and (target.anchor is None or target.level > source.level)
+
+
+def hang(first: Link) -> None:
+    """Anchor what `first` leads to, wherever that connects it or lifts it to a higher state."""
+    if not raises(first):
+        return
+    first.target.anchor = first
+    first.target.level = first.source.level
+    if not first.target.outgoing:
+        return
+    reached = [first.target]
+    for identifier in reached:  # breadth first, which keeps the trees shallow
+        for link in identifier.outgoing:
+            if raises(link):
+                link.target.anchor = link
+                link.target.level = identifier.level
+                reached.append(link.target)
+
+
+def loosen(removed: list[Link]) -> list[Identifier]:
+    """Take the anchor from every identifier that hung, at any depth, from a removed link."""
+    loose: list[Identifier] = []
+    for link in removed:
+        if link.target.anchor is link:
+            link.target.anchor = None
+            loose.append(link.target)
+    for identifier in loose:
+        for link in identifier.outgoing:
+            if link.target.anchor is link:
+                link.target.anchor = None
+                loose.append(link.target)
+    return loose

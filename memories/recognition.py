@@ -1,0 +1,61 @@
+"""Recognition memory: the productions, and their matches (solver paper, section 2.1)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from memories.productions import Production
+from memories.rete.network import Rete
+from memories.rete.nodes import Terminal
+from memories.rete.order import reorder
+from memories.rules import Rule
+from memories.symbols import Symbol
+from memories.working import WorkingMemory
+
+
+class RecognitionMemory:
+    """The productions that the Rete matches, by name, in the order in which they were added."""
+
+    def __init__(self, working: WorkingMemory) -> None:
+        self.rete: Final = Rete(working)
+        self.terminals: dict[str, Terminal] = {}
+        self.version = 0  # rises at each change
+
+    def __iter__(self) -> Iterator[Production]:
+        return iter([terminal.rule.production for terminal in self.terminals.values()])
+
+    def __len__(self) -> int:
+        return len(self.terminals)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.terminals
+
+    def __getitem__(self, name: str) -> Production:
+        return self.terminals[name].rule.production
+
+    def add(self, production: Production, multi_attributes: dict[str, int]) -> Rule | None:
+        """Add a production, in place of any with its name. Return None if it is a duplicate."""
+        rule = Rule(production, reorder(production.conditions, multi_attributes), self.version + 1)
+        if production.name in self.terminals:
+            self.excise(production.name)
+        return rule if self.install(rule) else None
+
+    def install(self, rule: Rule) -> bool:
+        """Add a rule whose conditions are in order, unless it is a duplicate."""
+        terminal = self.rete.add_rule(rule)
+        if terminal.rule is not rule:
+            return False
+        self.terminals[rule.production.name] = terminal
+        self.version += 1
+        return True
+
+    def excise(self, name: str) -> None:
+        """Remove a production. Raise KeyError if none has that name."""
+        self.rete.remove(self.terminals.pop(name))
+        self.version += 1
+
+    def tests_attribute(self, attribute: Symbol) -> bool:
+        """Say whether some condition could match an ordinary element with this attribute."""
+        network = self.rete.ordinary
+        return network.any_attribute is not None or attribute in network.branches

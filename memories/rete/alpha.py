@@ -1,0 +1,143 @@
+"""The alpha network: elements sorted by the constant attribute and value that rules ask for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from memories.symbols import Symbol, same
+from memories.working import Element
+
+if TYPE_CHECKING:
+    from memories.rete.nodes import Join
+
+
+class Item:
+    """An element's place in one alpha memory."""
+
+    def __init__(self, memory: AlphaMemory, element: Element, earlier: Item | None) -> None:
+        self.memory: Final = memory
+        self.element: Final = element
+        self.next_of_element = earlier
+        self.previous: Item | None = None
+        self.next: Item | None = None
+
+
+class AlphaMemory:
+    """The elements with one attribute and value (None: any), in a bucket for each identifier."""
+
+    def __init__(self, attribute: Symbol | None, value: Symbol | None, acceptable: bool) -> None:
+        self.attribute: Final = attribute
+        self.value: Final = value
+        self.acceptable: Final = acceptable
+        self.buckets: dict[object, Item] = {}
+        self.size = 0
+        self.users = 0
+        self.listeners: list[Join] = []  # the users that a new element could matter to
+
+    def accepts(self, element: Element) -> bool:
+        return (
+            element.acceptable == self.acceptable
+            and (self.attribute is None or same(self.attribute, element.attribute))
+            and (self.value is None or same(self.value, element.value))
+        )
+
+    def insert(self, element: Element) -> None:
+        item = Item(self, element, element.first_item)
+        element.first_item = item
+        self.size += 1
+        head = self.buckets.setdefault(element.identifier, item)
+        if head is not item:
+            following = head.next
+            item.previous, item.next, head.next = head, following, item
+            if following is not None:
+                following.previous = item
+
+    def delete(self, item: Item) -> None:
+        self.size -= 1
+        previous, following = item.previous, item.next
+        if following is not None:
+            following.previous = previous
+        if previous is not None:
+            previous.next = following
+        elif following is not None:
+            self.buckets[item.element.identifier] = following
+        else:
+            del self.buckets[item.element.identifier]
+
+    def items(self) -> list[Item]:
+        found = []
+        for head in self.buckets.values():
+            item: Item | None = head
+            while item is not None:
+                found.append(item)
+                item = item.next
+        return found
+
+
+class Branch:
+    """The alpha memories for one attribute."""
+
+    def __init__(self) -> None:
+        self.any_value: AlphaMemory | None = None
+        self.by_value: dict[object, AlphaMemory] = {}
+
+
+class AlphaNetwork:
+    """The alpha memories for ordinary elements, or those for acceptable ones."""
+
+    def __init__(self, acceptable: bool) -> None:
+        self.acceptable: Final = acceptable
+        self.branches: dict[object, Branch] = {}
+        self.any_attribute: Branch | None = None
+
+    def acquire(
+        self, attribute: Symbol | None, value: Symbol | None, elements: list[Element]
+    ) -> AlphaMemory:
+        """Return the memory for one more user. A new one is filled from `elements`."""
+        branch = self.branches.get(attribute)
+        if branch is None:
+            branch = self.branches[attribute] = Branch()
+            self.any_attribute = self.branches.get(None)
+        memory = branch.any_value if value is None else branch.by_value.get(value)
+        if memory is None:
+            memory = AlphaMemory(attribute, value, self.acceptable)
+            if branch.any_value is not None:
+                elements = [item.element for item in branch.any_value.items()]
+            for element in elements:
+                if element.matched and memory.accepts(element):
+                    memory.insert(element)
+            if value is None:
+                branch.any_value = memory
+            else:
+                branch.by_value[value] = memory
+        memory.users += 1
+        return memory
+
+    def release(self, memory: AlphaMemory) -> None:
+        """Drop the memory when its last user goes."""
+        memory.users -= 1
+        if memory.users:
+            return
+        for item in memory.items():
+            detach(item)
+        branch = self.branches[memory.attribute]
+        if memory.value is None:
+            branch.any_value = None
+        else:
+            del branch.by_value[memory.value]
+        if branch.any_value is None and not branch.by_value:
+            del self.branches[memory.attribute]
+            self.any_attribute = self.branches.get(None)
+
+
+def detach(item: Item) -> None:
+    """Take an item out of its memory and off its element's list."""
+    item.memory.delete(item)
+    earlier = item.element.first_item
+    if earlier is item:
+        item.element.first_item = item.next_of_element
+        return
+    while earlier is not None:
+        if earlier.next_of_element is item:
+            earlier.next_of_element = item.next_of_element
+        earlier = earlier.next_of_element

@@ -1,0 +1,199 @@
+"""Builds the Rete, sharing nodes between rules, and passes working memory's changes to it."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from memories.productions import LEARNED
+from memories.rete.alpha import AlphaNetwork, Branch
+from memories.rete.nodes import (
+    Changes,
+    Gate,
+    Join,
+    Memory,
+    Node,
+    Outlet,
+    Passage,
+    Seed,
+    Terminal,
+    Watcher,
+    announce_element,
+)
+from memories.rete.plan import Step, plan
+from memories.rete.tokens import discard, extend
+from memories.rules import CALL, Expression, Rule
+from memories.trace import Instantiation
+from memories.working import Element, WorkingMemory
+
+
+class Rete:
+    """Matches rules against `working`. What it finds collects in `changes`."""
+
+    def __init__(self, working: WorkingMemory) -> None:
+        self.working: Final = working
+        self.changes: Final = Changes()
+        self.top: Final = Seed()
+        self.ordinary: Final = AlphaNetwork(False)
+        self.acceptable: Final = AlphaNetwork(True)
+        self.watcher: Final = Watcher()
+
+    def update(self) -> None:
+        """Take in working memory's changes. Removals go first, which spares doomed matches."""
+        removed, added = self.working.removed, self.working.added
+        for element in removed:
+            if element.matched:
+                self.remove_element(element)
+        removed.clear()
+        for element in added:
+            if element.present:
+                self.add_element(element)
+        added.clear()
+
+    def add_element(self, element: Element) -> None:
+        element.matched = True
+        network = self.acceptable if element.acceptable else self.ordinary
+        branch = network.branches.get(element.attribute)
+        if branch is not None:
+            self.add_to_branch(branch, element)
+        if network.any_attribute is not None:
+            self.add_to_branch(network.any_attribute, element)
+
+    def add_to_branch(self, branch: Branch, element: Element) -> None:
+        if branch.any_value is not None:
+            announce_element(branch.any_value, element, self.changes)
+        if branch.by_value:
+            memory = branch.by_value.get(element.value)
+            if memory is not None:
+                announce_element(memory, element, self.changes)
+
+    def remove_element(self, element: Element) -> None:
+        element.matched = False
+        item = element.first_item
+        element.first_item = None
+        while item is not None:
+            item.memory.delete(item)
+            item = item.next_of_element
+        token = element.first_token
+        while token is not None:
+            discard(token)
+            token = element.first_token
+
+    def add_rule(self, rule: Rule) -> Terminal:
+        """Return the rule's terminal, or that of an earlier rule that does just the same."""
+        outlet = self.build(self.top, plan(rule.ordered))
+        signature = action_signature(rule)
+        terminal = outlet.by_signature.get(signature)
+        if not isinstance(terminal, Terminal):
+            terminal = Terminal(rule, self.changes)
+            self.attach(outlet, terminal, signature)
+        return terminal
+
+    def watch(self, justification: Instantiation, negations: list[Step]) -> Terminal:
+        """Match while the justification's own elements last and its negations hold."""
+        seed = Seed()
+        for element in justification.elements:
+            extend(self.watcher, seed.token, element)
+        terminal = Terminal(justification.rule, self.changes)
+        terminal.justified = justification
+        self.attach(self.build(seed, negations), terminal, None)
+        return terminal
+
+    def build(self, outlet: Outlet, steps: list[Step]) -> Outlet:
+        for step in steps:
+            if step.inner:
+                outlet = self.gate(outlet, step).onward
+            else:
+                outlet = self.join(self.memory(outlet, step), step)
+        return outlet
+
+    def memory(self, outlet: Outlet, step: Step) -> Memory:
+        signature = step.key_signature()
+        memory = outlet.by_signature.get(signature)
+        if not isinstance(memory, Memory):
+            memory = Memory(step.key, self.changes)
+            self.attach(outlet, memory, signature)
+        return memory
+
+    def join(self, memory: Memory, step: Step) -> Join:
+        signature = step.signature()
+        join = memory.joins.get(signature)
+        if join is None:
+            network = self.acceptable if step.acceptable else self.ordinary
+            alpha = network.acquire(step.attribute, step.value, self.working.elements)
+            join = memory.joins[signature] = Join(memory, alpha, step.checks, signature)
+            memory.listeners.append(join)
+            if memory.size > 0:
+                alpha.listeners.append(join)
+            else:
+                join.hears_elements = False
+        return join
+
+    def gate(self, outlet: Outlet, step: Step) -> Gate:
+        signature = step.signature()
+        gate = outlet.by_signature.get(signature)
+        if not isinstance(gate, Gate):
+            first = step.inner[0]
+            gate = Gate(first.key, self.changes)
+            if first.inner:
+                end = self.build(gate.inside, step.inner)
+            else:
+                end = self.build(self.join(gate, first), step.inner[1:])
+            self.attach(end, gate.blocker, "blocker")
+            self.attach(outlet, gate, signature)
+        return gate
+
+    def attach(self, outlet: Outlet, node: Node, signature: object) -> None:
+        node.outlet, node.signature = outlet, signature
+        outlet.catch_up(node)
+        outlet.nodes.append(node)
+        outlet.by_signature[signature] = node
+
+    def remove(self, last: Node) -> None:
+        """Remove a node with its tokens, and then the nodes above that only it used."""
+        node: Node | None = last
+        while node is not None:
+            outlet = node.outlet
+            assert outlet is not None
+            for token in outlet.tokens():
+                for child in token.children_at(node):
+                    discard(child)
+            outlet.nodes.remove(node)
+            del outlet.by_signature[node.signature]
+            if isinstance(node, Gate):
+                self.remove(node.blocker)
+            node = None if outlet.nodes else self.retire(outlet)
+
+    def retire(self, outlet: Outlet) -> Node | None:
+        """Dismantle an unused outlet. Return the node above it, if that is now unused too."""
+        if isinstance(outlet, Join):
+            memory, alpha = outlet.memory, outlet.alpha
+            del memory.joins[outlet.signature]
+            if outlet.hears_tokens:
+                memory.listeners.remove(outlet)
+            if outlet.hears_elements:
+                alpha.listeners.remove(outlet)
+            (self.acceptable if alpha.acceptable else self.ordinary).release(alpha)
+            return None if memory.joins or isinstance(memory, Gate) else memory
+        if isinstance(outlet, Passage):
+            return outlet.gate if outlet.unblocked_only else None
+        if isinstance(outlet, Seed) and outlet is not self.top and outlet.token.alive:
+            discard(outlet.token)
+        return None
+
+
+def expression_signature(expression: Expression | None) -> object:
+    if expression is None:
+        return None
+    if expression.kind == CALL:
+        return expression.name, *[expression_signature(inner) for inner in expression.arguments]
+    return expression.kind, expression.symbol, expression.index, expression.field
+
+
+def action_signature(rule: Rule) -> object:
+    """Describe a rule's actions, whatever its variables are called."""
+    parts: list[object] = ["do", rule.production.origin == LEARNED]
+    for action in rule.actions:
+        parts.append(action.kind)
+        for expression in (action.identifier, action.attribute, action.value, action.referent):
+            parts.append(expression_signature(expression))
+    return tuple(parts)

@@ -1,0 +1,170 @@
+"""A production made ready to fire: each variable is a place in the matched elements."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final
+
+from memories.preference import OPERATOR
+from memories.productions import (
+    ACCEPTABLE,
+    Call,
+    Condition,
+    Field,
+    Make,
+    Negation,
+    Production,
+    Test,
+    Value,
+    Variable,
+)
+from memories.symbols import Symbol, same
+from memories.working import Element
+
+if TYPE_CHECKING:
+    from memories.trace import Instantiation
+
+# Kinds of expression.
+CONSTANT: Final = 0
+MATCHED: Final = 1  # field `field` of element `index`
+NEW: Final = 2  # the firing's new identifier number `index`, named after `name`
+CALL: Final = 3  # function `name`, with `arguments`
+
+
+class Expression:
+    """How an action gets one symbol."""
+
+    def __init__(self, kind: int, symbol: Symbol = 0, index: int = 0, field: int = 0) -> None:
+        self.kind: Final = kind
+        self.symbol: Final = symbol
+        self.index: Final = index
+        self.field: Final = field
+        self.name = ""
+        self.arguments: list[Expression] = []
+
+    def find(self, elements: list[Element]) -> Symbol:
+        """Return the value of a MATCHED expression."""
+        return elements[self.index].field(self.field)
+
+
+class Action:
+    """Makes one preference or, with no `make`, calls `value` for its effect."""
+
+    def __init__(
+        self,
+        make: Make | None,
+        identifier: Expression,
+        attribute: Expression,
+        value: Expression,
+        referent: Expression | None,
+    ) -> None:
+        self.make: Final = make
+        self.kind: Final = "" if make is None else make.preference
+        self.identifier: Final = identifier
+        self.attribute: Final = attribute
+        self.value: Final = value
+        self.referent: Final = referent
+
+
+def fields_of(condition: Condition) -> list[Field]:
+    return [condition.identifier, condition.attribute, condition.value]
+
+
+def bound_by(field: Field) -> list[str]:
+    """Return the variables that the field must equal."""
+    return [
+        test.operand.name
+        for test in field
+        if isinstance(test, Test) and test.relation == "=" and isinstance(test.operand, Variable)
+    ]
+
+
+def constant_of(field: Field) -> Symbol | None:
+    """Return the symbol that the field must equal, if it names one."""
+    for test in field:
+        if isinstance(test, Test) and test.relation == "=":
+            operand = test.operand
+            if not isinstance(operand, Variable):
+                return operand
+    return None
+
+
+class Rule:
+    """A production with its conditions in the order `ordered`, in which they are matched."""
+
+    def __init__(
+        self, production: Production, ordered: list[Condition | Negation], number: int = 0
+    ) -> None:
+        self.production: Final = production
+        self.ordered: Final = ordered
+        self.number: Final = number  # rules fire in an order that follows from this
+        self.conditions: list[Condition] = []  # the positive ones
+        self.negations: list[Condition | Negation] = []
+        self.variables: dict[str, Expression] = {}
+        self.names: list[list[str]] = []  # the variables in each field of each condition
+        self.new_identifiers = 0
+        self.actions: list[Action] = []
+        self.always_o_supported: Final = "o-support" in production.flags
+        self.always_i_supported: Final = "i-support" in production.flags
+        self.interrupts: Final = "interrupt" in production.flags
+        self.selections: list[int] = []  # the conditions that might match a selected operator
+        self.subjects: list[Expression] = []  # the identifiers that it makes preferences on
+        self.proposes_at: list[Expression] = []  # those given an acceptable ^operator
+        # Instantiations that have fired, and that would carry on if they matched again now.
+        self.suspended: dict[tuple[Element, ...], Instantiation] = {}
+        for condition in ordered:
+            self.add_condition(condition)
+        for action in production.actions:
+            self.add_action(action)
+
+    def add_condition(self, condition: Condition | Negation) -> None:
+        if isinstance(condition, Negation) or condition.negated:
+            self.negations.append(condition)
+            return
+        index = len(self.conditions)
+        self.conditions.append(condition)
+        for number, field in enumerate(fields_of(condition)):
+            names = bound_by(field)
+            if not names and constant_of(field) is None:
+                names = [f"#{index}.{number}"]
+            self.names.append(names)
+            for name in names:
+                if name not in self.variables:
+                    self.variables[name] = Expression(MATCHED, 0, index, number)
+        attribute = constant_of(condition.attribute)
+        if not condition.acceptable and (attribute is None or same(attribute, OPERATOR)):
+            self.selections.append(index)
+
+    def add_action(self, action: Make | Call) -> None:
+        if isinstance(action, Call):
+            call = self.expression(action, "")
+            self.actions.append(Action(None, call, call, call, None))
+            return
+        hint = action.attribute if isinstance(action.attribute, str) else ""
+        subject = self.expression(action.identifier, "")
+        attribute = self.expression(action.attribute, "")
+        value = self.expression(action.value, hint)
+        referent = None if action.referent is None else self.expression(action.referent, hint)
+        self.actions.append(Action(action, subject, attribute, value, referent))
+        if subject not in self.subjects:
+            self.subjects.append(subject)
+        if hint == OPERATOR and action.preference == ACCEPTABLE and subject.kind == MATCHED:
+            self.proposes_at.append(subject)
+
+    def expression(self, value: Value, hint: str) -> Expression:
+        """Translate a value. `hint` names a new identifier whose variable has no name."""
+        if isinstance(value, Call):
+            call = Expression(CALL)
+            call.name = value.function
+            call.arguments = [self.expression(argument, hint) for argument in value.arguments]
+            return call
+        if not isinstance(value, Variable):
+            return Expression(CONSTANT, value)
+        if value.name not in self.variables:
+            new = Expression(NEW, 0, self.new_identifiers)
+            new.name = hint if value.name.startswith("#") else value.name
+            self.variables[value.name] = new
+            self.new_identifiers += 1
+        return self.variables[value.name]
+
+    def __reduce__(self) -> tuple[type[Rule], tuple[object, ...]]:
+        return Rule, (self.production, self.ordered, self.number)

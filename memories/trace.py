@@ -1,0 +1,142 @@
+"""Trace memory: past decisions, and why each rule fired (solver paper, section 2.1)."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import Final
+
+from memories.preference import Preference
+from memories.productions import Production
+from memories.rete.nodes import Node
+from memories.rules import Rule
+from memories.symbols import Identifier, Symbol
+from memories.working import Element
+
+# The life of an instantiation.
+WAITING: Final = 0  # matched, and not yet fired
+FIRED: Final = 1
+UNMATCHED: Final = 2  # fired, no longer matched, and not yet retracted
+OVER: Final = 3
+
+
+class Identity:
+    """Shared by the variables, in any rules, through which one value flowed in a substate."""
+
+    def __reduce__(self) -> tuple[type[Identity], tuple[()]]:
+        return Identity, ()
+
+
+class Instantiation:
+    """A rule with the elements that it matched, one for each of `rule.conditions`.
+
+    In a substate it also remembers the preference behind each element. Those lead back to
+    earlier instantiations, and that chain is what chunking explains a result by.
+    """
+
+    def __init__(self, rule: Rule, elements: list[Element], state: Identifier) -> None:
+        self.rule: Final = rule
+        self.elements: Final = elements
+        self.state: Final = state  # the lowest state that it tests
+        self.status = WAITING
+        self.o_supported = False
+        self.preferences: list[Preference] = []  # those that go when it is retracted
+        self.watch: Node | None = None  # a justification's terminal in the Rete
+        self.explanation: Explanation | None = None
+
+    @property
+    def production(self) -> Production:
+        return self.rule.production
+
+    def __lt__(self, other: Instantiation) -> bool:
+        """Order by rule and then by elements, so that a wave owes nothing to the Rete's past."""
+        if self.rule is not other.rule:
+            return self.rule.number > other.rule.number
+        for index, element in enumerate(self.elements):
+            if element is not other.elements[index]:
+                return element.timetag > other.elements[index].timetag
+        return False
+
+    def __repr__(self) -> str:
+        return f"Instantiation({self.production.name!r}, {self.elements!r})"
+
+    def __reduce__(self) -> tuple[type[Instantiation], tuple[object, ...]]:
+        return Instantiation, (self.rule, self.elements, self.state)
+
+
+class Explanation:
+    """What an instantiation in a substate rested on when it fired."""
+
+    def __init__(self) -> None:
+        self.supports: list[Preference | None] = []  # one for each element
+        self.levels: list[int] = []  # of each element's identifier
+        self.selection: list[Preference] = []  # why the operator that it tests was selected
+        self.winning: list[Preference] = []  # why the operator that it proposes was selected
+        self.identities: dict[str, Identity] | None = None  # by variable, if chunking is on
+        self.tested_quiescence = False
+        self.tested_local_negation = False
+        self.in_dependency_set = False
+
+    def __reduce__(self) -> tuple[type[Explanation], tuple[()]]:
+        return Explanation, ()
+
+
+class Decision:
+    """One past decision: the `operator` selected at `depth`, or the `impasse` that made a state.
+
+    With neither, the agent waited. `name` is the operator's, since its elements soon go.
+    """
+
+    def __init__(
+        self,
+        number: int,
+        depth: int,
+        operator: Symbol | None = None,
+        name: Symbol | None = None,
+        impasse: str | None = None,
+        attribute: str | None = None,
+    ) -> None:
+        self.number: Final = number
+        self.depth: Final = depth
+        self.operator: Final = operator
+        self.name: Final = name
+        self.impasse: Final = impasse
+        self.attribute: Final = attribute
+
+    def __repr__(self) -> str:
+        if self.impasse is not None:
+            return f"<decision {self.number}: {self.attribute} {self.impasse}>"
+        chosen = "wait" if self.operator is None else f"{self.operator} ({self.name})"
+        return f"<decision {self.number}: {chosen}>"
+
+    def __reduce__(self) -> tuple[type[Decision], tuple[object, ...]]:
+        fields = self.number, self.depth, self.operator, self.name, self.impasse, self.attribute
+        return Decision, fields
+
+
+class TraceMemory:
+    """The latest decisions, oldest first.
+
+    >>> trace = TraceMemory()
+    >>> for number in (1, 2, 3):
+    ...     trace.record(Decision(number, 1), bound=2)
+    >>> list(trace)
+    [<decision 2: wait>, <decision 3: wait>]
+    """
+
+    def __init__(self) -> None:
+        self.decisions: deque[Decision] = deque(maxlen=0)
+        self.bound = 0
+
+    def __iter__(self) -> Iterator[Decision]:
+        return iter(self.decisions)
+
+    def __len__(self) -> int:
+        return len(self.decisions)
+
+    def record(self, decision: Decision, bound: int) -> None:
+        """Add a decision, and forget all but the last `bound`."""
+        if bound != self.bound:
+            self.bound = bound
+            self.decisions = deque(self.decisions, maxlen=bound)
+        self.decisions.append(decision)

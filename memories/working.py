@@ -1,0 +1,153 @@
+"""Working memory: the present situation, as a graph of elements (solver paper, section 2.1)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Final
+
+from memories.links import Link, Links
+from memories.symbols import Identifier, Symbol
+
+if TYPE_CHECKING:
+    from memories.preference import Preference
+    from memories.rete.alpha import Item
+    from memories.rete.tokens import Token
+
+# The fields of an element, by number.
+IDENTIFIER: Final = 0
+ATTRIBUTE: Final = 1
+VALUE: Final = 2
+
+
+class Element:
+    """`(identifier ^attribute value)`. An `acceptable` one shows that an operator is proposed."""
+
+    def __init__(
+        self,
+        identifier: Identifier,
+        attribute: Symbol,
+        value: Symbol,
+        acceptable: bool = False,
+        timetag: int = 0,
+    ) -> None:
+        self.identifier: Final = identifier
+        self.attribute: Final = attribute
+        self.value: Final = value
+        self.acceptable: Final = acceptable
+        self.timetag: Final = timetag
+        self.present = True
+        self.preference: Preference | None = None  # the one that supports it, if a rule made it
+        self.dependent: Identifier | None = None  # the substate that must go when it goes
+        self.link: Link | None = None
+        self.position = 0  # among all elements
+        self.local_position = 0  # among its identifier's
+        self.matched = False  # the Rete has seen it
+        self.first_item: Item | None = None
+        self.first_token: Token | None = None
+
+    def field(self, number: int) -> Symbol:
+        """Return the identifier, attribute or value."""
+        if number == VALUE:
+            return self.value
+        return self.identifier if number == IDENTIFIER else self.attribute
+
+    def __repr__(self) -> str:
+        mark = " +" if self.acceptable else ""
+        return f"({self.identifier} ^{self.attribute} {self.value}{mark})"
+
+    def __reduce__(self) -> tuple[type[Element], tuple[object, ...]]:
+        return Element, (self.identifier, self.attribute, self.value, self.acceptable, self.timetag)
+
+
+def timetag_of(element: Element) -> int:
+    return element.timetag
+
+
+class WorkingMemory:
+    """The elements, and the changes to them that the matcher has yet to see.
+
+    >>> memory = WorkingMemory()
+    >>> block = memory.new_identifier("b")
+    >>> element = memory.add(block, "colour", "red")
+    >>> list(memory)
+    [(B1 ^colour red)]
+    """
+
+    def __init__(self) -> None:
+        self.links = Links()
+        self.elements: list[Element] = []
+        self.added: list[Element] = []
+        self.removed: list[Element] = []
+        self.last_timetag = 0
+        self.last_numbers = [0] * 26
+
+    def __iter__(self) -> Iterator[Element]:
+        return iter(sorted(self.elements, key=timetag_of))
+
+    def __len__(self) -> int:
+        return len(self.elements)
+
+    def elements_of(self, identifier: Identifier) -> list[Element]:
+        """Return the elements that start at `identifier`, oldest first."""
+        return sorted(identifier.elements, key=timetag_of)
+
+    def graph(self) -> Any:
+        """Return a `networkx.MultiDiGraph` whose nodes are symbols, with an edge per element.
+
+        An edge's key is the timetag. Its data are `attribute` and `acceptable`.
+        """
+        import networkx
+
+        graph: Any = networkx.MultiDiGraph()
+        for element in self:
+            data = {"attribute": element.attribute, "acceptable": element.acceptable}
+            graph.add_edge(element.identifier, element.value, element.timetag, **data)
+        return graph
+
+    def new_identifier(self, name: str, level: int = 1) -> Identifier:
+        """Return the next identifier with the initial of `name`, or I if that is no letter."""
+        code = ord(name[0]) if name else 0
+        index = code - 97 if 97 <= code <= 122 else code - 65 if 65 <= code <= 90 else 8
+        self.last_numbers[index] += 1
+        return Identifier("ABCDEFGHIJKLMNOPQRSTUVWXYZ"[index], self.last_numbers[index], level)
+
+    def add(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> Element:
+        """Add an element that no preference supports: input, or a state's own structure."""
+        element = self.show(identifier, attribute, value, False)
+        element.link = self.links.add(identifier, value)
+        return element
+
+    def show(
+        self, identifier: Identifier, attribute: Symbol, value: Symbol, acceptable: bool
+    ) -> Element:
+        """Add an element that stands for preferences. They hold the link to its value."""
+        self.last_timetag += 1
+        element = Element(identifier, attribute, value, acceptable, self.last_timetag)
+        element.position = len(self.elements)
+        self.elements.append(element)
+        element.local_position = len(identifier.elements)
+        identifier.elements.append(element)
+        self.added.append(element)
+        return element
+
+    def remove(self, element: Element) -> None:
+        """Remove the element, unless it has gone already."""
+        if not element.present:
+            return
+        element.present = False
+        element.preference = None  # or each element would keep its whole history alive
+        last = self.elements.pop()
+        if last is not element:
+            self.elements[element.position] = last
+            last.position = element.position
+        last = element.identifier.elements.pop()
+        if last is not element:
+            element.identifier.elements[element.local_position] = last
+            last.local_position = element.local_position
+        self.links.remove(element.link)
+        self.removed.append(element)
+
+    def restart_numbering(self) -> None:
+        """Name identifiers and elements as a new memory would."""
+        self.last_timetag = 0
+        self.last_numbers = [0] * 26
