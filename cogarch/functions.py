@@ -31,6 +31,8 @@ class Context(Protocol):
 
     def interrupt(self) -> None: ...
 
+    def stop_after_cycle(self) -> None: ...
+
     def force_learn(self, state: Identifier) -> None: ...
 
     def dont_learn(self, state: Identifier) -> None: ...
@@ -118,7 +120,7 @@ def _interrupt(context: Context, arguments: list[Symbol]) -> None:
 def _cmd(context: Context, arguments: list[Symbol]) -> Symbol:
     """Stop the run. The only other commands that load are for display, and print nothing."""
     if " ".join([text_of(argument) for argument in arguments]).startswith(STOP_COMMANDS):
-        context.interrupt()
+        context.stop_after_cycle()
     return ""
 
 
@@ -295,7 +297,5 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("round-off-heading", partial(_calculate, arithmetic.round_off_heading), 2, 2),
         Function("compute-range", partial(_calculate, arithmetic.compute_range), 4, 4),
         Function("compute-heading", partial(_calculate, arithmetic.compute_heading), 4, 4),
-        Function("predict-x", partial(_calculate, arithmetic.predict_x), 4, 4),
-        Function("predict-y", partial(_calculate, arithmetic.predict_y), 4, 4),
     ]
 }

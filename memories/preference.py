@@ -229,9 +229,13 @@ class PreferenceMemory:
 
     def settle(self) -> None:
         """Add and remove elements, so that working memory agrees with the preferences."""
+        groups: dict[object, list[Slot]] = {}
         for slot in self.changed:
-            if slot.position >= 0:
-                self.settle_slot(slot)
+            groups.setdefault((slot.identifier, slot.attribute), []).append(slot)
+        for group in reversed(groups.values()):
+            for slot in group:
+                if slot.position >= 0:
+                    self.settle_slot(slot)
         self.changed.clear()
 
     def settle_slot(self, slot: Slot) -> None:

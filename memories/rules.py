@@ -29,6 +29,8 @@ MATCHED: Final = 1  # field `field` of element `index`
 NEW: Final = 2  # the firing's new identifier number `index`, named after `name`
 CALL: Final = 3  # function `name`, with `arguments`
 
+SPECIFICITIES: Final = 4  # a condition fixes nothing, its attribute, its value, or both
+
 
 class Expression:
     """How an action gets one symbol."""
@@ -101,6 +103,7 @@ class Rule:
         self.negations: list[Condition | Negation] = []
         self.variables: dict[str, Expression] = {}
         self.names: list[list[str]] = []  # the variables in each field of each condition
+        self.specificity: list[int] = []  # of each condition
         self.new_identifiers = 0
         self.actions: list[Action] = []
         self.always_o_supported: Final = "o-support" in production.flags
@@ -131,6 +134,8 @@ class Rule:
                 if name not in self.variables:
                     self.variables[name] = Expression(MATCHED, 0, index, number)
         attribute = constant_of(condition.attribute)
+        fixed_value = constant_of(condition.value) is not None
+        self.specificity.append(2 * int(fixed_value) + int(attribute is not None))
         if not condition.acceptable and (attribute is None or same(attribute, OPERATOR)):
             self.selections.append(index)
 

@@ -39,6 +39,7 @@ class Instantiation:
         self.elements: Final = elements
         self.state: Final = state  # the lowest state that it tests
         self.status = WAITING
+        self.recency = 0  # when the match was completed, counted in arrivals of elements
         self.o_supported = False
         self.preferences: list[Preference] = []  # those that go when it is retracted
         self.watch: Node | None = None  # a justification's terminal in the Rete
@@ -49,12 +50,14 @@ class Instantiation:
         return self.rule.production
 
     def __lt__(self, other: Instantiation) -> bool:
-        """Order by rule and then by elements, so that a wave owes nothing to the Rete's past."""
+        """The order of firing. It is close to Soar's, and owes nothing to the Rete's shape."""
+        if self.recency != other.recency:
+            return self.recency > other.recency
         if self.rule is not other.rule:
             return self.rule.number > other.rule.number
         for index, element in enumerate(self.elements):
             if element is not other.elements[index]:
-                return element.timetag > other.elements[index].timetag
+                return element.arrival < other.elements[index].arrival
         return False
 
     def __repr__(self) -> str:

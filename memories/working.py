@@ -41,7 +41,7 @@ class Element:
         self.link: Link | None = None
         self.position = 0  # among all elements
         self.local_position = 0  # among its identifier's
-        self.matched = False  # the Rete has seen it
+        self.arrival = 0  # its place in the order in which the Rete took elements in
         self.first_item: Item | None = None
         self.first_token: Token | None = None
 

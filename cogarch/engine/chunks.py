@@ -196,6 +196,18 @@ class Generaliser(Rewriter):
         super().__init__(instantiation)
         self.draft: Final = draft
 
+    def field(self, field: Field) -> Field:
+        """Drop comparisons with identifiers that the chunk does not test."""
+        tests = super().field(field)
+        kept = [
+            test
+            for test in tests
+            if isinstance(test, OneOf)
+            or test.relation == "="
+            or not isinstance(test.operand, Identifier)
+        ]
+        return tuple(kept) or (Test("=", self.operand(Variable(f"#any{len(self.own)}"))),)
+
     def bound(self, name: str | None, symbol: Symbol) -> Symbol | Variable:
         trace = self.draft.trace
         identity = None if name is None else trace.identity_named(self.instantiation, name)

@@ -57,10 +57,17 @@ class Control:
         self.halted = False
         self.called: str | None = None
         self.stop: str | None = None
+        self.stopping = False  # at the end of this cycle
 
     def restart(self) -> None:
         self.cycles = self.decisions = 0
-        self.halted, self.called, self.stop = False, None, None
+        self.halted, self.called, self.stop, self.stopping = False, None, None, False
+
+    def finish_cycle(self) -> None:
+        self.cycles += 1
+        if self.stopping:
+            self.stopping = False
+            self.interrupt()
 
     def listen(self, event: str, callback: Callable[..., object]) -> None:
         if event not in EVENTS:

@@ -101,7 +101,7 @@ class Engine:
             self.control.in_body = True
             body.act()
             self.control.in_body = False
-        self.control.cycles += 1
+        self.control.finish_cycle()
 
     def advance(self) -> None:
         """Run the next phase. If an exception cut it short, carry on from there."""

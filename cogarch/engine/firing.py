@@ -122,6 +122,9 @@ class Firer:
     def interrupt(self) -> None:
         self.control.interrupt()
 
+    def stop_after_cycle(self) -> None:
+        self.control.stopping = True
+
     def force_learn(self, state: Identifier) -> None:
         found = self.stack.state_of(state)
         if found is not None:

@@ -89,6 +89,7 @@ class Results:
         self.control: Final = control
         self.memories: Final = memories
         self.stack: Final = memories.stack
+        self.chain: list[Instantiation] = []  # a firing, and the heirs to its results so far
         self.chunks_learned = 0
         self.justifications = 0
         self.chunks_this_cycle = 0
@@ -102,10 +103,15 @@ class Results:
         """Remember why a rule fired in a substate, and pass its results up, a state at a time."""
         self.explain(instantiation, [element.preference for element in instantiation.elements])
         self.note_selection(instantiation)
-        latest = self.pass_up(instantiation)
-        while latest is not None:
-            fired.append(latest)
-            latest = self.pass_up(latest)
+        if not makes_result(instantiation):
+            return
+        self.chain = [instantiation]
+        for latest in self.chain:
+            heir = self.pass_up(latest) if makes_result(latest) else None
+            if heir is not None:
+                self.chain.append(heir)
+                fired.append(heir)
+        self.chain = []
 
     def explain(
         self, instantiation: Instantiation, supports: list[Preference | None]
@@ -136,9 +142,7 @@ class Results:
                     explanation.selection.append(preference)
 
     def pass_up(self, instantiation: Instantiation) -> Instantiation | None:
-        """Return the instantiation that takes over this one's results, if it has any."""
-        if not makes_result(instantiation):
-            return None
+        """Return the instantiation that takes over this one's results, if one can be made."""
         settings, state = self.control.settings, self.stack.states[instantiation.state.level - 1]
         state.returned_result = True
         if self.chunks_this_cycle >= settings.max_chunks:
@@ -183,6 +187,7 @@ class Results:
         rule = Rule(production, ordered, recognition.version + 1)
         if not recognition.install(rule):
             self.duplicates_this_cycle[base.rule] = self.duplicates_this_cycle.get(base.rule, 0) + 1
+            withdraw(results, self.chain)  # the rule that we have already makes them
             return None
         elements = [lines[condition].element for condition in rule.conditions]
         supports = [lines[condition].support for condition in rule.conditions]
@@ -269,6 +274,17 @@ def makes_result(instantiation: Instantiation) -> bool:
         if preference.identifier.level < instantiation.state.level:
             return True
     return False
+
+
+def withdraw(results: list[Preference], fired: list[Instantiation]) -> None:
+    """Keep new results, and those that they are clones of, out of preference memory."""
+    dropped = set(results)
+    for instantiation in fired:
+        kept = []
+        for preference in instantiation.preferences:
+            if preference.at_level(results[0].level) not in dropped:
+                kept.append(preference)
+        instantiation.preferences = kept
 
 
 def applies_operator(heir: Instantiation, base: Instantiation, results: list[Preference]) -> bool:

@@ -173,7 +173,7 @@ class Stack:
         """Give each acceptable or required operator its element, and take the others' away."""
         state.slot.proposals_changed = False
         supports: dict[Symbol, Preference] = {}
-        for preference in state.slot.preferences:
+        for preference in reversed(list(state.slot.preferences)):
             if preference.kind == ACCEPTABLE or preference.kind == REQUIRE:
                 rival = supports.setdefault(preference.value, preference)
                 if rival is not preference and is_stronger(preference, rival):

@@ -139,14 +139,14 @@ class Waves:
                 for preference in instantiation.preferences:
                     if preference.kind == REJECT:
                         self.preferences.erase(preference)
-        for instantiation in fired:
+        for instantiation in reversed(fired):
             if instantiation.o_supported:
-                for preference in instantiation.preferences:
+                for preference in reversed(instantiation.preferences):
                     if preference.kind != REJECT:
                         self.preferences.add(preference)
                 instantiation.preferences = []
             elif instantiation.status == FIRED:
-                for preference in instantiation.preferences:
+                for preference in reversed(instantiation.preferences):
                     self.preferences.add(preference)
 
     def retract_all(self, queue: Queue) -> None:

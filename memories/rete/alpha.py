@@ -104,7 +104,7 @@ class AlphaNetwork:
             if branch.any_value is not None:
                 elements = [item.element for item in branch.any_value.items()]
             for element in elements:
-                if element.matched and memory.accepts(element):
+                if element.arrival and memory.accepts(element):
                     memory.insert(element)
             if value is None:
                 branch.any_value = memory

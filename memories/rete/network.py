@@ -36,21 +36,26 @@ class Rete:
         self.ordinary: Final = AlphaNetwork(False)
         self.acceptable: Final = AlphaNetwork(True)
         self.watcher: Final = Watcher()
+        self.arrivals = 0
 
     def update(self) -> None:
         """Take in working memory's changes. Removals go first, which spares doomed matches."""
         removed, added = self.working.removed, self.working.added
         for element in removed:
-            if element.matched:
+            if element.arrival:
                 self.remove_element(element)
         removed.clear()
-        for element in added:
+        self.changes.earlier_arrivals = self.arrivals
+        for element in reversed(added):  # as in Soar, where it decides the order of firing
             if element.present:
+                self.arrivals += 1
+                element.arrival = self.arrivals
                 self.add_element(element)
         added.clear()
+        self.arrivals += 1
+        self.changes.last_arrival = self.arrivals
 
     def add_element(self, element: Element) -> None:
-        element.matched = True
         network = self.acceptable if element.acceptable else self.ordinary
         branch = network.branches.get(element.attribute)
         if branch is not None:
@@ -67,7 +72,6 @@ class Rete:
                 announce_element(memory, element, self.changes)
 
     def remove_element(self, element: Element) -> None:
-        element.matched = False
         item = element.first_item
         element.first_item = None
         while item is not None:

@@ -30,6 +30,8 @@ class Changes:
     def __init__(self) -> None:
         self.matched: list[Token] = []  # at terminals; some may have died since
         self.unmatched: list[Instantiation] = []
+        self.earlier_arrivals = 0  # elements that came before the last update
+        self.last_arrival = 0
         self.stamp = 0  # rises each time that an element enters an alpha memory
 
 

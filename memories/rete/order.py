@@ -65,6 +65,10 @@ class Part:
         self.constant: Final = constant_of(field)
         self.variables: Final = bound_by(field)
         self.narrowed: Final = len(field) > len(self.variables)
+        self.choices = BRANCHING  # as an attribute, how many it is expected to match
+        for test in field:
+            if isinstance(test, OneOf):
+                self.choices = min(self.choices, len(test.constants))
 
     def bound_at(self, bound: dict[str, int]) -> int:
         """Return the step at which the field became known, or -1."""
@@ -96,12 +100,12 @@ class Candidate:
     def cost(self, bound: dict[str, int], step: int) -> int:
         since = self.identifier.bound_at(bound)
         cost = UNCONNECTED + self.root_cost if since < 0 else 0
-        known_attribute = self.attribute.bound_at(bound) >= 0
+        attributes = 1 if self.attribute.bound_at(bound) >= 0 else self.attribute.choices
         if self.value.bound_at(bound) >= 0:
-            return cost if known_attribute else cost + PER_MATCH * BRANCHING
+            return cost + PER_MATCH * (attributes - 1)
         if same(self.attribute.constant, OPERATOR) and not self.condition.acceptable:
             return cost + 1  # there is one at most, and usually its name ends the match
-        cost += PER_MATCH * self.matches * (1 if known_attribute else BRANCHING)
+        cost += PER_MATCH * self.matches * attributes
         cost += PER_STEP_BACK * (step - since) + (0 if self.used else UNUSED)
         return cost if self.checked_at_once(bound) else cost + UNCHECKED
 
@@ -132,9 +136,9 @@ def candidates_for(
             if candidate.condition.state:
                 states.add(name)
     for candidate in candidates:
-        candidate.used = candidate.value.narrowed or candidate.attribute.constant is None
+        opened = candidate.attribute.variables + candidate.value.variables
+        candidate.used = candidate.value.narrowed or any(mentions[name] > 1 for name in opened)
         for name in candidate.value.variables:
-            candidate.used = candidate.used or mentions[name] > 1
             candidate.followers += subjects.get(name, [])
         candidate.root_cost = NOT_A_STATE
         for name in candidate.identifier.variables:
