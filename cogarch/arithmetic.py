@@ -14,6 +14,7 @@ from memories.symbols import Real, Symbol
 
 LARGEST: Final = 2**63 - 1
 SMALLEST: Final = -(2**63)
+SOAR_PI: Final = 3.141592653589  # a little short, so due south is -179 degrees, as in Soar
 INTEGER_PREFIX: Final = re.compile(r"\s*[-+]?[0-9]{1,19}(?![0-9])")
 FLOAT_PREFIX: Final = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
@@ -212,24 +213,6 @@ def compute_range(arguments: list[Symbol]) -> Symbol:
 def compute_heading(arguments: list[Symbol]) -> Symbol:
     """Whole degrees clockwise from north, the direction of growing y."""
     x, y, to_x, to_y = [truncated(as_float(argument)) for argument in arguments]
-    if x == to_x and y == to_y:
-        return 90
-    degrees = math.degrees(math.atan2(to_x - x, to_y - y))
-    return int(round(degrees, 9))
-
-
-def _predict(arguments: list[Symbol], along_x: bool) -> Symbol:
-    start, heading, speed, duration = [as_integer(argument) for argument in arguments]
-    angle = math.radians(heading)
-    distance = speed * duration * (math.sin(angle) if along_x else -math.cos(angle))
-    return wrapped(start + int(distance + math.copysign(0.5, distance)))
-
-
-def predict_x(arguments: list[Symbol]) -> Symbol:
-    """Where a coordinate will be, given a heading, a speed and a time."""
-    return _predict(arguments, along_x=True)
-
-
-def predict_y(arguments: list[Symbol]) -> Symbol:
-    """Here north is the direction of falling y, as in Soar."""
-    return _predict(arguments, along_x=False)
+    turned = SOAR_PI / 2 - math.atan2(to_y - y, to_x - x)
+    radians = turned - 2 * SOAR_PI if turned > SOAR_PI else turned
+    return int(radians * 180 / SOAR_PI)

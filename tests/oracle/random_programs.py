@@ -46,7 +46,9 @@ def condition(random, attributes, state):
             f"({state} -^{first} {value_test(random)})",
             f"({state} ^box.v {value_test(random)})",
             f"({state} -^box.next.v {random.choice(VALUES)})",
-            f"({state} ^{first} {x} ^{second} {{ {y} {random.choice(RELATIONS)} {x} }})",
+            f"({state} ^{first} {x} ^{second} {{ {y} {random.choice(['<>', '<=>'])} {x} }})",
+            # Whether a string is less than a number depends on the order that Soar matches in.
+            f"({state} ^{first} {x} ^{second} {{ {y} <=> {x} {random.choice(RELATIONS)} {x} }})",
             f"-{{({state} ^{first} {x}) ({state} ^{second} {x} ^box {y}) ({y} -^v {x})}}",
         ]
     )

@@ -1,0 +1,110 @@
+"""Following the run of a Soar program: as lines for people, or as a record to compare."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from cogarch.engine import Engine
+from cogarch.files import AnyPath
+from cogarch.functions import text_of
+from cogarch.language import load, read_program
+from memories.symbols import Identifier, Symbol
+from memories.trace import Decision
+
+
+def loaded(
+    path: AnyPath, write: Callable[[str], object], seed: int | None = None, choice: str = "soar"
+) -> Engine:
+    """Return an engine that holds the program. A `seed` overrides the program's `srand`."""
+    engine = Engine(choice=choice, write=write)
+    load(engine, read_program(path))
+    if seed is not None:
+        engine.seed(seed)
+    return engine
+
+
+def operator_name(engine: Engine, operator: Symbol) -> str:
+    """Return the operator's names, sorted; `*` stands for an identifier, and `-` for none."""
+    elements = engine.working.elements_of(operator) if isinstance(operator, Identifier) else []
+    names = [element.value for element in elements if element.attribute == "name"]
+    texts = ["*" if isinstance(name, Identifier) else text_of(name) for name in names]
+    return ",".join(sorted(texts)) or "-"
+
+
+class Record:
+    """Gathers what `cogarch run --json` prints. Give `write` to the engine, then `follow` it."""
+
+    def __init__(self) -> None:
+        self.trace: list[str] = []
+        self.output: list[str] = []
+        self.write = self.output.append
+
+    def follow(self, engine: Engine) -> None:
+        def note(decision: Decision) -> None:
+            if decision.operator is not None:
+                event = f"O {operator_name(engine, decision.operator)}"
+            else:
+                event = f"S {decision.impasse} {decision.attribute}" if decision.impasse else "W"
+            self.trace.append(f"{decision.depth} {event}")
+
+        engine.listen("after_decision", note)
+
+    def result(self, engine: Engine, stop: str) -> dict[str, Any]:
+        return {
+            "halted": stop == "halt",
+            "decisions": len(self.trace),
+            "trace": self.trace,
+            "output": "".join(self.output),
+            "learned": engine.chunks_learned,
+            "stop": stop,
+            "called": engine.called if stop == "halt" else None,
+            "ambiguous": engine.ambiguous,
+        }
+
+
+class Transcript:
+    """Prints a run as Soar does: a line for each decision, among the text that rules write."""
+
+    def __init__(self, show: Callable[[str], object]) -> None:
+        self.show = show
+        self.in_a_line = False
+
+    def write(self, text: str) -> None:
+        if text:
+            self.show(text)
+            self.in_a_line = not text.endswith("\n")
+
+    def line(self, text: str) -> None:
+        self.write(f"\n{text}\n" if self.in_a_line else f"{text}\n")
+
+    def follow(self, engine: Engine) -> None:
+        def note(decision: Decision) -> None:
+            if decision.operator is not None:
+                event = f"   O: {text_of(decision.operator)}"
+                event += f" ({operator_name(engine, decision.operator)})"
+            elif decision.impasse:
+                event = f"==>S: {engine.states[-1]} ({decision.attribute} {decision.impasse})"
+            else:
+                event = "   (waiting)"
+            self.line(f"{decision.number:6}: {'   ' * (decision.depth - 1)}{event}")
+
+        self.line(f"{0:6}: ==>S: {engine.top_state}")
+        engine.listen("after_decision", note)
+        engine.listen("after_chunk", lambda chunk: self.line(f"Learned {chunk.name}"))
+
+
+def trace_file(
+    path: AnyPath, decisions: int = 1000, seed: int | None = None, choice: str = "soar"
+) -> dict[str, Any]:
+    """Run a program for at most so many decisions, and return what `--json` prints.
+
+    >>> from pathlib import Path
+    >>> _ = Path("hi.soar").write_text("sp {hi (state <s> ^type state) --> (write hi) (halt)}")
+    >>> trace_file("hi.soar")
+    {'halted': True, 'decisions': 0, 'trace': [], 'output': 'hi', 'learned': 0, 'stop': 'halt', ...}
+    """
+    record = Record()
+    engine = loaded(path, record.write, seed, choice)
+    record.follow(engine)
+    return record.result(engine, engine.run(decisions))
