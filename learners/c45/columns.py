@@ -96,7 +96,9 @@ def side_by_side(columns: Sequence[Codes], dtype: type) -> Codes:
 
 
 def _transposed(table: NDArray[Any]) -> NDArray[Any]:
-    columns = np.empty(table.shape[::-1], table.dtype)
+    """Return the table stored column by column, in bytes if it holds only small integers."""
+    small = table.dtype.kind in "iu" and table.min() >= 0 and table.max() <= 255
+    columns = np.empty(table.shape[::-1], np.uint8 if small else table.dtype)
     for start in range(0, len(table), 1000):
         columns[:, start : start + 1000] = table[start : start + 1000].T
     return columns

@@ -84,23 +84,23 @@ def _blend(
         while n_waiting:
             n_waiting -= 1
             node, share = waiting[n_waiting], shares[n_waiting]
-            while nodes[node].attribute != LEAF:
+            while nodes[node]["attribute"] != LEAF:
                 visits += 1
                 test = nodes[node]
-                value = table[row, test.attribute]
-                first, end = test.first_child, test.first_child + test.n_children
+                value = table[row, test["attribute"]]
+                first, end = test["first_child"], test["first_child"] + test["n_children"]
                 lost = np.isnan(value)
-                if test.form == CUT:
-                    child = first + (value > test.threshold)
-                elif test.form == EACH_VALUE:
-                    child, candidates = first, test.n_children
+                if test["form"] == CUT:
+                    child = first + (value > test["threshold"])
+                elif test["form"] == EACH_VALUE:
+                    child, candidates = first, test["n_children"]
                     while candidates > 1:
                         half = candidates >> 1
-                        child += half * (nodes[child + half].value <= value)
+                        child += half * (nodes[child + half]["value"] <= value)
                         candidates -= half
-                    lost = nodes[child].value != value
+                    lost = nodes[child]["value"] != value
                 else:
-                    child = first + (value != test.threshold)
+                    child = first + (value != test["threshold"])
                 if lost:
                     for child in range(first, end):
                         waiting[n_waiting] = child

@@ -7,7 +7,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import ArrayLike
 
-from learners.c45.arrays import TOLERANCE, Codes, Floats, Integers
+from learners.c45.arrays import TOLERANCE, Codes, Floats, Integers, missing_code
 from learners.c45.batches import CASES_PER_DIVISION, Batch, Cases, descend
 from learners.c45.tree import LEAF, Tree
 
@@ -87,6 +87,9 @@ class _Pruner:
     def __init__(self, tree: Tree, cases: Cases, confidence: float, subtree_raising: bool) -> None:
         self.tree, self._cases = tree, cases
         self._confidence, self._subtree_raising = confidence, subtree_raising
+        # Without missing values, a subtree's own cases stay where they are when it is raised, so
+        # only the others need sending down. Also, a test's children then come in one batch.
+        self._complete = cases.codes.max(initial=0) != missing_code(cases.codes)
         self._estimates = np.zeros(tree.n_nodes)
         self._subtrees = np.zeros(tree.n_nodes, np.int64)  # which total a node adds to
 
@@ -97,14 +100,16 @@ class _Pruner:
         estimates[batch.nodes] = estimated_errors(batch.class_weights, self._confidence)
         tests = batch.only(tree.attribute[batch.nodes] != LEAF)
         for piece in tests.pieces(_NODES_PER_BATCH, _CASES_PER_BATCH):
-            yield from self._children(piece)
+            for branches in self._children(piece):
+                yield branches
             nodes = piece.nodes
             children, firsts = tree.children_of_all(nodes)
             as_leaf, as_tree = estimates[nodes], np.add.reduceat(estimates[children], firsts)
             heaviest = self._heaviest(children, firsts)
             as_branch = np.full(len(nodes), np.inf)
             if self._subtree_raising:
-                as_branch = self._estimate(piece._replace(nodes=heaviest))
+                sent = _others(branches, heaviest, firsts) if self._complete else piece
+                as_branch = self._estimate(sent._replace(nodes=heaviest))
 
             cut = as_leaf <= np.minimum(as_tree, as_branch) + _MARGIN
             tree.attribute[nodes[cut]] = LEAF
@@ -129,22 +134,40 @@ class _Pruner:
         return np.maximum.reduceat(np.where(weight >= most - TOLERANCE, children, 0), firsts)
 
     def _estimate(self, batch: Batch) -> Floats:
-        """Return the estimated errors of the batch's subtrees, were these their cases."""
+        """Return the estimated errors of the batch's subtrees, were they sent its cases."""
         tree, totals = self.tree, np.zeros(len(batch.nodes))
         self._subtrees[batch.nodes] = np.arange(len(batch.nodes))
 
         def visit(batch: Batch) -> Iterator[Batch]:
             leaf, subtree = tree.attribute[batch.nodes] == LEAF, self._subtrees[batch.nodes]
-            errors = estimated_errors(batch.class_weights[leaf], self._confidence)
-            np.add.at(totals, subtree[leaf], errors)
-            if not leaf.all():
-                tests = batch.only(~leaf)
+            class_weights, settled = batch.class_weights[leaf], leaf
+            if self._complete:
+                class_weights += tree.class_weights[batch.nodes[leaf]]
+                unchanged = ~leaf & (batch.starts == batch.ends)
+                np.add.at(totals, subtree[unchanged], self._estimates[batch.nodes[unchanged]])
+                settled = leaf | unchanged
+            np.add.at(totals, subtree[leaf], estimated_errors(class_weights, self._confidence))
+            if not settled.all():
+                tests = batch.only(~settled)
                 widths = tree.n_branches[tree.attribute[tests.nodes]]
-                self._subtrees[tree.children_of_all(tests.nodes)[0]] = subtree[~leaf].repeat(widths)
+                self._subtrees[tree.children_of_all(tests.nodes)[0]] = subtree[~settled].repeat(
+                    widths
+                )
                 yield from self._children(tests)
 
         descend(visit, batch)
         return totals
+
+
+def _others(children: Batch, heaviest: Integers, firsts: Integers) -> Batch:
+    """Return, for each run of siblings, the cases of all but the heaviest."""
+    other = ~np.isin(children.nodes, heaviest)
+    sizes = children.ends - children.starts
+    kept = other.repeat(sizes)
+    ends = np.add.reduceat(sizes * other, firsts).cumsum()
+    class_weights = np.add.reduceat(children.class_weights * other[:, None], firsts)
+    starts = np.append(0, ends[:-1])
+    return Batch(heaviest, starts, ends, class_weights, children.rows[kept], children.weights[kept])
 
 
 def _errors(class_weights: Floats) -> Floats:

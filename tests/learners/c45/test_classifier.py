@@ -155,7 +155,7 @@ def test_pruning_removes_noise():
 def test_a_tree_may_be_deeper_than_the_python_stack():
     X = np.arange(1100 * 30)[:, None]
     y = X[:, 0] // 30 % 2
-    model = C45Classifier(subtree_raising=False).fit(X, y, sample_weight=100)
+    model = C45Classifier().fit(X, y, sample_weight=100)
     assert model.get_depth() > 1000
     assert model.score(X, y) == 1
     assert len(pickle.dumps(model)) < X.nbytes
