@@ -19,6 +19,7 @@ class Link:
         self.source: Final = source
         self.target: Final = target
         self.active = True
+        self.given = False  # by input or the architecture, and not by a rule
         self.source_position = 0
         self.target_position = 0
 

@@ -150,6 +150,7 @@ class PreferenceMemory:
         self.highest_change = 0  # level of the highest operator slot changed since the decision
         self.made_at: dict[int, dict[Preference, None]] = {}  # by each substate's level
         self.new_in_substates: list[Element] = []  # o-supported there, by the last `settle`
+        self.erased: dict[Preference, None] = {}  # by an operator, while their rule still matches
         self.count = 0
 
     def operator_preferences(self, state: Identifier) -> list[Preference]:
@@ -180,6 +181,7 @@ class PreferenceMemory:
     def remove(self, preference: Preference) -> None:
         """Remove the preference, unless it has gone already."""
         if not preference.present:
+            self.erased.pop(preference, None)
             return
         preference.present = False
         if preference.level > 1:
@@ -205,7 +207,10 @@ class PreferenceMemory:
             return
         slot = find_slot(reject.identifier, reject.attribute, reject.value)
         while slot is not None and slot.preferences:
-            self.remove(slot.preferences[-1])
+            preference = slot.preferences[-1]
+            self.remove(preference)
+            if not preference.o_supported and preference.level == 1:
+                self.erased[preference] = None
 
     def remove_made_at(self, level: int) -> None:
         """Remove what was made in a substate that is going, whatever its support."""

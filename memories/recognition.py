@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Final
 
-from memories.productions import Production
+from memories.productions import Condition, Negation, Production
 from memories.rete.network import Rete
 from memories.rete.nodes import Terminal
-from memories.rete.order import reorder
-from memories.rules import Rule
+from memories.rete.order import reorder, variables_in
+from memories.rules import Rule, bound_by, fields_of
 from memories.symbols import Symbol
 from memories.working import WorkingMemory
 
@@ -55,7 +55,30 @@ class RecognitionMemory:
         self.rete.remove(self.terminals.pop(name))
         self.version += 1
 
+    def first_failure(self, production: Production) -> Condition | Negation | None:
+        """Return the first condition that cannot match along with those before it, if any."""
+        conditions = checking_order(list(production.conditions))
+        for count, condition in enumerate(conditions, 1):
+            if not self.rete.matches(reorder(conditions[:count], {})):
+                return condition
+        return None
+
     def tests_attribute(self, attribute: Symbol) -> bool:
         """Say whether some condition could match an ordinary element with this attribute."""
         network = self.rete.ordinary
         return network.any_attribute is not None or attribute in network.branches
+
+
+def checking_order(conditions: list[Condition | Negation]) -> list[Condition | Negation]:
+    """Keep the written order, but let a negation wait until its variables are bound."""
+    first_bound: dict[str, int] = {}
+    for index, condition in enumerate(conditions):
+        if not isinstance(condition, Negation) and not condition.negated:
+            for name in [name for field in fields_of(condition) for name in bound_by(field)]:
+                first_bound.setdefault(name, index)
+    places = []
+    for index, condition in enumerate(conditions):
+        negated = isinstance(condition, Negation) or condition.negated
+        needs = [first_bound.get(name, 0) for name in variables_in(condition)] if negated else []
+        places.append((max([index, *needs]), negated, index))
+    return [conditions[index] for _, _, index in sorted(places)]

@@ -114,7 +114,9 @@ class WorkingMemory:
     def add(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> Element:
         """Add an element that no preference supports: input, or a state's own structure."""
         element = self.show(identifier, attribute, value, False)
-        element.link = self.links.add(identifier, value)
+        link = element.link = self.links.add(identifier, value)
+        if link is not None:
+            link.given = True
         return element
 
     def show(

@@ -47,7 +47,9 @@ class Control:
         self.settings = settings
         self.generator = Random(seed)
         self.body: Body | None = None
-        self.in_body = False
+        self.holding = False  # Ctrl-C back, until a safe point
+        self.in_body = False  # set by a body during long work that Ctrl-C may cut short
+        self.muted = False  # rules cause no side effects and no interrupts
         self.listeners: dict[str, list[Callable[..., object]]] = {}
         self.heard = False  # by any listener
         self.error: BaseException | None = None
@@ -117,5 +119,5 @@ class Control:
             self.called = called
 
     def interrupt(self) -> None:
-        if self.stop is None:
+        if self.stop is None and not self.muted:
             self.stop = "interrupt"

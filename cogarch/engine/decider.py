@@ -153,9 +153,7 @@ class Decider:
             return candidates[0] if len(candidates) == 1 else self.choose(candidates, preferences)
         if outcome.impasse is None or not candidates or body is None:
             return None
-        self.control.in_body = True
         item = body.arbitrate(state.identifier, outcome.impasse, candidates.copy())
-        self.control.in_body = False
         if item is not None and item not in candidates:
             raise ValueError(f"the body chose {item}, which is not one of the impasse's items")
         state.arbitrated = item is not None
@@ -174,9 +172,7 @@ class Decider:
         if bottom.level == 1 or bottom.returned_result:
             return False
         above = self.stack.states[-2].identifier
-        self.control.in_body = True
         learned = body.learn(bottom.impasse, bottom.attribute, above, bottom.items.copy())
-        self.control.in_body = False
         return learned or self.control.halted or bottom is not self.stack.states[-1]
 
     def impasse(self, state: State, impasse: str, attribute: str, items: list[Symbol]) -> Decision:

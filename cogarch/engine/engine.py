@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Final
 
-from cogarch.engine import decision
+from cogarch.engine import copying, decision
 from cogarch.engine.control import PHASES, Body, Control
 from cogarch.engine.decider import Decider
 from cogarch.engine.firing import Firer
@@ -18,7 +19,7 @@ from cogarch.engine.waves import Waves
 from cogarch.errors import CogarchError, nearest
 from cogarch.functions import Function
 from memories.preference import Preference
-from memories.productions import Production
+from memories.productions import Condition, Negation, Production
 from memories.symbols import Identifier, Symbol, as_symbol
 from memories.trace import TraceMemory
 from memories.working import Element
@@ -91,16 +92,12 @@ class Engine:
         self.results.begin_cycle()
         body = self.control.body
         if body is not None:
-            self.control.in_body = True
             body.perceive()
-            self.control.in_body = False
 
     def act(self) -> None:
         body = self.control.body
         if body is not None:
-            self.control.in_body = True
             body.act()
-            self.control.in_body = False
         self.control.finish_cycle()
 
     def advance(self) -> None:
@@ -123,15 +120,15 @@ class Engine:
 
     def advance_until(self, cycles: int, phases: int) -> None:
         control = self.control
-        control.in_body = False
         control.stop = "halt" if control.halted else None
         while control.stop is None and control.cycles != cycles and phases != 0:
             self.advance()
             phases -= 1
 
     def advance_safely(self, cycles: int, phases: int, long: bool) -> None:
-        # Ctrl-C can strike only in plain Python, which compiled code calls only for substates.
-        if long or INTERPRETED or len(self.stack.states) > 1:
+        # Ctrl-C strikes only in plain Python, which compiled code calls for bodies and substates.
+        exposed = long or INTERPRETED or self.control.body is not None or len(self.stack.states) > 1
+        if exposed and not self.control.holding:
             with HeldInterrupts(self.control):
                 self.advance_until(cycles, phases)
             self.control.safe_point()
@@ -156,6 +153,10 @@ class Engine:
 
     def reset(self) -> None:
         """Empty working memory and start again, with the same rules. Soar calls it init-soar."""
+        self.clear()
+        self.io, self.input_link, self.output_link = self.make_top_state()
+
+    def clear(self) -> None:
         self.stack.keep(0)
         links = self.working.links
         for identifier in [*links.update(), *[each.identifier for each in self.working.elements]]:
@@ -171,7 +172,6 @@ class Engine:
         self.memories.trace = TraceMemory()
         self.control.restart()
         self.next_phase, self.phase_begun = INPUT, False
-        self.io, self.input_link, self.output_link = self.make_top_state()
 
     def make_top_state(self) -> tuple[Identifier, Identifier, Identifier]:
         io = self.stack.branch(self.stack.push().identifier, "io", "I")
@@ -179,6 +179,14 @@ class Engine:
         output_link = self.stack.branch(io, "output-link", "I")
         self.memories.match()
         return io, input_link, output_link
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Engine, (), copying.save(self), None, None, copying.load
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Engine:
+        other = memo[id(self)] = Engine()
+        copying.load(other, deepcopy(copying.save(self), memo))
+        return other
 
     # Rules
 
@@ -190,6 +198,11 @@ class Engine:
     def excise(self, name: str) -> None:
         """Remove a rule. What it supports is retracted in the next wave."""
         self.recognition.excise(self.known_rule(name))
+
+    def first_failure(self, name: str) -> Condition | Negation | None:
+        """Return the rule's first condition, as written, that leaves it no match; else None."""
+        self.memories.take_in_changes()
+        return self.recognition.first_failure(self.recognition[self.known_rule(name)])
 
     def known_rule(self, name: str) -> str:
         if name not in self.recognition:
@@ -312,6 +325,19 @@ class Engine:
     def functions(self) -> dict[str, Function]:
         """The right-hand-side functions, by name. Add to it."""
         return self.firer.functions
+
+    @property
+    def decide(self) -> decision.Procedure:
+        """The decision procedure."""
+        return self.decider.procedure
+
+    @property
+    def write(self) -> Callable[[str], object] | None:
+        return self.firer.output
+
+    @write.setter
+    def write(self, write: Callable[[str], object] | None) -> None:
+        self.firer.output = write
 
     @property
     def settings(self) -> Settings:

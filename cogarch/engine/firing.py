@@ -25,7 +25,6 @@ class Firer:
         self.working: Final = stack.working
         self.functions = dict(BUILT_IN)
         self.output: Callable[[str], object] | None = None
-        self.muted = False  # functions with side effects are not called
         self.symbols_made = 0
         # Of the firing in progress:
         self.new: list[Identifier | None] = []
@@ -97,7 +96,7 @@ class Firer:
     ) -> Symbol | None:
         try:
             function = self.functions[name]
-            if self.muted and function.side_effect:
+            if self.control.muted and function.side_effect:
                 return None
             result: object = function.call(self, arguments)
             return None if result is None else as_symbol(result)

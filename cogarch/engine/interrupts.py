@@ -25,10 +25,12 @@ class HeldInterrupts:
             and signal.getsignal(signal.SIGINT) is signal.default_int_handler
         )
         if self.holding:
+            self.control.holding = True
             signal.signal(signal.SIGINT, self.hold)
 
     def __exit__(self, *_: object) -> None:
         if self.holding:
+            self.control.holding = False
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def hold(self, _signal: int, _frame: FrameType | None) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from memories.productions import LEARNED
+from memories.productions import LEARNED, Condition, Negation
 from memories.rete.alpha import AlphaNetwork, Branch
 from memories.rete.nodes import (
     Changes,
@@ -92,6 +92,14 @@ class Rete:
             self.attach(outlet, terminal, signature)
         return terminal
 
+    def matches(self, ordered: list[Condition | Negation]) -> list[list[Element]]:
+        """Return the present matches of some conditions, and leave the network as it was."""
+        end = Node()
+        self.attach(self.build(self.top, plan(ordered)), end, "query")
+        found = [token.elements() for token in end.tokens()]
+        self.remove(end)
+        return found
+
     def watch(self, justification: Instantiation, negations: list[Step]) -> Terminal:
         """Match while the justification's own elements last and its negations hold."""
         seed = Seed()
@@ -158,9 +166,8 @@ class Rete:
         while node is not None:
             outlet = node.outlet
             assert outlet is not None
-            for token in outlet.tokens():
-                for child in token.children_at(node):
-                    discard(child)
+            for token in node.tokens():
+                discard(token)
             outlet.nodes.remove(node)
             del outlet.by_signature[node.signature]
             if isinstance(node, Gate):

@@ -48,6 +48,10 @@ class Node:
     def forget(self, token: Token) -> None:
         """Hear that one of its tokens has gone."""
 
+    def tokens(self) -> list[Token]:
+        parents = [] if self.outlet is None else self.outlet.tokens()
+        return [child for parent in parents for child in parent.children_at(self)]
+
 
 class Outlet:
     """Sends each match to the nodes under it."""
