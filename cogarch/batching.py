@@ -111,7 +111,9 @@ class Batched(BatchWorld):
 
     def _pairs(self, states: States, options: Options) -> list[tuple[int, Any]]:
         numbers = states[:, 1].repeat(options.starts[1:] - options.starts[:-1]).tolist()
-        return [(n, self._actions[a]) for n, a in zip(numbers, options.actions.tolist(), strict=True)]
+        return [
+            (n, self._actions[a]) for n, a in zip(numbers, options.actions.tolist(), strict=True)
+        ]
 
     def _row(self, state: Any) -> tuple[int, int, int]:
         try:

@@ -51,3 +51,7 @@ def nearest(name: str, known: Iterable[str]) -> str:
     """
     found = difflib.get_close_matches(name, list(known), n=1, cutoff=0)
     return f"did you mean {found[0]}?" if found else "there is none to choose from"
+
+
+class LearningWarning(UserWarning):
+    """Something that keeps the agent from learning, or from learning fast."""

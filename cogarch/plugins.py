@@ -16,3 +16,8 @@ def find(kind: str, name: str) -> Any:
     if name not in listed.names:
         raise CogarchError(f"{name!r} is not among the {kind}: {nearest(name, listed.names)}")
     return listed[name].load()
+
+
+def names(kind: str) -> list[str]:
+    """Return the names that `find` knows for `kind`."""
+    return sorted(entry_points(group=f"cogarch.{kind}").names)

@@ -87,7 +87,7 @@ class World(ABC):
     def solved(self, state: Any) -> bool:
         """Return whether `state` meets the goal."""
 
-    def lost(self, state: Any) -> bool:  # noqa: ARG002
+    def lost(self, state: Any) -> bool:
         """Return whether the problem ends in failure at `state`."""
         return False
 

@@ -1,11 +1,11 @@
 """Kernels for a problem space's recorded model: a graph of states with a frontier.
 
-    states    uint32[nodes, words]  a snapshot of each state; its first `key_size` words identify it
-    nodes     NODE[nodes]           its kind, first edge, number of edges, first choice and cost
-    edges     EDGE[edges]           one per option, in the model's order; target -1 if it is cut
-    table     int32[a power of two] open addressing from a key to its node; -1 is empty
-    frontier  int64[]               a binary heap of cost << 32 | node
-    sizes     int64[5]              how much of those is in use, and what has been seen
+states    uint32[nodes, words]  a snapshot of each state; its first `key_size` words identify it
+nodes     NODE[nodes]           its kind, first edge, number of edges, first choice and cost
+edges     EDGE[edges]           one per option, in the model's order; target -1 if it is cut
+table     int32[a power of two] open addressing from a key to its node; -1 is empty
+frontier  int64[]               a binary heap of cost << 32 | node
+sizes     int64[5]              how much of those is in use, and what has been seen
 """
 
 from typing import Any, Final

@@ -8,7 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from learners.graph import EXPANDED, GOAL, OPEN, PASSED_OVER, SETTLED
-from learners.space import Ending, ProblemSpace, Values
+from learners.space import ProblemSpace, Values
 
 Array = NDArray[Any]
 EPISODE, STEP, NODE, EDGE = range(4)  # where a run stands between calls of the kernel
@@ -19,9 +19,9 @@ _EPISODES_PER_CALL = 10_000
 class QLearning:
     """Explores at random, and updates one value a step. A state that the rules settle is terminal.
 
-    Learning goes on, `episodes` at a time, until the values have converged or give a way to the
-    goal; after `rounds` of those it has hit its bound. With `greed` above 0, that share of the steps
-    take the best option known.
+    Learning goes on, `episodes` at a time, for at most `rounds`, until the values have converged.
+    Unless told to `converge`, it stops sooner if they give a way to the goal while new states still
+    turn up. With `greed` above 0, that share of the steps take the best option known.
     """
 
     episodes: int = 20_000
@@ -29,11 +29,12 @@ class QLearning:
     alpha: float = 1.0
     greed: float = 0.0
     rounds: int = 50
+    converge: bool = False
 
     def learn(self, space: ProblemSpace, random: np.random.Generator) -> Values:
         """Return the values that the episodes leave; those not learned to be 0 are unknown."""
-        q = np.zeros(0)
-        ending: Ending = "bound"
+        q = learned = np.zeros(0)
+        solved = False
         for _ in range(self.rounds):
             q = self._round(space, q, random)
             exact = space.back_up()
@@ -44,10 +45,9 @@ class QLearning:
                 q[:] = 0
             elif closed and np.allclose(learned, exact, rtol=1e-9, atol=0, equal_nan=True):
                 return Values(learned, "converged")
-            elif solved or not space.allowance:
-                ending = "first-solution" if solved else "bound"
+            elif not space.allowance or (solved and not closed and not self.converge):
                 break
-        return Values(learned, ending)
+        return Values(learned, "first-solution" if solved else "bound")
 
     def _round(self, space: ProblemSpace, q: Array, random: np.random.Generator) -> Array:
         if space.nodes["kind"][0] == OPEN and space.allowance:

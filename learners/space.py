@@ -274,7 +274,9 @@ SLICE = 1 << 20  # nodes per kernel call, so that Ctrl-C is heard
 def _grown(array: graph.Array, needed: int) -> graph.Array:
     if needed <= len(array):
         return array
-    larger = np.empty((needed * 4 if needed < 1 << 16 else needed * 5 // 4, *array.shape[1:]), array.dtype)
+    larger = np.empty(
+        (needed * 4 if needed < 1 << 16 else needed * 5 // 4, *array.shape[1:]), array.dtype
+    )
     # As bytes, since numpy copies records a field at a time.
     larger[: len(array)].view(np.uint8)[:] = array.view(np.uint8)
     return larger

@@ -19,7 +19,7 @@ class Sweep:
 
     converge: bool = False
 
-    def learn(self, space: ProblemSpace, random: np.random.Generator) -> Values:  # noqa: ARG002
+    def learn(self, space: ProblemSpace, random: np.random.Generator) -> Values:
         """Grow `space` and return its exact values."""
         ending = self._grow(space)
         if ending == "bound" and not space.reached_goal:

@@ -12,6 +12,7 @@ lets that value pass. The rules that match an option are the AND of its values' 
 
 from __future__ import annotations
 
+import copy
 import itertools
 from collections.abc import Sequence
 from typing import Any, Final
@@ -36,9 +37,7 @@ class OptionMatcher:
     """Matches `rules` against rows of `percepts`, as those stood when it was built."""
 
     def __init__(self, rules: Sequence[OptionRule], percepts: Percepts) -> None:
-        self.rules = list(rules)
-        self.numbers = np.array([rule.number or 0.0 for rule in rules], dtype=np.float64)
-        self.flags = np.array([flags_of(rule) for rule in rules], dtype=np.uint8)
+        self._take_actions(rules)
         users: dict[str, dict[PerceptTest, list[int]]] = {}
         for index, rule in enumerate(rules):
             for test in rule.conditions:
@@ -59,6 +58,19 @@ class OptionMatcher:
             slots += len(samples) + 1
         bits = np.packbits(np.concatenate(tables), axis=1, bitorder="little")
         self._tables = np.array(columns, dtype=COLUMN), np.array(cuts), bits.view(np.uint64)
+
+    def with_actions(self, rules: Sequence[OptionRule]) -> OptionMatcher:
+        """Return a matcher for `rules`, whose conditions are those of this one's, in order."""
+        matcher = copy.copy(self)
+        matcher._take_actions(rules)
+        return matcher
+
+    def _take_actions(self, rules: Sequence[OptionRule]) -> None:
+        self.rules = list(rules)
+        self.numbers = np.array([rule.number or 0.0 for rule in rules], dtype=np.float64)
+        self.flags = np.array(
+            [flags_of(rule) if rule.preferences else 0 for rule in rules], np.uint8
+        )
 
     def tally(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
         """Return for each row the sum of its matching rules' numbers and the union of their flags."""
@@ -117,7 +129,7 @@ def _match(
         for j in range(len(columns)):
             column = columns[j]
             value = rows[row, column["index"]]
-            if value != value:  # noqa: PLR0124 - NaN, in a form that suits integer rows too
+            if value != value:
                 slots[j] = column["slot"]
             elif column["high"] < 0:
                 slots[j] = column["slot"] + 1 + int(value)

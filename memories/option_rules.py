@@ -47,7 +47,8 @@ class PerceptTest(NamedTuple):
         met = value is not None and all(
             value in test.constants
             if isinstance(test, OneOf)
-            else not isinstance(test.operand, Variable) and holds(test.relation, value, test.operand)
+            else not isinstance(test.operand, Variable)
+            and holds(test.relation, value, test.operand)
             for test in self.tests
         )
         return met != self.negated
@@ -66,7 +67,9 @@ class OptionRule(NamedTuple):
         actions = [Make(STATE, "operator", OPTION, kind) for kind in self.preferences]
         if self.number is not None:
             actions.append(Make(STATE, "operator", OPTION, INDIFFERENT, Real(self.number)))
-        return Production(self.name, offered(OPTION, self.conditions), tuple(actions), origin=origin)
+        return Production(
+            self.name, offered(OPTION, self.conditions), tuple(actions), origin=origin
+        )
 
 
 def offered(option: Variable, tests: Iterable[PerceptTest]) -> tuple[Condition, ...]:
@@ -79,7 +82,9 @@ def offered(option: Variable, tests: Iterable[PerceptTest]) -> tuple[Condition, 
     return (proposal, *percepts)
 
 
-def option_rule(production: Production, percepts: Container[str] | None = None) -> OptionRule | None:
+def option_rule(
+    production: Production, percepts: Container[str] | None = None
+) -> OptionRule | None:
     """Return `production` as an option rule over `percepts`, or None if it has another shape."""
     proposal, *others = production.conditions
     if production.flags or isinstance(proposal, Negation) or proposal.negated:

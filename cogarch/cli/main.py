@@ -7,6 +7,7 @@ A sub-command is a function or a cyclopts `App`, named in the entry-point group
 import io
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
@@ -50,7 +51,8 @@ def run(arguments: list[str]) -> int:
     """Parse `arguments` and call the sub-command that they name."""
     app = build_app(arguments[0] if arguments else "--help")
     try:
-        with announce_compiling():
+        with announce_compiling(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: warn(f"warning: {message}")
             status = app(arguments, result_action="return_value")
     except SystemExit as stop:  # how cyclopts ends after a usage error
         if isinstance(stop.code, str):

@@ -25,7 +25,7 @@ EQUAL: Final = 1e-9  # sums this close are an equal top
 STEP_COST: Final = 0.01  # of following the rules, so that shorter ways come first among equals
 OVERRULED_COST: Final = 3.0  # of an option that a best, worst or better puts behind
 MOST_COST: Final = 50.0  # however strong the advice, it only orders the exploration
-DOUBT: Final = 0.3  # the weight of a state's looking hopeless
+DOUBT: Final = 0.5  # the weight of a state's looking hopeless
 
 
 @njit(cache=True)
@@ -42,7 +42,7 @@ def _filter(flags: Array, standings: Array, first: int, last: int, kept: int, dr
 
 @njit(cache=True)
 def stand(
-    starts: Array, written: Array, order: Array, advice: Array, sums: Array, tune: Array
+    starts: Array, written: Array, order: Array, advice: Array, sums: Array
 ) -> tuple[Array, Array]:
     """Return each option's standing and cost, from written flags and numbers, then learned ones.
 
@@ -66,12 +66,12 @@ def stand(
                 top, lead = max(top, sums[option]), max(lead, sums[option] + order[option])
         for option in range(first, last):
             equals += standings[option] == CHOSEN and sums[option] >= top - EQUAL
-        doubt = tune[1] * math.log1p(math.exp(min(tune[2]-top, MOST_COST))) if top else 0.0
+        doubt = DOUBT * math.log1p(math.exp(min(-top, MOST_COST))) if top else 0.0
         for option in range(first, last):
             cost = max(lead - sums[option] - order[option], 0.0)
             if standings[option] != CHOSEN:
                 cost = max(cost, OVERRULED_COST)
             elif equals > 1 or sums[option] < top - EQUAL:
                 standings[option] = CANDIDATE
-            costs[option] = min(cost + doubt, MOST_COST) + tune[0]
+            costs[option] = min(cost + doubt, MOST_COST) + STEP_COST
     return standings, costs

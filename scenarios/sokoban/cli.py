@@ -10,8 +10,10 @@ from cogarch.cli.console import say, track
 from cogarch.errors import CogarchError
 from cogarch.files import write_atomically
 from scenarios.sokoban.levels import Level, pick, read_levels
+from scenarios.sokoban.solve import solve
 
 app = App(name="sokoban", help="Solve, generate and verify Sokoban levels.", version_flags=())
+app.command(solve)
 
 
 @app.command

@@ -41,7 +41,9 @@ class Sokoban(BatchWorld):
         self.maze = Maze(parse_level(board) if isinstance(board, str) else board)
         self.moves = moves
         self.senses = senses_named(percepts) if isinstance(percepts, str) else tuple(percepts)
-        self.percepts = percepts_of(self.senses, percepts if isinstance(percepts, str) else "", moves)
+        self.percepts = percepts_of(
+            self.senses, percepts if isinstance(percepts, str) else "", moves
+        )
         self.key_size = self.maze.words + 1
         self._start = self.maze.state(self.maze.board, moves)
         self._tables: list[object] | None = None

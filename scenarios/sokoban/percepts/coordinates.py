@@ -23,7 +23,11 @@ class Coordinates(Sense):
         Percept("y", _PLACES, "the row that the player acts from, from the top"),
         Percept("box-x", _PLACES, "the nearest box's column"),
         Percept("box-y", _PLACES, "the nearest box's row"),
-        *(Percept(f"{d}{n}", CONTENTS, "what the cell holds") for n in DISTANCES for d in DIRECTIONS),
+        *(
+            Percept(f"{d}{n}", CONTENTS, "what the cell holds")
+            for n in DISTANCES
+            for d in DIRECTIONS
+        ),
     )
 
     def prepare(self, maze: Maze) -> Any:

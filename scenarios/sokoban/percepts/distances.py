@@ -1,9 +1,9 @@
 """How far boxes are from goals, were each alone, and the cheapest way to share the goals out.
 
-    distance  int16[cells + 1, 4, goals]  pushes to each goal, with the player on a given side
-    costs     int32[boxes, goals]         the same for the boxes of one state
-    owner     int32[goals + 1]            the box that each goal is given to, or -1
-    prices    int64[2, goals + 1]         the Hungarian method's duals: of boxes, then of goals
+distance  int16[cells + 1, 4, goals]  pushes to each goal, with the player on a given side
+costs     int32[boxes, goals]         the same for the boxes of one state
+owner     int32[goals + 1]            the box that each goal is given to, or -1
+prices    int64[2, goals + 1]         the Hungarian method's duals: of boxes, then of goals
 """
 
 import numpy as np
@@ -29,7 +29,12 @@ def sides(neighbours: Array, ground: Array) -> Array:
         for first in range(4):
             if seen[neighbours[box, first]] == box + 1:
                 continue
-            queue[0], seen[neighbours[box, first]], head, tail = neighbours[box, first], box + 1, 0, 1
+            queue[0], seen[neighbours[box, first]], head, tail = (
+                neighbours[box, first],
+                box + 1,
+                0,
+                1,
+            )
             while head < tail and left:
                 cell, head = queue[head], head + 1
                 for side in range(4):

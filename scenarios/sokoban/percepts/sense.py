@@ -18,7 +18,7 @@ class Sense(ABC):
 
     percepts: tuple[Percept, ...]
 
-    def prepare(self, maze: Maze) -> Any:  # noqa: ARG002
+    def prepare(self, maze: Maze) -> Any:
         """Return what is worth working out once per level. `perceive` gets it as `tables`."""
         return None
 

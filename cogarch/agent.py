@@ -1,0 +1,289 @@
+"""The agent: the decision cycle, a world, and the learning that joins them."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cogarch import events
+from cogarch.batching import Batched
+from cogarch.body import Body, ImpasseHandler
+from cogarch.engine import Engine, decision
+from cogarch.episode import Episode
+from cogarch.errors import CogarchError, LearningWarning, SourceError, SourceWarning
+from cogarch.files import AnyPath
+from cogarch.knowledge import Knowledge, KnowledgeError
+from cogarch.language import Program, read_program, read_text
+from cogarch.learning.boosting import Boosted
+from cogarch.learning.loop import Learning
+from cogarch.learning.rules import LearnedRule, RuleCompiler, ranked
+from cogarch.planner import Planner
+from cogarch.plugins import find
+from cogarch.rulebook import Rulebook
+from cogarch.vocabulary import check_percepts
+from cogarch.world import BatchWorld, Percepts, World
+from learners.space import Bound, Learner, Rewards
+from learners.sweep import Sweep
+from memories.productions import LEARNED
+from memories.working import WorkingMemory
+
+SUSPECT_AFTER = 3  # failures, if they are most of the problems that a written rule had a say in
+
+
+class Agent:
+    """Solves problems by its productions, and learns new ones where those cannot decide.
+
+    learner     runs in the problem space of an impasse: an instance, or a registered name
+    compiler    turns cases into rules, likewise; None never compiles anew
+    rewards     of a problem space's terminal states
+    bound       on the states, memory and steps that one problem may take
+    decide      the decision procedure for written preferences
+    at_impasse  gets an impasse's kind and {action: percepts}; returns an action, or None to learn
+    rehearse    checks advice in a problem space before acting on it
+    repair      mends learned rules that mislead
+    frozen      still resolves impasses, but changes no rule
+    write       receives what rules write
+
+    >>> from scenarios.sokoban import Sokoban
+    >>> agent = Agent()
+    >>> episode = agent.solve(Sokoban("#######|#     #|# @$ .#|#     #|#######"))
+    >>> episode.solved, len(episode.impasses), len(agent.rules) > 0
+    (True, 1, True)
+    """
+
+    def __init__(
+        self,
+        *,
+        seed: int = 0,
+        learner: Learner | str = Sweep(),
+        compiler: RuleCompiler | str | None = Boosted(),
+        rewards: Rewards = Rewards(),
+        bound: Bound = Bound(),
+        decide: decision.Procedure = decision.decide,
+        at_impasse: ImpasseHandler | None = None,
+        rehearse: bool = True,
+        repair: bool = True,
+        frozen: bool = False,
+        write: Callable[[str], object] | None = None,
+    ) -> None:
+        self.seed, self.rehearse, self.at_impasse = int(seed), rehearse, at_impasse
+        self.engine = Engine(decide=decide, write=_write if write is None else write)
+        self.rulebook, self.events = Rulebook(self.engine), events.Events()
+        parts = _part("learners", learner), _part("compilers", compiler)
+        self.learning = Learning(self.rulebook, self.events, *parts, rewards, bound, repair, frozen)
+        self.body: Body | None = None
+        self._closed = True
+        self._checked = -1  # the version of the written rules that was held against the percepts
+        self._says: Counter[str] = Counter()
+        self._failures: Counter[str] = Counter()
+
+    # Running
+
+    def solve(self, world: World | BatchWorld, title: str = "") -> Episode:
+        """Play `world` from its start until it is solved or given up."""
+        self.attach(world, title)
+        return self.run()
+
+    def attach(self, world: World | BatchWorld, title: str = "") -> None:
+        """Begin a new episode in `world`, without taking a step."""
+        rulebook, problems = self.rulebook, self.learning.experience.tally.problems
+        batched = Batched(world, rulebook.percepts) if isinstance(world, World) else world
+        self._adopt_percepts(batched)
+        batched.reset()
+        rulebook.adopt(batched.rules)
+        # Each problem has dice of its own, so that a frozen agent's do not depend on the order.
+        random = np.random.default_rng([self.seed % 2**64, problems])
+        self.engine.reset()
+        self.engine.seed(int(random.integers(2**31)))
+        episode = Episode(str(title) or f"problem {problems + 1}", batched)
+        self.body = self.engine.body = None  # lets go of the last problem space first
+        planner = Planner(episode, self.learning, random)
+        self.body = self.engine.body = Body(planner, self.rehearse, self.at_impasse)
+        self._closed = False
+
+    def run(self, decisions: int | None = None) -> Episode:
+        """Go on for so many decisions, or to the end. After an exception, it can be called again."""
+        return self._advance(lambda: self.engine.run(decisions))
+
+    def step(self) -> Episode:
+        """Run one phase of the decision cycle."""
+        return self._advance(self.engine.step)
+
+    def listen(self, event: str, listener: Callable[..., object]) -> None:
+        """Call `listener` at each `event`. docs/api.md lists them, with what each is given."""
+        if event in events.EVENTS:
+            self.events.listeners.setdefault(event, []).append(listener)
+        else:
+            self.engine.listen(event, listener)
+
+    # Rules
+
+    def add_rules(self, rules: str | Path, *, advice: bool = False) -> None:
+        """Add productions from Soar text, or from a file given as a Path or a name ending in .soar.
+
+        A rule replaces any of the same name. As `advice` they rank with the learned rules, and are
+        repaired like them. Raise SourceError, and add nothing, if there is a mistake.
+        """
+        functions = self.engine.functions
+        is_file = not isinstance(rules, str) or (rules.endswith(".soar") and "\n" not in rules)
+        program: Program = (
+            read_program(rules, functions=functions)
+            if is_file
+            else read_text(str(rules), functions=functions)
+        )
+        if advice:
+            self.rulebook.plant([rule._replace(origin=LEARNED) for rule in program.rules])
+        else:
+            self.rulebook.load(program)
+        self._rules_changed()
+
+    def excise(self, name: str) -> None:
+        """Remove a written or learned rule."""
+        self.rulebook.excise(name)
+        self._rules_changed()
+
+    @property
+    def rules(self) -> list[LearnedRule]:
+        """The learned rules, the most useful first. Planted ones come before them."""
+        return ranked(self.rulebook.learned.values())
+
+    def compile(self) -> None:
+        """Compile all experience now, rather than when it is next due."""
+        learning = self.learning
+        if learning.experience.titles:
+            random = np.random.default_rng([self.seed % 2**64, learning.experience.tally.seen])
+            learning.compile(learning.compiler or Boosted(), random)
+
+    def suspects(self) -> dict[str, tuple[int, int]]:
+        """Return written rules that keep leading to failure: how often, out of how many problems."""
+        return {
+            name: (failures, self._says[name])
+            for name, failures in sorted(self._failures.items())
+            if failures >= SUSPECT_AFTER and 2 * failures > self._says[name]
+        }
+
+    # Looking inside
+
+    @property
+    def episode(self) -> Episode:
+        """The present or latest problem."""
+        return self._body.episode
+
+    @property
+    def percepts(self) -> Percepts:
+        """The percepts that the agent's rules and cases are about."""
+        return self.rulebook.percepts
+
+    @property
+    def working(self) -> WorkingMemory:
+        """Working memory, with every percept in it, whether or not a rule tests it."""
+        if self.body is not None and self.body.link.operators:
+            self.body.link.show(self.body.rows, range(len(self.percepts)))
+        return self.engine.working
+
+    # Knowledge
+
+    def save(self, path: AnyPath) -> None:
+        """Write the learned rules and the experience behind them, atomically."""
+        self.knowledge.write(path)
+
+    @property
+    def knowledge(self) -> Knowledge:
+        """What `save` writes."""
+        rules, learning = list(self.rulebook.learned.values()), self.learning
+        repairs, world_rules = list(learning.repairs), self.rulebook.world_text
+        return Knowledge(self.percepts, rules, learning.experience, repairs, world_rules)
+
+    @classmethod
+    def load(cls, path: AnyPath, **settings: Any) -> Agent:
+        """Return an agent with the knowledge in a file, and the `settings` that `Agent` takes."""
+        knowledge, agent = Knowledge.read(path), cls(**settings)
+        agent.rulebook.percepts = knowledge.percepts
+        agent.rulebook.advise(knowledge.rules)
+        agent.rulebook.adopt(knowledge.world_rules)
+        agent.learning.experience = knowledge.experience
+        agent.learning.repairs.extend(knowledge.repairs)
+        if not agent.learning.frozen:
+            _ = knowledge.experience.pools  # damage should show before the work starts
+        return agent
+
+    @property
+    def _body(self) -> Body:
+        if self.body is None:
+            raise CogarchError("the agent has no world yet: call solve or attach")
+        return self.body
+
+    def _advance(self, run: Callable[[], object]) -> Episode:
+        episode, began = self.episode, time.perf_counter()
+        try:
+            run()
+        finally:
+            episode.seconds += time.perf_counter() - began
+        if not self._closed and self.engine.stop in ("halt", "goal-depth"):
+            self._close(episode)
+        return episode
+
+    def _close(self, episode: Episode) -> None:
+        self._closed = True
+        if not episode.over:
+            halted = self.engine.stop == "halt"
+            episode.reason = "deadlock"
+            episode.note = (
+                "a rule halted the agent" if halted else "substates piled up to the limit"
+            )
+        self.engine.halt()
+        self.learning.experience.tally.problems += not self.learning.frozen
+        if involved := self._body.planner.involved:
+            known = self.suspects()
+            self._says.update(involved)
+            self._failures.update(involved if episode.reason == "deadlock" else ())
+            for name, (failures, problems) in self.suspects().items():
+                if name not in known:
+                    report = (
+                        f"{name} keeps leading to failure: in {failures} of {problems} problems"
+                    )
+                    warnings.warn(report, LearningWarning, stacklevel=4)
+        if (
+            self._checked != self.rulebook.version
+            and not self.percepts.declared
+            and len(self.percepts)
+        ):
+            self._checked = self.rulebook.version
+            try:  # these percepts are met one by one, so an unknown one may yet come
+                check_percepts(self.rulebook.written(), (), self.percepts)
+            except SourceError as error:
+                warnings.warn(str(error), SourceWarning, stacklevel=4)
+        self.events.announce("after_problem", episode)
+
+    def _adopt_percepts(self, world: BatchWorld) -> None:
+        mine, theirs = self.percepts, world.percepts
+        if theirs is mine and not (mine.declared and isinstance(world, Batched)):
+            return
+        if theirs is mine or (len(mine) and (mine.name, [*mine]) != (theirs.name, [*theirs])):
+            made, given = mine.name or "a plain world's", "" if theirs is mine else theirs.name
+            other = "other ones of that name" if given == made else given or "its own"
+            raise KnowledgeError(
+                f"the agent's knowledge is about the percepts {made}, but this world gives {other}"
+            )
+        if theirs.declared:
+            planted = [rule.production for rule in self.rulebook.learned.values() if rule.planted]
+            check_percepts([*self.rulebook.written(), *planted], (), theirs)
+        self.rulebook.percepts = theirs
+
+    def _rules_changed(self) -> None:
+        if self.body is not None and not self._closed:
+            self.body.rules_changed()
+
+
+def _part(kind: str, part: Any) -> Any:
+    return find(kind, part)() if isinstance(part, str) else part
+
+
+def _write(text: str) -> None:
+    print(text, end="")

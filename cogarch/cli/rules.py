@@ -1,0 +1,64 @@
+"""`cogarch rules`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from cogarch.cli.console import say, warn
+
+SCREENFUL = 12
+
+
+def rules(
+    knowledge: Path,
+    /,
+    *,
+    top: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+    soar: Annotated[bool, Parameter(negative=())] = False,
+    repairs: Annotated[bool, Parameter(negative=())] = False,
+    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
+) -> None:
+    """List the learned rules in a knowledge file, the most useful first.
+
+    Parameters
+    ----------
+    knowledge
+        A file made by `--save`.
+    top
+        How many to list. By default 12 on a terminal, and all of them elsewhere.
+    soar
+        Print them all as a file that Soar 9.6.5 loads.
+    repairs
+        List what repair has done to rules, and why.
+    as_json
+        Print one object a rule, with its evidence.
+    """
+    from cogarch import Knowledge, to_soar
+    from cogarch.learning.rules import ranked
+    from cogarch.listing import describe
+
+    known = Knowledge.read(knowledge)
+    if soar:
+        print(to_soar(known))
+        return
+    if repairs:
+        say("\n".join(f"{name}: {why}" for name, why in known.repairs) or "Nothing was repaired.")
+        return
+    top = SCREENFUL if top is None and sys.stdout.isatty() else top
+    listed = ranked(known.rules)[:top]
+    for rule in listed:
+        if as_json:
+            example = None if rule.example is None else known.percepts.decode(rule.example)
+            evidence = {
+                key: getattr(rule, key) for key in ("covered", "right", "origins", "repairs")
+            }
+            print(
+                json.dumps({"name": rule.name, "rule": str(rule), **evidence, "example": example})
+            )
+        else:
+            say(describe(rule, known.percepts) + "\n")
+    if len(listed) < len(known.rules) or not listed:
+        warn(f"{len(listed):,} of {len(known.rules):,} rules" + "; --top shows more" * bool(listed))

@@ -1,0 +1,71 @@
+"""The record of one problem: each step, each impasse, and how it ended."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from cogarch.rulebook import Advisers
+    from cogarch.world import BatchWorld, States
+    from memories.preference import Preference
+    from memories.symbols import Identifier
+
+# Who made a choice: Soar's procedure alone, the learned rules, values that a learner found,
+# trace memory overruling a circle, or the user's `at_impasse`.
+Basis: TypeAlias = Literal["written", "advice", "values", "circle", "handler"]
+Reason: TypeAlias = Literal["budget", "unsolvable", "deadlock"]
+
+
+class Step(NamedTuple):
+    """One real action, with all that is needed to say why it was chosen."""
+
+    decision: int
+    state: States
+    operators: Sequence[Identifier]  # one for each option, in the world's order
+    actions: Sequence[int]
+    chosen: int
+    basis: Basis
+    written: Sequence[Preference]  # those with no source are trace memory's
+    advice: Sequence[Preference]  # from learned rules in the Rete
+    advisers: Advisers  # the other learned rules, as they were then
+
+
+@dataclass
+class Impasse:
+    """An impasse that the learner took, before step number `step` (from 0)."""
+
+    step: int
+    kind: str  # tie, conflict, constraint-failure, no-change or circle
+    actions: tuple[object, ...]  # its items
+    withdrawn: str = ""  # how the rehearsal of advice ended: dead-end, repeat, tie or limit
+    expanded: int = 0
+    ending: str = ""  # converged, first-solution or bound
+
+
+@dataclass
+class Episode:
+    """One problem. `expanded` counts each state whose successors were generated."""
+
+    title: str
+    world: BatchWorld = field(repr=False)
+    solved: bool = False
+    reason: Reason | None = None
+    note: str = ""  # the reason in words
+    expanded: int = 0
+    studied: int = 0  # those of them that came after the way was found, to learn more
+    seconds: float = 0.0
+    steps: list[Step] = field(default_factory=list, repr=False)
+    impasses: list[Impasse] = field(default_factory=list, repr=False)
+
+    @property
+    def over(self) -> bool:
+        """Whether the problem has been solved or given up."""
+        return self.solved or self.reason is not None
+
+    @property
+    def actions(self) -> tuple[object, ...]:
+        """What the agent really did, as the world names it."""
+        return tuple(self.world.action(step.actions[step.chosen]) for step in self.steps)

@@ -1,0 +1,112 @@
+"""The cases that an agent keeps, and when they are due to be compiled or reviewed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from cogarch.learning.boosting import FEW
+from cogarch.learning.cases import Cases
+from memories.percepts import Percepts
+
+GROWTH = 1.6  # rules are compiled anew each time experience grows by this, so the cost is linear
+RECENT = 12_000  # cases that repair looks at
+STUDY_PER_PROBLEM = 300  # states, on average, that go on seeing problem spaces through to the end
+FIRST_STUDY, LARGEST_STUDY = 2_000, 40_000
+
+
+@dataclass
+class Pool:
+    """An even sample, of at most about `limit` cases, of all that it was given."""
+
+    limit: int
+    share: float = 1.0
+    parts: list[Cases] = field(default_factory=list)
+    size: int = 0
+
+    def add(self, cases: Cases, percepts: Percepts, random: np.random.Generator) -> None:
+        """Keep the sample's share of `cases`."""
+        if self.share < 1:
+            cases = cases.only(random.random(len(cases.counts)) < self.share)
+        self.parts.append(cases)
+        self.size += len(cases)
+        if self.size > self.limit:
+            everything = Cases.joined(self.parts, percepts)
+            self.parts = [everything.only(random.random(len(everything.counts)) < 0.8)]
+            self.share, self.size = self.share * 0.8, len(self.parts[0])
+
+
+@dataclass
+class Tally:
+    """Counts that decide what is due. All but `problems` and `studied` are of cases."""
+
+    problems: int = 0
+    studied: int = 0
+    seen: int = 0
+    compiled: int = 0
+    reviewed: int = 0
+
+
+class Experience:
+    """Cases from ways to the goal, cases from converged values, and the most recent of both."""
+
+    def __init__(self) -> None:
+        self.tally = Tally()
+        self.titles: list[str] = []
+        self._pools = {"paths": Pool(1_400_000), "exact": Pool(400_000), "recent": Pool(RECENT)}
+        self._unread: Callable[[], dict[str, Pool]] | None = None
+
+    @property
+    def pools(self) -> dict[str, Pool]:
+        """The cases. A frozen agent never asks, so a file's are unpacked only here."""
+        if self._unread is not None:
+            self._pools, self._unread = self._unread(), None
+        return self._pools
+
+    def read_later(self, read: Callable[[], dict[str, Pool]]) -> None:
+        """Take the pools from `read` when they are first needed."""
+        self._unread = read
+
+    def add(
+        self, cases: Cases, title: str, exact: bool, percepts: Percepts, random: np.random.Generator
+    ) -> None:
+        """Keep `cases`, which came from the problem called `title`."""
+        if self.titles[-1:] != [title]:
+            self.titles.append(title)
+        cases = cases.from_problem(len(self.titles) - 1)
+        self.pools["exact" if exact else "paths"].add(cases, percepts, random)
+        self.tally.seen += len(cases)
+        recent = self.pools["recent"]
+        if len(cases) > RECENT // 8:  # no one problem should decide a repair
+            cases = cases.only(random.random(len(cases.counts)) < RECENT // 8 / len(cases))
+        recent.parts.append(cases)
+        recent.size += len(cases)
+        while recent.size > RECENT:
+            recent.size -= len(recent.parts.pop(0))
+
+    def cases(self, percepts: Percepts) -> Cases:
+        """Return every case that is kept."""
+        return Cases.joined(
+            self.pools["paths"].parts + self.pools["exact"].parts, percepts, self.titles
+        )
+
+    def recent(self, percepts: Percepts) -> Cases:
+        """Return the latest cases."""
+        return Cases.joined(self.pools["recent"].parts, percepts, self.titles)
+
+    def compile_due(self, surprised: bool) -> bool:
+        """Say whether to compile. While cases are few, each impasse (a surprise) is cause enough."""
+        tally = self.tally
+        fresh = tally.seen > tally.compiled
+        return fresh and (tally.seen > GROWTH * tally.compiled or (surprised and tally.seen <= FEW))
+
+    def review_due(self) -> bool:
+        """Say whether enough of the recent cases are new for repair to look again."""
+        return 3 * (self.tally.seen - self.tally.reviewed) > self.pools["recent"].size
+
+    def study_allowance(self) -> int:
+        """Return how many more states may go on converging the present problem's values."""
+        earned = FIRST_STUDY + STUDY_PER_PROBLEM * self.tally.problems
+        return min(earned, LARGEST_STUDY) if earned > self.tally.studied else 0

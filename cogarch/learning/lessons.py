@@ -1,0 +1,46 @@
+"""Which states of a problem space become cases."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from cogarch.learning.cases import Array, Cases
+from cogarch.learning.model import RuledWorld
+from learners.graph import CUT
+from learners.space import ProblemSpace
+
+WHOLE = 3_000  # a space up to this size is kept whole, so that rules can be exact
+SAMPLED = 300  # states from a larger one
+
+
+def lessons(
+    model: RuledWorld, space: ProblemSpace, q: Array, path: list[int], random: np.random.Generator
+) -> Cases:
+    """Return the cases of the states on `path`, and of winnable ones whose values are all known."""
+    chosen = np.array(path, np.int64)
+    if space.expanded > len(path):
+        first, last = space.nodes["first"], space.nodes["first"] + space.nodes["count"]
+        unknown = np.isnan(q) & (space.edges["standing"] != CUT)
+        wins, gaps = (np.concatenate([[0], np.cumsum(marks)]) for marks in (q > 0, unknown))
+        others = (wins[last] > wins[first]) & (gaps[last] == gaps[first])
+        others[chosen] = False
+        some = np.flatnonzero(others)
+        if space.expanded > WHOLE and len(some) > SAMPLED:
+            some = random.choice(some, SAMPLED, replace=False)
+        chosen = np.concatenate([chosen, some])
+    return _cases(model, space, q, chosen)
+
+
+def _cases(model: RuledWorld, space: ProblemSpace, q: Array, chosen: Array) -> Cases:
+    states = model.outer(space.states[chosen])
+    options = model.world.options(states)
+    rows, counts = model.world.perceive(states, options), np.diff(options.starts)
+    edges = (space.nodes["first"][chosen] - options.starts[:-1]).repeat(counts) + np.arange(
+        len(rows)
+    )
+    if space.cut:  # what written rules forbid is no candidate, and teaches nothing
+        allowed = space.edges["standing"][edges] != CUT
+        counts = np.bincount(np.arange(len(chosen)).repeat(counts)[allowed], minlength=len(chosen))
+        rows, edges = rows[allowed], edges[allowed]
+    # Going back to where the agent has been is poor in this episode, but says nothing of another.
+    return Cases.of(rows, counts, np.where(q[edges] < 0, np.nan, q[edges]))

@@ -1,0 +1,146 @@
+"""The learning loop: problem space, values, cases, rules (solver paper, sections 2.5 and 2.6)."""
+
+from __future__ import annotations
+
+import warnings
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from cogarch.engine import Engine
+from cogarch.errors import LearningWarning
+from cogarch.events import Events
+from cogarch.learning.boosting import FEW
+from cogarch.learning.cases import Cases
+from cogarch.learning.experience import Experience
+from cogarch.learning.lessons import lessons
+from cogarch.learning.model import RuledWorld
+from cogarch.learning.repair import review
+from cogarch.learning.rules import RuleCompiler
+from cogarch.rulebook import Rulebook
+from learners.space import Bound, Learner, ProblemSpace, Rewards, Values
+from learners.sweep import Sweep
+
+REPAIRS_KEPT = 1_000
+
+
+@dataclass
+class Learning:
+    """The parts that turn impasses into rules, and the experience that they have gathered."""
+
+    rulebook: Rulebook
+    events: Events
+    learner: Learner
+    compiler: RuleCompiler | None
+    rewards: Rewards
+    bound: Bound
+    repair: bool
+    frozen: bool
+    experience: Experience = field(default_factory=Experience)
+    repairs: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=REPAIRS_KEPT))
+
+    def absorb(
+        self,
+        model: RuledWorld,
+        space: ProblemSpace,
+        values: Values,
+        path: list[int],
+        title: str,
+        surprised: bool,
+        random: np.random.Generator,
+    ) -> None:
+        """Turn the values of a solved problem space into cases, and those into rules if it is time."""
+        if self.frozen:
+            return
+        with interruptible(self.rulebook.engine):
+            if values.ending == "first-solution" and isinstance(self.learner, Sweep):
+                values = self._study(model, space, values, random)
+                path = [node for node, _ in space.plan(values.q) or ()] or path
+            cases = lessons(model, space, values.q, path, random)
+        self.take(cases, title, values.ending == "converged", surprised, random)
+
+    def take(
+        self, cases: Cases, title: str, exact: bool, surprised: bool, random: np.random.Generator
+    ) -> None:
+        """Add cases to experience. Then compile it all anew, or repair the rules, if either is due."""
+        self.experience.add(cases, title, exact, self.rulebook.percepts, random)
+        if self.compiler is not None and self.experience.compile_due(surprised):
+            self.compile(self.compiler, random)
+        elif self.repair and self.rulebook.learned and self.experience.review_due():
+            self._review()
+
+    def compile(self, compiler: RuleCompiler, random: np.random.Generator) -> None:
+        """Replace the compiled rules by those that `compiler` finds in all experience."""
+        rulebook, tally = self.rulebook, self.experience.tally
+        with interruptible(rulebook.engine):
+            cases = self.experience.cases(rulebook.percepts)
+            rules = compiler.compile(cases, rulebook.percepts, random)
+        planted = {name for name, rule in rulebook.learned.items() if rule.planted}
+        taken = planted | {rule.name for rule in rulebook.written()}
+        rules = [rule for rule in rules if rule.name not in taken]
+        rulebook.advise(
+            rules, instead_of=[name for name in rulebook.learned if name not in planted]
+        )
+        tally.compiled = tally.seen
+        if not rules and len(cases) <= FEW and (why := self.confusions()):
+            warnings.warn(f"no rule could be formed. {why}", LearningWarning, stacklevel=1)
+        for rule in rules:
+            self.events.announce("after_rule_learned", rule)
+        if self.repair and planted:
+            self._review()
+        tally.reviewed = tally.seen
+
+    def confusions(self) -> str:
+        """Describe recent cases that the percepts cannot tell apart; empty if there are none."""
+        percepts = self.rulebook.percepts
+        pairs = (
+            self.experience.recent(percepts).confusions(percepts) if self.experience.titles else []
+        )
+        general = {percept.name for percept in percepts if percept.general}
+        lines = [
+            f"  best and {verdict}: { ({k: v for k, v in percepts.decode(row).items() if k in general}) }"
+            for row, verdict in pairs
+        ]
+        cause = "In one state, options of different worth have the same percepts:"
+        return "\n".join([cause, *dict.fromkeys(lines)]) if lines else ""
+
+    def _study(
+        self, model: RuledWorld, space: ProblemSpace, values: Values, random: np.random.Generator
+    ) -> Values:
+        """Now and then, see a space through to the end: only that proves which options lose."""
+        allowance, before = min(self.experience.study_allowance(), space.allowance), space.expanded
+        if not allowance:
+            return values
+        space.bound = replace(space.bound, states=before + allowance)
+        try:
+            return Sweep(converge=True).learn(space, random)
+        finally:
+            model.world.put_back()
+            self.experience.tally.studied += space.expanded - before
+
+    def _review(self) -> None:
+        rulebook, experience = self.rulebook, self.experience
+        with interruptible(rulebook.engine):
+            repairs = review(
+                rulebook.advisers(), experience.recent(rulebook.percepts), rulebook.percepts
+            )
+        if repairs:
+            dropped = [repair.name for repair in repairs if repair.rule is None]
+            rulebook.advise([repair.rule for repair in repairs if repair.rule], instead_of=dropped)
+        experience.tally.reviewed = experience.tally.seen
+        self.repairs.extend((repair.name, repair.why) for repair in repairs)
+        for repair in repairs:
+            self.events.announce("after_repair", repair)
+
+
+@contextmanager
+def interruptible(engine: Engine) -> Iterator[None]:
+    """Let Ctrl-C through. Elsewhere the engine holds it until the memories agree."""
+    before, engine.control.in_body = engine.control.in_body, True
+    try:
+        yield
+    finally:
+        engine.control.in_body = before

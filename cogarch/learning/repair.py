@@ -1,0 +1,181 @@
+"""Repair of rules that mislead (solver paper, section 4), without compiling anew.
+
+Recent cases say what came of each decision. A best or worst rule that they contradict is narrowed
+by its counter-examples, or loses that preference. A number that they clearly pull on is moved, the
+most strongly pulled first. A rule left with nothing to say is dropped.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cogarch.learning.cases import BEST, Array, Cases
+from cogarch.learning.coding import Coding
+from cogarch.learning.odds import pull
+from cogarch.learning.rules import LearnedRule
+from cogarch.rulebook import Advisers
+from memories import productions
+from memories.option_matcher import OptionMatcher
+from memories.option_rules import OptionRule, PerceptTest
+from memories.percepts import Percepts
+
+MOST_WRONG = 0.03  # of the decisions that a best or worst rule takes part in
+LEAST_MISTAKES = 3
+LEAST_TO_NARROW = 5  # fewer counter-examples would share some percept by chance
+CLEAR = 4.5  # standard errors. Thousands of rules are tried, so less would be noise
+CLEAR_IF_PLANTED = 2.5  # such a rule has no cases of its own to be weighed against
+MOST_MOVES = 20
+NEGLIGIBLE = 0.05
+
+
+class Repair(NamedTuple):
+    """What was done to a rule, and why. `rule` is None if it was dropped."""
+
+    name: str
+    why: str
+    rule: LearnedRule | None
+
+
+def review(advisers: Advisers, cases: Cases, percepts: Percepts) -> list[Repair]:
+    """Return the repairs that `cases` call for."""
+    return Review(advisers, cases, percepts).repairs()
+
+
+class Review:
+    """One look at the learned option rules. `_rules` and `_options` list each match as a pair."""
+
+    def __init__(self, advisers: Advisers, cases: Cases, percepts: Percepts) -> None:
+        self.advisers, self.cases, self.percepts = advisers, cases, percepts
+        starts, self._rules = advisers.matcher.matches(cases.rows)
+        self._options = np.arange(len(cases)).repeat(np.diff(starts))
+        self._best = cases.verdicts == BEST
+        self._shapes: dict[int, OptionRule] = {}
+        self._reasons: dict[int, list[str]] = {}
+
+    def repairs(self) -> list[Repair]:
+        """Check the preferences, then the numbers."""
+        for index in np.flatnonzero(self.advisers.matcher.flags).tolist():
+            for kind in self.advisers.matcher.rules[index].preferences:
+                self._check_preference(index, kind)
+        self._move_numbers()
+        return [self._repair(index) for index in self._shapes]
+
+    def _shape(self, index: int) -> OptionRule:
+        return self._shapes.get(index, self.advisers.matcher.rules[index])
+
+    def _change(self, index: int, shape: OptionRule, why: str) -> None:
+        self._shapes[index] = shape
+        self._reasons.setdefault(index, []).append(why)
+
+    def _matched(self, index: int) -> Array:
+        matched = np.zeros(len(self.cases), np.bool_)
+        matched[self._options[self._rules == index]] = True
+        return matched
+
+    def _check_preference(self, index: int, kind: str) -> None:
+        cases, best, matched = self.cases, self._best, self._matched(index)
+        winnable = cases.having(best)[cases.states]
+        if kind == productions.WORST:
+            wrong = matched & best & cases.having(~matched)[cases.states]
+        elif kind == productions.BEST:
+            wrong = matched & winnable & ~cases.having(matched & best)[cases.states]
+        else:
+            return
+        mistakes, decisions = cases.having(wrong).sum(), cases.having(matched & winnable).sum()
+        if mistakes < LEAST_MISTAKES or mistakes <= MOST_WRONG * decisions:
+            return
+        shape, where = self._shape(index), ", ".join(cases.origins(np.flatnonzero(wrong)))
+        why = f"its {kind} was wrong in {mistakes} of {decisions} decisions (in {where})"
+        right = matched & winnable & (best == (kind == productions.BEST))
+        tests = self._separating(wrong, right) if mistakes >= LEAST_TO_NARROW else ()
+        if tests:
+            narrowed = shape._replace(conditions=shape.conditions + tests)
+            self._change(index, narrowed, f"narrowed by ^{tests[0].percept}: {why}")
+            passes = self._passes(tests[0])[self._options]
+            kept = passes | (self._rules != index)
+            self._rules, self._options = self._rules[kept], self._options[kept]
+        else:
+            others = tuple(other for other in shape.preferences if other != kind)
+            self._change(index, shape._replace(preferences=others), f"lost its {kind}: {why}")
+
+    def _passes(self, test: PerceptTest) -> Array:
+        rule = OptionRule("", (test,), (), 1.0)
+        passes: Array = OptionMatcher([rule], self.percepts).tally(self.cases.rows)[0] > 0
+        return passes
+
+    def _separating(self, wrong: Array, right: Array) -> tuple[PerceptTest, ...]:
+        """Return a test that every counter-example fails and most of the other cases pass."""
+        coding, found, most = Coding(self.cases.rows, self.percepts), {}, right.sum() * 2 / 3
+        for attribute, codes in enumerate(coding.codes.T):
+            against, regions = np.unique(codes[wrong]).tolist(), []
+            if coding.ordered[attribute]:
+                regions.append(coding.narrowed({}, attribute, ">", against[-1]))
+                if against[0]:
+                    regions.append(coding.narrowed({}, attribute, "<=", against[0] - 1))
+            else:
+                regions.append(
+                    {attribute: (1 << coding.size(attribute)) - 1 - sum(1 << c for c in against)}
+                )
+            for region in regions:
+                kept = (coding.passing(attribute, region[attribute]) & right).sum()
+                found, most = (region, kept) if kept > most else (found, most)
+        return coding.conditions(found)
+
+    def _move_numbers(self) -> None:
+        cases, numbers = self.cases, self.advisers.matcher.numbers
+        sums = np.bincount(self._options, numbers[self._rules], len(cases))
+        clear = np.array(
+            [CLEAR_IF_PLANTED if rule.planted else CLEAR for rule in self.advisers.rules]
+        )
+        for _ in range(MOST_MOVES if len(self._rules) else 0):
+            forces = pull(cases, self._best, sums)[0][self._options]
+            pulls = np.bincount(self._rules, forces, len(numbers))
+            strain = (
+                np.abs(pulls)
+                / np.sqrt(np.bincount(self._rules, forces**2, len(numbers)) + 1)
+                / clear
+            )
+            index = int(strain.argmax())
+            if strain[index] < 1:
+                return
+            clear[index], matched = np.inf, self._matched(index)
+            old = self._shape(index).number or 0.0
+            new = round(old + self._best_move(sums, matched, np.sign(pulls[index]), abs(old)), 3)
+            # A planted rule that the cases would turn round is simply wrong.
+            new = 0.0 if self.advisers.rules[index].planted and new * old <= 0 else new
+            sums += (new - old) * matched
+            taken = int((matched & self._best).sum())
+            why = (
+                f"the best choice was {taken} of the {matched.sum()} recent options that it matched"
+            )
+            if new != old:
+                number = new if abs(new) > NEGLIGIBLE else None
+                self._change(
+                    index,
+                    self._shape(index)._replace(number=number),
+                    f"{old:+g} became {new:+g}: {why}",
+                )
+
+    def _best_move(self, sums: Array, matched: Array, sign: float, size: float) -> float:
+        """Bisect for the move at which the cases stop pulling harder than a weak spring."""
+        low, high, spring = 0.0, size + 4, 1 / (1 + size**2)
+        for _ in range(10):
+            move = (low + high) / 2
+            force = (
+                sign * pull(self.cases, self._best, sums + sign * move * matched)[0][matched].sum()
+            )
+            low, high = (move, high) if force > spring * move else (low, move)
+        return float(sign * low)
+
+    def _repair(self, index: int) -> Repair:
+        rule, shape, why = (
+            self.advisers.rules[index],
+            self._shapes[index],
+            "; ".join(self._reasons[index]),
+        )
+        if shape.number is None and not shape.preferences:
+            return Repair(rule.name, f"dropped: {why}", None)
+        production = shape.production()._replace(documentation=rule.production.documentation)
+        return Repair(rule.name, why, rule.repaired(production, why))

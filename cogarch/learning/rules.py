@@ -1,0 +1,71 @@
+"""Learned rules, and what a rule compiler is."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Protocol
+
+from cogarch.language import show
+from memories.option_rules import OptionRule, option_rule
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from cogarch.learning.cases import Cases
+    from memories.percepts import Percepts, Rows
+    from memories.productions import Production
+
+
+@dataclass(frozen=True, eq=False)
+class LearnedRule:
+    """A production whose preferences are advice, with its evidence.
+
+    covered  the cases that it matched
+    right    those of them that bore it out
+    use      how much it helps, as a rank among the rules: higher comes first
+    example  the percepts of one case that bore it out
+    origins  the first few problems whose impasses gave such cases
+    repairs  what has been done to it since, and why
+    planted  given by the user, so compiling again does not replace it
+    """
+
+    production: Production
+    covered: int = 0
+    right: int = 0
+    use: float = 0.0
+    example: Rows | None = None
+    origins: tuple[str, ...] = ()
+    repairs: tuple[str, ...] = ()
+    planted: bool = False
+
+    @property
+    def name(self) -> str:
+        """The production's name."""
+        return self.production.name
+
+    @property
+    def shape(self) -> OptionRule | None:
+        """Its conditions and preferences, if it tests just one option's percepts."""
+        return option_rule(self.production)
+
+    def repaired(self, production: Production, why: str) -> LearnedRule:
+        """Return this rule with another production, and `why` on its record."""
+        return replace(self, production=production, repairs=(*self.repairs[-9:], why))
+
+    def __str__(self) -> str:
+        return show(self.production)
+
+
+def ranked(rules: Iterable[LearnedRule]) -> list[LearnedRule]:
+    """Return `rules` with the planted ones first, then the most useful."""
+    return sorted(rules, key=lambda rule: (not rule.planted, -rule.use))
+
+
+class RuleCompiler(Protocol):
+    """Generalises cases into rules (solver paper, section 2.6)."""
+
+    def compile(
+        self, cases: Cases, percepts: Percepts, random: np.random.Generator
+    ) -> list[LearnedRule]:
+        """Return rules to replace those that the last call gave."""

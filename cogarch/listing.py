@@ -1,0 +1,41 @@
+"""A learned rule in words, for people."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable
+
+from cogarch.learning.rules import LearnedRule
+from cogarch.plugins import find, names
+from memories.option_rules import OptionRule
+from memories.percepts import Percepts
+from memories.productions import BEST, WORST
+
+
+def describe(rule: LearnedRule, percepts: Percepts) -> str:
+    """Return the rule with its evidence and its repairs, beside its world's diagram of it."""
+    shape, draw = rule.shape, _diagram(percepts.name.partition("/")[0])
+    evidence = "given by you"
+    if not rule.planted:
+        evidence = f"right in {rule.right:,} of {rule.covered:,} cases"
+    text = [f"# {_meaning(shape)}: {evidence}", *str(rule).splitlines()]
+    text += [f"# repaired: {why}" for why in rule.repairs]
+    picture = draw(shape, percepts) if draw and shape else ""
+    if not picture:
+        return "\n".join(text)
+    lines = itertools.chain(text[:1], (f"#   {line}" for line in picture.splitlines()), text[1:])
+    return "\n".join(line.rstrip() for line in lines)
+
+
+def _meaning(shape: OptionRule | None) -> str:
+    if shape is None:
+        return "compares options"
+    if WORST in shape.preferences or BEST in shape.preferences:
+        return "loses the problem" if WORST in shape.preferences else "is a best choice"
+    return "speaks for an option" if (shape.number or 0) > 0 else "speaks against an option"
+
+
+@functools.cache
+def _diagram(world: str) -> Callable[[OptionRule, Percepts], str] | None:
+    return find("diagrams", world) if world in names("diagrams") else None

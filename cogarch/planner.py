@@ -1,0 +1,152 @@
+"""One episode's problem spaces: rehearsing advice, and learning at an impasse."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+
+from cogarch.episode import Basis, Episode, Impasse
+from cogarch.errors import LearningWarning
+from cogarch.learning.loop import Learning, interruptible
+from cogarch.learning.model import RuledWorld
+from cogarch.learning.scratch import Memories, Scratch
+from cogarch.world import Options, States
+from learners.graph import CHOSEN
+from learners.space import ProblemSpace, Values
+from memories.values import ValueMemory
+
+
+class Planner:
+    """Finds ways to the goal and keeps them in trace memory, as `values`.
+
+    `items` are always the numbers of the options that the present decision may choose among.
+    """
+
+    def __init__(self, episode: Episode, learning: Learning, random: np.random.Generator) -> None:
+        self.episode, self.learning, self.random = episode, learning, random
+        self.world, self.rulebook = episode.world, learning.rulebook
+        self.values = ValueMemory(0)
+        self.basis: Basis = "values"  # of the plan that is being followed
+        self.involved: set[str] = set()  # written rules that have had a say
+        self.space: ProblemSpace | None = None  # the latest, and what was learned in it
+        self.learned: Values | None = None
+        self._rehearsed: tuple[RuledWorld, list[int] | None, str] | None = None
+        self._memories: Memories | None = None
+        self._scratch: tuple[int, Scratch] | None = None
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Forget what was worked out under rules that have now changed."""
+        remembers = self.rulebook.routes().remembers
+        if self.values.key_size != self.world.key_size + remembers:
+            self.values = ValueMemory(self.world.key_size + remembers)
+            self._memories = Memories() if remembers else None
+        self.values.forget()
+        self._rehearsed = self._scratch = None
+
+    def situation(self) -> States:
+        """Return the present state as a problem space sees it."""
+        if self._memories is None:
+            return self.world.state
+        return np.insert(self.world.state, 0, self._memories.number(self.rulebook.engine), axis=1)
+
+    def move_on(self) -> None:
+        """Note that the world has moved, so that a failed rehearsal no longer counts."""
+        self._rehearsed = None
+
+    def first_choice(self, options: Options, items: list[int]) -> int | None:
+        """Return the option that the advice favours, unchecked."""
+        standings = self._model(items).judge(self.situation(), options, True)[0].tolist()
+        return standings.index(CHOSEN) if CHOSEN in standings else None
+
+    def rehearse(self, here: States, items: list[int]) -> None:
+        """Follow the advice in a problem space, once. If it reaches the goal, that is the plan."""
+        if self._rehearsed is not None and self._rehearsed[1] == items:
+            return
+        model = self._model(items)
+        with self._exploring(self._open(model)) as space:
+            path, end = space.follow()
+        self._rehearsed = model, items, "" if end == "tie" and len(path) == 1 else end
+        if end == "goal":
+            self.learned = Values(space.back_up(), "first-solution")
+            plan = list(zip(path[:-1], space.nodes["choice"][path[:-1]].tolist(), strict=True))
+            self._adopt(here, model, space, self.learned, plan, "advice")
+
+    def resolve(self, here: States, kind: str, items: list[int] | None) -> bool:
+        """Run the learner from the present state. Return whether it found a way to the goal."""
+        episode, learning = self.episode, self.learning
+        rehearsed, self._rehearsed = self._rehearsed, None
+        if rehearsed is not None and rehearsed[1] == items and self.space is not None:
+            (model, _, withdrawn), space = rehearsed, self.space  # go on from where it failed
+        else:
+            model, withdrawn = self._model(items), ""
+            space = self._open(model)
+        with self._exploring(space):
+            values = self.learned = learning.learner.learn(space, self.random)
+        plan = space.plan(values.q)
+        actions = self.world.options(self.world.state).actions.tolist()
+        among = tuple(self.world.action(actions[i]) for i in (items or range(len(actions))))
+        impasse = Impasse(len(episode.steps), kind, among, withdrawn, space.expanded, values.ending)
+        episode.impasses.append(impasse)
+        if plan is not None:
+            self._adopt(here, model, space, values, plan, "values")
+        learning.events.announce("after_learning", impasse)
+        return plan is not None
+
+    def _adopt(
+        self,
+        here: States,
+        model: RuledWorld,
+        space: ProblemSpace,
+        values: Values,
+        plan: Sequence[tuple[int, int]],
+        basis: Basis,
+    ) -> None:
+        for node, edge in plan:
+            edges = space.edges_of(node)
+            state = space.states[node] if node else here
+            self.values.remember(state, values.q[edges].copy(), edge - edges.start)
+        self.basis, before = basis, space.expanded
+        try:
+            path, title = [node for node, _ in plan], self.episode.title
+            self.learning.absorb(model, space, values, path, title, basis == "values", self.random)
+        finally:
+            self.episode.expanded += space.expanded - before
+            self.episode.studied += space.expanded - before
+
+    def _open(self, model: RuledWorld) -> ProblemSpace:
+        start, bound = self.situation(), self.learning.bound
+        key = self.values.key(start)
+        visited = [state for other, state in self.values.visited.items() if other != key]
+        left = replace(bound, states=max(bound.states - self.episode.expanded, 0))
+        self.space = self.learned = None  # so that two large spaces are never held at once
+        self.space = ProblemSpace(model, start, visited, self.learning.rewards, left)
+        return self.space
+
+    @contextmanager
+    def _exploring(self, space: ProblemSpace) -> Iterator[ProblemSpace]:
+        before = space.expanded
+        try:
+            with interruptible(self.rulebook.engine):
+                yield space
+        finally:
+            self.episode.expanded += space.expanded - before
+            self.world.put_back()
+
+    def _model(self, items: list[int] | None) -> RuledWorld:
+        rulebook, engine = self.rulebook, self.rulebook.engine
+        general = rulebook.routes().general
+        if not (general or rulebook.advises_in_rete or rulebook.decides_otherwise):
+            return RuledWorld(self.world, rulebook, None, self.involved, items)
+        if self._scratch is None or self._scratch[0] != engine.recognition.version:
+            scratch = Scratch(engine, rulebook.percepts, self._memories)
+            self._scratch = engine.recognition.version, scratch
+        if general:
+            cause = f"{general[0]} tests more than one option's percepts"
+            effect = "each state of a problem space goes through working memory, which is slower"
+            warnings.warn(f"{cause}, so {effect}", LearningWarning, stacklevel=1)
+        return RuledWorld(self.world, rulebook, self._scratch[1], self.involved, items)

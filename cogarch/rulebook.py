@@ -1,0 +1,193 @@
+"""All of an agent's productions, each sent to the matcher that suits its shape."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from cogarch.engine import Engine
+from cogarch.engine.decision import decide
+from cogarch.errors import CogarchError, nearest
+from cogarch.language import Program, load, parse
+from cogarch.learning.rules import LearnedRule
+from cogarch.vocabulary import check_percepts, reads_selection, steers
+from memories.option_matcher import OptionMatcher
+from memories.option_rules import OptionRule, option_rule
+from memories.percepts import Percepts
+from memories.productions import LEARNED, WRITTEN, Production
+
+
+class Advisers(NamedTuple):
+    """The learned option rules at one time. Rule i of `matcher` is `rules[i]`."""
+
+    matcher: OptionMatcher
+    rules: tuple[LearnedRule, ...]
+
+
+class Routes(NamedTuple):
+    """Where the written rules are matched, and what that asks of a problem space."""
+
+    written: OptionMatcher | None  # the written option rules, if the Rete needs none of them
+    sources: tuple[Production, ...]  # their productions
+    general: tuple[str, ...]  # rules that steer, and need the Rete
+    remembers: bool  # some of those may make o-supported structure
+
+
+class Rulebook:
+    """Recognition memory as a whole: the engine's Rete, and arrays for option rules."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.percepts = Percepts()
+        self.learned: dict[str, LearnedRule] = {}
+        self.version = 0  # rises when a written rule comes or goes
+        self._shapes: dict[str, OptionRule] = {}  # the learned rules that arrays can match
+        self._lifted: dict[str, Production] = {}  # written rules taken out of the Rete
+        self.world_text = ""
+        self._world_rules: dict[str, Production] = {}
+        self._routes: tuple[object, Routes] | None = None
+        self._advisers: tuple[object, Advisers] | None = None
+
+    def written(self) -> list[Production]:
+        """Return the rules that people wrote, the world's own among them, and chunks."""
+        in_rete = (rule for rule in self.engine.recognition if rule.origin != LEARNED)
+        return [*in_rete, *self._lifted.values()]
+
+    def adopt(self, text: str) -> None:
+        """Make the productions in `text` the world's own, in place of the last world's."""
+        if text != self.world_text:
+            rules = parse(text, "<world>")
+            for rule in self._own():
+                self.engine.excise(rule.name)
+            given = {rule.name for rule in self.written()}  # the user's version of a rule wins
+            for rule in rules:
+                if rule.name not in given:
+                    self.engine.add(rule)
+            self.world_text, self._world_rules = text, {rule.name: rule for rule in rules}
+            self._changed()
+
+    def load(self, program: Program) -> None:
+        """Add written rules, all or nothing."""
+        if self.percepts.declared:
+            check_percepts(program.rules, self.written(), self.percepts)
+        for rule in program.rules:
+            if rule.name in self.learned:
+                raise CogarchError(f"{rule.name} is a learned rule's name: excise that one first")
+        self._lower()
+        load(self.engine, program)
+        self._changed()
+
+    def plant(self, rules: Sequence[Production]) -> None:
+        """Add the user's `rules` as advice."""
+        written = self.written()
+        if self.percepts.declared:
+            check_percepts(rules, written, self.percepts)
+        for name in {rule.name for rule in rules} & {rule.name for rule in written}:
+            raise CogarchError(f"{name} is a written rule's name: excise that one first")
+        self.advise(LearnedRule(rule, planted=True) for rule in rules)
+
+    def advise(self, rules: Iterable[LearnedRule], instead_of: Iterable[str] = ()) -> None:
+        """Drop the learned rules named `instead_of`, and add `rules` or put them in their place."""
+        shapes = [(rule, rule.shape) for rule in rules]
+        gone = list(instead_of)
+        same_conditions = not gone and all(
+            shape
+            and rule.name in self._shapes
+            and shape.conditions == self._shapes[rule.name].conditions
+            for rule, shape in shapes
+        )
+        for name in gone:
+            if self._shapes.pop(name, None) is None:
+                self.engine.excise(name)
+            del self.learned[name]
+        for rule, shape in shapes:
+            if rule.name in self.learned and rule.name not in self._shapes:
+                self.engine.excise(rule.name)
+            self.learned[rule.name] = rule
+            if shape is not None:
+                self._shapes[rule.name] = shape
+                continue
+            self._shapes.pop(rule.name, None)
+            if not self.engine.add(rule.production):
+                del self.learned[rule.name]  # it says just what another rule says
+        if same_conditions and self._advisers is not None:
+            stamp, advisers = self._advisers
+            self._advisers = (
+                stamp,
+                self._with(advisers.matcher.with_actions([*self._shapes.values()])),
+            )
+        else:
+            self._advisers = None
+
+    def excise(self, name: str) -> None:
+        """Remove a written or learned rule. Raise CogarchError if there is none of that name."""
+        if name in self.learned:
+            self.advise((), [name])
+            return
+        names = [rule.name for rule in self.written()]
+        if name not in names:
+            raise CogarchError(
+                f"no rule is called {name}: {nearest(name, [*names, *self.learned])}"
+            )
+        self._lower()
+        self.engine.excise(name)
+        self._changed()
+
+    def advisers(self) -> Advisers:
+        """Return the learned rules that arrays match."""
+        stamp = self.percepts, self.percepts.version
+        if self._advisers is None or self._advisers[0] != stamp:
+            matcher = OptionMatcher(list(self._shapes.values()), self.percepts)
+            self._advisers = stamp, self._with(matcher)
+        return self._advisers[1]
+
+    @property
+    def advises_in_rete(self) -> bool:
+        """Whether some learned rule, such as a pairwise one, needs the Rete."""
+        return len(self._shapes) < len(self.learned)
+
+    @property
+    def decides_otherwise(self) -> bool:
+        """Whether the user has replaced Soar's decision procedure, which arrays cannot follow."""
+        return self.engine.decide is not decide
+
+    def routes(self) -> Routes:
+        """Move the written rules to their matchers, and say where they went.
+
+        Option rules leave the Rete only if no other rule steers: else they might be meant for
+        operators that are no options, or for substates.
+        """
+        stamp = self.percepts, self.percepts.version
+        if self._routes is None or self._routes[0] != stamp:
+            self._lower()
+            own = self._own()
+            rules = [
+                r for r in self.written() if r.origin == WRITTEN and r not in own and steers(r)
+            ]
+            shapes = {rule.name: option_rule(rule, self.percepts.columns) for rule in rules}
+            general = tuple(name for name, shape in shapes.items() if shape is None)
+            if general or not rules:
+                routes = Routes(None, (), general, any(map(reads_selection, rules)))
+            else:
+                for rule in rules:
+                    self._lifted[rule.name] = rule
+                    self.engine.excise(rule.name)
+                matcher = OptionMatcher([s for s in shapes.values() if s], self.percepts)
+                routes = Routes(matcher, tuple(rules), (), remembers=False)
+            self._routes = stamp, routes
+        return self._routes[1]
+
+    def _with(self, matcher: OptionMatcher) -> Advisers:
+        return Advisers(matcher, tuple(map(self.learned.__getitem__, self._shapes)))
+
+    def _own(self) -> list[Production]:
+        return [rule for rule in self.written() if self._world_rules.get(rule.name) == rule]
+
+    def _lower(self) -> None:
+        for rule in self._lifted.values():
+            self.engine.add(rule)
+        self._lifted, self._routes = {}, None
+
+    def _changed(self) -> None:
+        self._routes = None
+        self.version += 1

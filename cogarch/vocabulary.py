@@ -1,0 +1,99 @@
+"""What written rules say about a world: which percepts they name, and whether they steer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from cogarch.errors import SourceError, nearest
+from memories.option_rules import sole
+from memories.percepts import Percepts
+from memories.productions import (
+    Call,
+    Condition,
+    Field,
+    Make,
+    Negation,
+    OneOf,
+    Production,
+    Test,
+    Variable,
+)
+
+
+def steers(rule: Production) -> bool:
+    """Return whether `rule` can affect a decision. One that only prints, say, cannot."""
+    return any(not isinstance(a, Call) or a.function == "halt" for a in rule.actions)
+
+
+def reads_selection(rule: Production) -> bool:
+    """Return whether `rule` may give o-support, which makes working memory part of the state."""
+    return "o-support" in rule.flags or any(
+        not condition.acceptable and _may_be(condition.attribute, "operator")
+        for condition in _flat(rule.conditions)
+    )
+
+
+def check_percepts(
+    rules: Sequence[Production], others: Iterable[Production], percepts: Percepts
+) -> None:
+    """Raise SourceError if a rule tests an operator for what no option has and no rule makes."""
+    made = {a.attribute for rule in (*rules, *others) for a in rule.actions if isinstance(a, Make)}
+    if not all(isinstance(attribute, str) for attribute in made):
+        return  # with a variable attribute, anything may be made
+    for rule in rules:
+        for attribute, value in _operator_tests(rule):
+            if attribute in made:
+                continue
+            if attribute not in percepts.columns:
+                cause = f"tests ^{attribute}, which is not a percept"
+                raise _error(rule, cause, nearest(attribute, percepts.columns))
+            percept = percepts[percepts.columns[attribute]]
+            for word in _words(value) if percepts.declared else ():
+                if word not in percept.values:
+                    hint = (
+                        "it is a number"
+                        if percept.ordered
+                        else nearest(word, map(str, percept.values))
+                    )
+                    raise _error(rule, f"tests ^{attribute} for {word}, which it never is", hint)
+
+
+def _error(rule: Production, cause: str, hint: str) -> SourceError:
+    return SourceError(f"{rule.name} {cause}", *(rule.place or ("<text>", 0, 0)), hint=hint)
+
+
+def _flat(conditions: Iterable[Condition | Negation]) -> Iterator[Condition]:
+    for condition in conditions:
+        if isinstance(condition, Negation):
+            yield from _flat(condition.conditions)
+        else:
+            yield condition
+
+
+def _may_be(field: Field, word: str) -> bool:
+    return all(
+        word in test.constants
+        if isinstance(test, OneOf)
+        else test.relation != "=" or isinstance(test.operand, Variable) or test.operand == word
+        for test in field
+    )
+
+
+def _variables(field: Field) -> set[Variable]:
+    equal = (test.operand for test in field if isinstance(test, Test) and test.relation == "=")
+    return {operand for operand in equal if isinstance(operand, Variable)}
+
+
+def _words(field: Field) -> list[str]:
+    operands = (o for t in field for o in (t.constants if isinstance(t, OneOf) else (t.operand,)))
+    return [operand for operand in operands if isinstance(operand, str)]
+
+
+def _operator_tests(rule: Production) -> Iterator[tuple[str, Field]]:
+    conditions = list(_flat(rule.conditions))
+    naming = (c for c in conditions if sole(c.attribute) in ("operator", "option"))
+    operators = {variable for condition in naming for variable in _variables(condition.value)}
+    for condition in conditions:
+        attribute = sole(condition.attribute)
+        if isinstance(attribute, str) and _variables(condition.identifier) & operators:
+            yield attribute, condition.value

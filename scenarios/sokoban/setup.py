@@ -1,0 +1,122 @@
+"""An agent set up for Sokoban, and what it makes of a level."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cogarch import Agent, Bound, CogarchError, Episode, Rewards
+from cogarch.cli.console import warn
+from scenarios.sokoban.board import Board, parse_level
+from scenarios.sokoban.levels import Level
+from scenarios.sokoban.percepts import senses_named
+from scenarios.sokoban.world import Sokoban
+
+# The paper's drawings are lost. These two were chosen so that both rules of its section 3 appear.
+PAPER_BOARDS = (
+    parse_level("########|## # ###|##     #|#    @ #|#    $ #|#   .  #|########"),
+    parse_level("########|##    ##|#     ##|# $    #|#  @   #|#.     #|########"),
+)
+PAPER_DISCOUNT = 0.9
+
+
+class Result(NamedTuple):
+    """What became of a level. `reason` is None if it was solved."""
+
+    level: str
+    solved: bool
+    solution: str | None
+    expanded: int
+    impasses: int
+    seconds: float
+    reason: str | None = None
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """The settings of `cogarch sokoban solve`. What is None follows the knowledge, or the preset.
+
+    >>> agent, setup = Setup(preset="paper").start()
+    >>> agent.solve(setup.world(PAPER_BOARDS[0])).solved
+    True
+    """
+
+    load: Path | None = None
+    frozen: bool = False
+    learner: str | None = None
+    compiler: str | None = None
+    percepts: str | None = None
+    moves: bool | None = None
+    preset: str | None = None
+    budget: int = Bound().states
+    seed: int = 0
+    rules: tuple[Path, ...] = ()
+    rehearse: bool = True
+    repair: bool = True
+
+    def start(self) -> tuple[Agent, Setup]:
+        """Return the agent, and these settings with `percepts` and `moves` settled."""
+        paper = self.preset == "paper"
+        if self.preset is not None and not paper:
+            raise CogarchError(f"there is no preset {self.preset!r}: the only one is paper")
+        settings: dict[str, Any] = {
+            "learner": self.learner or ("q-learning" if paper else "sweep"),
+            "compiler": self.compiler or ("paper" if paper else "boosted"),
+            "rewards": Rewards(discount=PAPER_DISCOUNT) if paper else Rewards(),
+            "bound": Bound(states=self.budget),
+            "repair": self.repair and not paper,
+            "rehearse": self.rehearse,
+            "frozen": self.frozen,
+            "seed": self.seed,
+            "write": lambda text: warn(text.rstrip("\n")),
+        }
+        agent = Agent(**settings) if self.load is None else Agent.load(self.load, **settings)
+        percepts = self.percepts or ("coordinates" if paper else None)
+        moves = True if self.moves is None and (paper or self.learner == "rgoal") else self.moves
+        if agent.percepts.name.startswith("sokoban/"):
+            _, operators, known = agent.percepts.name.split("/", 2)
+            percepts, moves = percepts or known, operators == "moves" if moves is None else moves
+        settled = replace(self, percepts=percepts or "informed", moves=bool(moves))
+        senses_named(settled.percepts or "")
+        try:
+            agent.attach(settled.world(PAPER_BOARDS[0]))  # so that a misfit shows before any work
+        except CogarchError as error:
+            raise CogarchError(f"{self.load}: {error}") from None
+        for file in self.rules:
+            agent.add_rules(file)
+        return agent, settled
+
+    def world(self, board: Board) -> Sokoban:
+        """Return `board` as a world."""
+        return Sokoban(board, self.percepts or "informed", bool(self.moves))
+
+    def play(self, agent: Agent, level: Level) -> tuple[Result, Episode | None]:
+        """Have `agent` play `level`."""
+        if level.board is None:
+            return Result(level.title, False, None, 0, 0, 0.0, "invalid", str(level.error)), None
+        world = self.world(level.board)
+        episode = agent.solve(world, f"{Path(level.file).name} {level.title}")
+        effort = episode.expanded, len(episode.impasses), round(episode.seconds, 6)
+        solution = world.solution if episode.solved else None
+        result = Result(
+            level.title, episode.solved, solution, *effort, episode.reason, episode.note
+        )
+        return result, episode
+
+    def play_apart(self, levels: Sequence[Level], jobs: int) -> Iterator[Result]:
+        """Play `levels` in `jobs` processes, frozen. The results come in order."""
+        from joblib import Parallel, delayed
+
+        tasks = (delayed(_play)(self, level) for level in levels)
+        yield from Parallel(min(jobs, len(levels)), return_as="generator")(tasks)
+
+
+_started = functools.lru_cache(maxsize=1)(Setup.start)
+
+
+def _play(setup: Setup, level: Level) -> Result:
+    return setup.play(_started(setup)[0], level)[0]

@@ -1,0 +1,85 @@
+"""The array matcher and the Rete give the same preferences, and `stand` decides as Soar does."""
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cogarch.engine import Engine
+from cogarch.engine.decision import decide
+from cogarch.language import parse, show
+from cogarch.learning.standing import stand
+from cogarch.link import Link
+from cogarch.world import OPEN, RULES
+from learners.graph import CANDIDATE
+from memories.option_matcher import FLAGS, OptionMatcher
+from memories.option_rules import option_rule
+from memories.percepts import Percepts
+from memories.preference import Preference
+
+words = st.sampled_from(["red", "green", "blue"])
+numbers = st.sampled_from([-2, 0, 0.5, 1, 2.25, 3])
+options = st.fixed_dictionaries({}, optional={"colour": words, "size": numbers, "mass": numbers})
+constants = st.one_of(words, numbers, st.sampled_from([1.0, 0.75, "pink"])).map(str)
+relations = st.sampled_from(["", "<>", "<", "<=", ">", ">="])
+tests = st.one_of(
+    st.builds("{} {}".format, relations, constants),
+    st.lists(constants, min_size=1, max_size=3).map(lambda some: f"<< {' '.join(some)} >>"),
+    st.builds("{{ > {} <= {} }}".format, numbers, numbers),
+    st.just(""),
+)
+attributes = st.sampled_from(["colour", "size", "mass", "smell"])
+conditions = st.builds("{}^{} {}".format, st.sampled_from(["", "", "-"]), attributes, tests)
+bodies = st.lists(st.lists(conditions, min_size=1, max_size=3).map(" ".join), max_size=8)
+
+
+@given(bodies, st.lists(options, min_size=1, max_size=5))
+def test_both_matchers_match_the_same(bodies, offered):
+    texts = (
+        f"sp {{rule-{i} (state <s> ^operator <o> +) (<o> {body}) --> (<s> ^operator <o> = {2**i})}}"
+        for i, body in enumerate(bodies)
+    )
+    rules, percepts, engine = parse("\n".join(texts)), Percepts(), Engine()
+    rows = percepts.encode(offered)
+    for rule in (*parse(RULES), *rules):
+        engine.add(rule)
+    link = Link(engine, percepts)
+    link.offer(len(rows), OPEN)
+    link.show(rows, link.wanted())
+    engine.step()
+    engine.step()
+    expected = [0] * len(rows)
+    for preference in engine.preferences.operator_preferences(engine.top_state):
+        expected[link.numbers[preference.value]] += preference.referent or 0
+    shapes = [option_rule(rule) for rule in rules]
+    matcher = OptionMatcher(shapes, percepts)
+    starts, matched = matcher.matches(rows)
+    assert matcher.tally(rows)[0].tolist() == expected
+    assert [int((2**some).sum()) for some in np.split(matched, starts[1:-1])] == expected
+    assert [option_rule(*parse(show(shape.production()))) for shape in shapes] == shapes
+
+
+kinds = st.sets(st.sampled_from(["best", "worst", "reject", "prohibit", "require"]), max_size=2)
+
+
+@given(st.lists(kinds, min_size=1, max_size=5))
+def test_standings_are_those_of_soars_procedure(unary):
+    preferences = [
+        Preference(kind, i) for i, some in enumerate(unary) for kind in ("acceptable", *some)
+    ]
+    written = np.array([sum(FLAGS[kind] for kind in some) for some in unary], np.uint8)
+    nothing = np.zeros(len(unary))
+    starts = np.array([0, len(unary)], np.int32)
+    standings, _ = stand(starts, written, nothing, np.zeros_like(written), nothing)
+    assert np.flatnonzero(standings >= CANDIDATE).tolist() == decide(preferences).candidates
+
+
+def test_rules_of_other_shapes_are_left_to_the_rete():
+    for conditions, action in [
+        ("(<o> ^a <x> ^b <x>)", "<o> >"),
+        ("(<s> ^flag on)", "<o> >"),
+        ("(<o> ^a.b 1)", "<o> >"),
+        ("(<o> ^a <x>)", "<o> = <x>"),
+        ("(<s> ^operator <p> +)", "<o> > <p>"),
+    ]:
+        text = f"sp {{rule (state <s> ^operator <o> +) {conditions} --> (<s> ^operator {action})}}"
+        assert option_rule(*parse(text)) is None

@@ -1,0 +1,45 @@
+"""Small worlds that several tests use."""
+
+from cogarch import World
+
+
+class Roads(World):
+    """Places joined by one-way roads, given as "ab bc". The way starts at a and ends at z."""
+
+    start = "a"
+
+    def __init__(self, roads, pits=""):
+        self.roads, self.pits = roads.split(), pits
+        self.disturbed = False
+
+    def options(self, place):
+        return {road: {"from": place, "to": road[1]} for road in self.roads if road[0] == place}
+
+    def successor(self, place, road):
+        self.disturbed |= place != self.state
+        return road[1]
+
+    def solved(self, place):
+        return place == "z"
+
+    def lost(self, place):
+        return place in self.pits
+
+    def put_back(self):
+        self.disturbed = False
+
+
+def rule(name, tests, preference):
+    """Return the text of a rule about one option."""
+    return (
+        f"sp {{{name} (state <s> ^operator <o> +) (<o> {tests})"
+        f" --> (<s> ^operator <o> {preference})}}\n"
+    )
+
+
+def pair(name, one, other, preference):
+    """Return the text of a rule about two options."""
+    return (
+        f"sp {{{name} (state <s> ^operator <o> + ^operator <p> +) (<o> {one}) (<p> {other})"
+        f" --> (<s> ^operator <o> {preference})}}\n"
+    )
