@@ -1,0 +1,227 @@
+"""Our engine beside real Soar, in one run: time, loading, the order of conditions, and memory.
+
+    python -m benchmarks.soar SOAR AGENTS
+
+SOAR and AGENTS are checkouts of SoarGroup/Soar and SoarGroup/Agents. Times are CPU times, the
+least of several rounds. The two engines choose differently among indifferent operators, so an
+agent runs under several seeds and is compared by its time per decision.
+"""
+
+import argparse
+import gc
+import random
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import soar_sml as sml
+
+from benchmarks import grid_world
+from cogarch.engine import Engine
+from cogarch.engine.engine import INTERPRETED
+from cogarch.language import load, read_program, read_text
+
+ROUNDS = 3
+GRID_STEPS = 3000
+COUNTER = """
+sp {start (state <s> ^superstate nil -^count) --> (<s> ^operator <o> +) (<o> ^name start)}
+sp {start*apply (state <s> ^operator.name start) --> (<s> ^count 0)}
+sp {add (state <s> ^count <n>) --> (<s> ^operator <o> +) (<o> ^name add ^from <n>)}
+sp {add*apply (state <s> ^operator.from <n>) --> (<s> ^count <n> - (+ <n> 1))}
+"""
+COUNTER_IN_SUBSTATE = COUNTER.replace("^superstate nil", "^superstate.superstate nil")
+COUNTER_BY_RESULTS = (
+    COUNTER.partition("sp {add*apply")[0]
+    + """sp {add*below (state <s> ^superstate <t>) (<t> ^operator.from <n>)
+    --> (<t> ^count <n> - (+ <n> 1))}"""
+)
+
+
+class Workload(NamedTuple):
+    """An agent, run from a fresh start under each of `seeds` seeds."""
+
+    title: str
+    file: Path
+    decisions: int
+    seeds: int
+    target: float
+    chunking: str | None = None  # in place of the file's own setting
+
+
+def workloads(soar: Path, agents: Path) -> list[Workload]:
+    """Return the public agents that we time."""
+    tests, timed = soar / "UnitTests/SoarTestAgents", soar / "PerformanceTests/TestAgents"
+    look_ahead = {
+        "blocks world": agents / "BW-LA/BW-LA.soar",
+        "eight puzzle": agents / "eight-puzzle/eight-puzzle.soar",
+        "missionaries": agents / "mac-planning/mac-planning.soar",
+        "water jugs": timed / "water-jug-lookahead.soar",
+    }
+    return [
+        Workload("Towers of Hanoi", tests / "FunctionalTests_testTowersOfHanoi.soar", 3000, 3, 2.5),
+        Workload("arithmetic", timed / "arithmetic.soar", 10_000, 1, 2.5),
+        *[
+            Workload(f"look-ahead, {title}{note}", file, 300, 8, 4, chunking)
+            for title, file in look_ahead.items()
+            for note, chunking in (("", "never"), (", chunking", "always"))
+        ],
+    ]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    """Return the CPU time that `work` takes."""
+    gc.collect()
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+@contextmanager
+def real_soar(file: Path) -> Iterator[tuple[Any, Any]]:
+    """Give a kernel and an agent with `file` loaded, and all tracing and timing off."""
+    kernel = sml.Kernel.CreateKernelInCurrentThread(True, 0)  # 0: no listener
+    agent = kernel.CreateAgent("peer")
+    try:
+        report = agent.ExecuteCommandLine(f'source "{file.resolve()}"')
+        if not agent.GetLastCommandLineResult():
+            raise RuntimeError(report)
+        for command in ("trace 0", "output enabled off", "soar timers off"):
+            agent.ExecuteCommandLine(command)
+        yield kernel, agent
+    finally:
+        kernel.Shutdown()
+
+
+def engine_with(file: Path) -> Engine:
+    """Return an engine with `file` loaded."""
+    engine = Engine()
+    load(engine, read_program(file))
+    return engine
+
+
+def soar_on(workload: Workload) -> float:
+    """Return real Soar's time per decision."""
+    total, decisions = 0.0, 0
+    for seed in range(1, workload.seeds + 1):
+        with real_soar(workload.file) as (_, agent):
+            agent.ExecuteCommandLine(f"srand {seed}")
+            if workload.chunking:
+                agent.ExecuteCommandLine(f"chunk {workload.chunking}")
+            total += seconds(partial(agent.RunSelf, workload.decisions))
+            decisions += agent.GetDecisionCycleCounter()
+    return total / decisions
+
+
+def ours_on(workload: Workload, shuffle: int = 0) -> float:
+    """Return our time per decision. `shuffle` seeds a random order of each rule's conditions."""
+    total, decisions = 0.0, 0
+    for seed in range(1, workload.seeds + 1):
+        engine, generator = engine_with(workload.file), random.Random(shuffle)
+        for rule in engine.recognition if shuffle else []:
+            conditions = generator.sample(rule.conditions, len(rule.conditions))
+            engine.add(rule._replace(conditions=tuple(conditions)))
+        engine.seed(seed)
+        engine.settings.chunking = workload.chunking or engine.settings.chunking
+        total += seconds(partial(engine.run, workload.decisions))
+        decisions += engine.decisions
+    return total / decisions
+
+
+def soar_on_grid(file: Path) -> float:
+    """Return real Soar's time per move in the grid world."""
+    grid = grid_world.Grid()
+    with real_soar(file) as (kernel, agent):
+        grid_world.couple_to_soar(sml, kernel, agent, grid)
+        return seconds(partial(kernel.RunAllAgents, GRID_STEPS)) / grid.steps
+
+
+def ours_on_grid(file: Path) -> float:
+    """Return our time per move in the grid world."""
+    grid, engine = grid_world.Grid(), engine_with(file)
+    engine.body = grid_world.GridBody(engine, grid)
+    return seconds(partial(engine.run, GRID_STEPS)) / grid.steps
+
+
+def least(*measures: Callable[[], float]) -> list[float]:
+    """Take the measures in turn, so that each meets the same load, and keep the least of each."""
+    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
+
+
+def print_row(title: str, soar: float, ours: float, target: float) -> None:
+    """Print one row of the table of times."""
+    print(f"| {title} | {soar * 1e6:.0f} | {ours * 1e6:.0f} | {ours / soar:.2f} | {target} |")
+
+
+def time_agents(agents: list[Workload]) -> None:
+    """Print the time per decision of the public agents and of the coupled one."""
+    print("| Agent | Soar, µs a decision | cogarch | Ratio | Target |\n|---|--:|--:|--:|--:|")
+    for workload in agents:
+        soar, ours = least(partial(soar_on, workload), partial(ours_on, workload))
+        print_row(workload.title, soar, ours, workload.target)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "grid.soar")
+        for count, target in ((10, 0.5), (1000, 0.5), (10_000, 0.33)):
+            file.write_text(grid_world.rules(count), encoding="utf-8")
+            soar, ours = least(partial(soar_on_grid, file), partial(ours_on_grid, file))
+            print_row(f"Python grid world, {count:,} general rules", soar, ours, target)
+        [loading] = least(partial(seconds, partial(engine_with, file)))
+    print(f"\nLoading the 10,000 rules takes {loading:.2f} s (target: 2 s).")
+
+
+def time_orders(agents: list[Workload]) -> None:
+    """Print how much the order in which conditions are written changes the time."""
+    print("\n| Agent | Slowest over fastest, of 4 orders of its conditions |\n|---|--:|")
+    for workload in agents:
+        times = least(*[partial(ours_on, workload, shuffle) for shuffle in range(4)])
+        print(f"| {workload.title} | {max(times) / min(times):.2f} |")
+
+
+def measure_memory() -> None:
+    """Print the blocks of memory in use, early and late in a long run."""
+    print("\n| Agent | Blocks after 100,000 decisions | After 1,000,000 |\n|---|--:|--:|")
+    programs = {
+        "counter": COUNTER,
+        "counter in one long substate": COUNTER_IN_SUBSTATE,
+        "counter, with a substate and a result for each step": COUNTER_BY_RESULTS,
+        "Python grid world": grid_world.rules(10),
+    }
+    for title, text in programs.items():
+        engine, blocks = Engine(), []
+        load(engine, read_text(text))
+        if "input-link" in text:
+            engine.body = grid_world.GridBody(engine, grid_world.Grid())
+        for decisions in (100_000, 900_000):
+            engine.run(decisions)
+            gc.collect()
+            blocks.append(sys.getallocatedblocks())
+        print(f"| {title} | {blocks[0]:,} | {blocks[1]:,} |")
+
+
+def main() -> None:
+    """Run the parts that the command line asks for."""
+    parts = ["time", "order", "memory"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("soar", type=Path)
+    parser.add_argument("agents", type=Path)
+    parser.add_argument("--only", choices=parts, action="append")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")  # about the public agents' rules
+    agents, wanted = workloads(arguments.soar, arguments.agents), arguments.only or parts
+    print(f"The engine is {'not ' if INTERPRETED else ''}compiled.\n")
+    if "time" in wanted:
+        time_agents(agents)
+    if "order" in wanted:
+        time_orders([each for each in agents if each.chunking != "always"])
+    if "memory" in wanted:
+        measure_memory()
+
+
+if __name__ == "__main__":
+    main()
