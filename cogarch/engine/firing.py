@@ -138,7 +138,7 @@ class Firer:
         return self.control.generator
 
     def decision_count(self) -> int:
-        return self.control.cycles + 1
+        return self.control.decisions
 
     def gensym(self, prefix: str) -> str:
         self.symbols_made += 1

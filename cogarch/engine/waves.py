@@ -53,6 +53,7 @@ class Waves:
     def run(self) -> None:
         """Fire waves to the end of the phase. After an exception, this carries on."""
         while not self.control.halted and self.plan():
+            self.control.announce("before_wave")
             self.fire_wave()
             self.memories.settle()
             self.count += 1
