@@ -108,7 +108,7 @@ class Agent:
         self._closed = False
 
     def run(self, decisions: int | None = None) -> Episode:
-        """Go on for so many decisions, or to the end. After an exception, it can be called again."""
+        """Go on for so many decisions, or to the end. It can go on after an exception too."""
         return self._advance(lambda: self.engine.run(decisions))
 
     def step(self) -> Episode:
@@ -161,7 +161,7 @@ class Agent:
             learning.compile(learning.compiler or Boosted(), random)
 
     def suspects(self) -> dict[str, tuple[int, int]]:
-        """Return written rules that keep leading to failure: how often, out of how many problems."""
+        """Return written rules that keep leading to failure: how often, in how many problems."""
         return {
             name: (failures, self._says[name])
             for name, failures in sorted(self._failures.items())

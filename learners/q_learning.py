@@ -54,12 +54,12 @@ class QLearning:
             space.expand(np.zeros(1, np.int64))
         place, dice = np.array([0, 0, 0, -1]), random.integers(1, 2**63, 1).astype(np.uint64)
         tested = np.zeros(1, np.bool_)  # whether the rules have been tried from each state
-        rewards = space.rewards.by_kind(), space.rewards.discount, space.relented
+        rewards = space.rewards.by_kind(), space.rewards.discount, bool(space.relented)
         while place[EPISODE] < self.episodes:
             q, tested = _covering(q, len(space.edges)), _covering(tested, len(space.nodes))
             tested[0] = True
-            last = min(place[EPISODE] + _EPISODES_PER_CALL, self.episodes)
-            settings = last, self.steps, self.alpha, self.greed
+            last = min(int(place[EPISODE]) + _EPISODES_PER_CALL, self.episodes)
+            settings: tuple[int, int, float, float] = last, self.steps, self.alpha, self.greed
             node = _episodes(space.nodes, space.edges, q, tested, place, dice, *rewards, *settings)
             if node >= 0:
                 if not space.allowance:

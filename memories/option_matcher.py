@@ -73,7 +73,7 @@ class OptionMatcher:
         )
 
     def tally(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
-        """Return for each row the sum of its matching rules' numbers and the union of their flags."""
+        """Return for each row the sum of its rules' numbers, and the union of their flags."""
         sums, flags, _, _ = _match(rows, *self._tables, self.numbers, self.flags, False)
         return sums, flags
 
@@ -152,7 +152,7 @@ def _match(
         for word in range(words):
             bits = live[word]
             while bits:
-                rule = word * 64 + np.int64(trailing_zeros(bits))
+                rule = word * 64 + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
                 bits &= bits - np.uint64(1)
                 total += numbers[rule]
                 union |= flags[rule]

@@ -80,9 +80,8 @@ class Boosted:
             for rank, (region, right, covered, share) in enumerate(wide, 1):
                 rule = OptionRule(f"{kind}*{rank}", coding.conditions(region), (kind,), number)
                 use = 1 + share * np.mean(known.verdicts == verdict)
-                example, origins = known.rows[right[0]].copy(), known.origins(right)
-                yield LearnedRule(
-                    rule.production(), covered, len(right), float(use), example, origins
+                yield replace(
+                    LearnedRule.of(rule.production(), known, right, covered), use=float(use)
                 )
 
     def _votes(
@@ -164,7 +163,7 @@ def _leaves(
     gains: Array,
     drawn: Array,
 ) -> Iterator[LearnedRule]:
-    """Yield a rule for each leaf. It is right where it speaks for a best option or against another."""
+    """Yield a rule for each leaf. It is right if it favours a best option, or opposes another."""
     best = cases.verdicts == BEST
     covered, favoured = (
         np.bincount(leaf, minlength=len(numbers)),

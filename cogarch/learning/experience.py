@@ -97,7 +97,7 @@ class Experience:
         return Cases.joined(self.pools["recent"].parts, percepts, self.titles)
 
     def compile_due(self, surprised: bool) -> bool:
-        """Say whether to compile. While cases are few, each impasse (a surprise) is cause enough."""
+        """Say whether to compile. While cases are few, each impasse (a surprise) is enough."""
         tally = self.tally
         fresh = tally.seen > tally.compiled
         return fresh and (tally.seen > GROWTH * tally.compiled or (surprised and tally.seen <= FEW))

@@ -52,7 +52,7 @@ class Learning:
         surprised: bool,
         random: np.random.Generator,
     ) -> None:
-        """Turn the values of a solved problem space into cases, and those into rules if it is time."""
+        """Turn the values of a solved problem space into cases, and those in time into rules."""
         if self.frozen:
             return
         with interruptible(self.rulebook.engine):
@@ -65,7 +65,7 @@ class Learning:
     def take(
         self, cases: Cases, title: str, exact: bool, surprised: bool, random: np.random.Generator
     ) -> None:
-        """Add cases to experience. Then compile it all anew, or repair the rules, if either is due."""
+        """Add cases to experience. Then compile it anew, or repair the rules, if that is due."""
         self.experience.add(cases, title, exact, self.rulebook.percepts, random)
         if self.compiler is not None and self.experience.compile_due(surprised):
             self.compile(self.compiler, random)
@@ -100,10 +100,12 @@ class Learning:
             self.experience.recent(percepts).confusions(percepts) if self.experience.titles else []
         )
         general = {percept.name for percept in percepts if percept.general}
-        lines = [
-            f"  best and {verdict}: { ({k: v for k, v in percepts.decode(row).items() if k in general}) }"
-            for row, verdict in pairs
-        ]
+        lines = []
+        for row, verdict in pairs:
+            shared = {
+                name: value for name, value in percepts.decode(row).items() if name in general
+            }
+            lines.append(f"  best and {verdict}: {shared}")
         cause = "In one state, options of different worth have the same percepts:"
         return "\n".join([cause, *dict.fromkeys(lines)]) if lines else ""
 

@@ -1,9 +1,9 @@
-"""The solver paper's rule compiler (section 2.6): a best, a worst and a better tree per operator."""
+"""The solver paper's rule compiler (section 2.6): best, worst and better trees per operator."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,11 +14,12 @@ from cogarch.learning.coding import Coding, Region
 from cogarch.learning.rules import LearnedRule
 from cogarch.learning.trees import C45, inducer
 from memories import productions
-from memories.option_rules import OPTION, STATE, OptionRule, PerceptTest, offered
+from memories.option_rules import OPTION, STATE, OptionRule, offered
 from memories.percepts import Percepts
 from memories.productions import BETTER, LEARNED, Make, Production, Variable
 
 RIVAL = Variable("p")
+UNARY = ((productions.WORST, WORST, -1.0), (productions.BEST, BEST, 1.0))
 
 
 @dataclass(frozen=True)
@@ -37,82 +38,49 @@ class PaperCompiler:
         coding = Coding(cases.rows, percepts)
         if not len(cases) or self.by not in coding.names:
             return []
-        by, verdicts = coding.names.index(self.by), cases.verdicts
-        known = verdicts != UNKNOWN
-        operators = {
-            code: coding.codes[:, by] == code for code in np.unique(coding.codes[:, by]).tolist()
-        }
-        rules: list[LearnedRule] = []
-
-        def generalise(
-            among: Array, positive: Array, make: Callable[[int, Region], Production]
-        ) -> None:
-            rules.extend(self._rules(cases, coding, np.flatnonzero(among), positive, make))
-
-        def named(code: int, region: Region) -> tuple[PerceptTest, ...]:
-            return coding.conditions(coding.narrowed({}, by, "=", code) | region)
-
-        def word(code: int) -> str:
-            return str(percepts.decode(cases.rows[operators[code].argmax()])[self.by])
-
-        for code, mine in operators.items():
-            for kind, verdict, number in (
-                (productions.WORST, WORST, -1.0),
-                (productions.BEST, BEST, 1.0),
+        by, verdicts, known = coding.names.index(self.by), cases.verdicts, cases.verdicts != UNKNOWN
+        operators = []
+        for code in np.unique(coding.codes[:, by]).tolist():
+            mine = coding.codes[:, by] == code
+            word = percepts.decode(cases.rows[mine.argmax()]).get(self.by)
+            operators.append((word, mine, coding.conditions(coding.narrowed({}, by, "=", code))))
+        rules = []
+        for (word, mine, named), (kind, verdict, number) in itertools.product(operators, UNARY):
+            for rank, region, right, covered in self._leaves(
+                coding, mine & known, verdicts == verdict
             ):
-                generalise(
-                    mine & known,
-                    verdicts == verdict,
-                    lambda rank, region, code=code, kind=kind, number=number: OptionRule(
-                        f"{kind}*{word(code)}*{rank}", named(code, region), (kind,), number
-                    ).production(),
+                conditions = named + coding.conditions(region)
+                rule = OptionRule(f"{kind}*{word}*{rank}", conditions, (kind,), number)
+                rules.append(LearnedRule.of(rule.production(), cases, right, covered))
+        for (word, mine, named), (rival, theirs, other) in itertools.permutations(operators, 2):
+            against = np.full(len(cases.counts), UNKNOWN)
+            against[cases.states[theirs]] = verdicts[theirs]
+            against = against[cases.states]
+            among = mine & known & (against != UNKNOWN)
+            for rank, region, right, covered in self._leaves(coding, among, verdicts < against):
+                both = offered(OPTION, named + coding.conditions(region)) + offered(RIVAL, other)
+                better = Make(STATE, "operator", OPTION, BETTER, RIVAL)
+                production = Production(
+                    f"better*{word}*{rival}*{rank}", both, (better,), origin=LEARNED
                 )
-        for code, rival in itertools.permutations(operators, 2):
-            other = np.full(len(cases.counts), UNKNOWN)
-            other[cases.states[operators[rival]]] = verdicts[operators[rival]]
-            other = other[cases.states]
-            generalise(
-                operators[code] & known & (other != UNKNOWN),
-                verdicts < other,
-                lambda rank, region, code=code, rival=rival: _better(
-                    f"better*{word(code)}*{word(rival)}*{rank}",
-                    named(code, region),
-                    named(rival, {}),
-                ),
-            )
+                rules.append(LearnedRule.of(production, cases, right, covered))
         return rules
 
-    def _rules(
-        self,
-        cases: Cases,
-        coding: Coding,
-        among: Array,
-        positive: Array,
-        make: Callable[[int, Region], Production],
-    ) -> Iterator[LearnedRule]:
+    def _leaves(
+        self, coding: Coding, marked: Array, positive: Array
+    ) -> Iterator[tuple[int, Region, Array, int]]:
+        """Yield each positive leaf: its rank, its region, its positive cases and its size."""
+        among, rank = np.flatnonzero(marked), 0
         if not positive[among].any():
             return
         tree = inducer(self.tree)(coding, among, positive[among], np.ones(len(among)), None)
-        leaf, rank = tree.leaves()[among], 0
+        leaf = tree.leaves()[among]
         # "Not floor" reads better as "box" where this operator has met nothing else.
-        met = [
-            sum(1 << code for code in np.unique(codes).tolist()) for codes in coding.codes[among].T
-        ]
+        met = [sum(1 << code for code in np.unique(c).tolist()) for c in coding.codes[among].T]
         for node, path in tree.regions.items():
-            region = {
-                a: codes if coding.ordered[a] else codes & met[a] for a, codes in path.items()
-            }
             covered = among[leaf == node]
             right = covered[positive[covered]]
             if len(right) >= self.least and 2 * len(right) > len(covered):
                 rank += 1
-                evidence = len(covered), len(right), len(right) / len(cases)
-                example, origins = cases.rows[right[0]].copy(), cases.origins(right)
-                yield LearnedRule(make(rank, region), *evidence, example, origins)
-
-
-def _better(name: str, mine: tuple[PerceptTest, ...], rival: tuple[PerceptTest, ...]) -> Production:
-    conditions = offered(OPTION, mine) + offered(RIVAL, rival)
-    return Production(
-        name, conditions, (Make(STATE, "operator", OPTION, BETTER, RIVAL),), origin=LEARNED
-    )
+                region = {a: c if coding.ordered[a] else c & met[a] for a, c in path.items()}
+                yield rank, region, right, len(covered)

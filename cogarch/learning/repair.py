@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cogarch.learning.cases import BEST, Array, Cases
-from cogarch.learning.coding import Coding
+from cogarch.learning.coding import Coding, Region
 from cogarch.learning.odds import pull
 from cogarch.learning.rules import LearnedRule
 from cogarch.rulebook import Advisers
@@ -107,7 +107,8 @@ class Review:
 
     def _separating(self, wrong: Array, right: Array) -> tuple[PerceptTest, ...]:
         """Return a test that every counter-example fails and most of the other cases pass."""
-        coding, found, most = Coding(self.cases.rows, self.percepts), {}, right.sum() * 2 / 3
+        coding, most = Coding(self.cases.rows, self.percepts), right.sum() * 2 / 3
+        found: Region = {}
         for attribute, codes in enumerate(coding.codes.T):
             against, regions = np.unique(codes[wrong]).tolist(), []
             if coding.ordered[attribute]:
@@ -125,7 +126,7 @@ class Review:
 
     def _move_numbers(self) -> None:
         cases, numbers = self.cases, self.advisers.matcher.numbers
-        sums = np.bincount(self._options, numbers[self._rules], len(cases))
+        sums: Array = np.bincount(self._options, numbers[self._rules], len(cases))
         clear = np.array(
             [CLEAR_IF_PLANTED if rule.planted else CLEAR for rule in self.advisers.rules]
         )

@@ -12,7 +12,7 @@ from memories.option_rules import OptionRule, option_rule
 if TYPE_CHECKING:
     import numpy as np
 
-    from cogarch.learning.cases import Cases
+    from cogarch.learning.cases import Array, Cases
     from memories.percepts import Percepts, Rows
     from memories.productions import Production
 
@@ -38,6 +38,12 @@ class LearnedRule:
     origins: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
     planted: bool = False
+
+    @classmethod
+    def of(cls, production: Production, cases: Cases, right: Array, covered: int) -> LearnedRule:
+        """Return a rule that matches `covered` of `cases`, and is right about those numbered so."""
+        evidence = covered, len(right), len(right) / len(cases)
+        return cls(production, *evidence, cases.rows[right[0]].copy(), cases.origins(right))
 
     @property
     def name(self) -> str:

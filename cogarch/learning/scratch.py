@@ -32,7 +32,7 @@ MOST_THOUGHTS = (
 
 
 class Said(NamedTuple):
-    """For each option: flags and numbers as `stand` takes them, and the memory after applying it."""
+    """For each option: flags and numbers as `stand` takes them, and the memory after it."""
 
     written: Array
     order: Array

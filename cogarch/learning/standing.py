@@ -29,14 +29,14 @@ DOUBT: Final = 0.5  # the weight of a state's looking hopeless
 
 
 @njit(cache=True)
-def _filter(flags: Array, standings: Array, first: int, last: int, kept: int, dropped: int) -> None:
-    """Among the options that stand at `kept`: drop the dominated, keep the best, drop the worst."""
+def _filter(flags: Array, standings: Array, first: Any, last: Any, dropped: Any) -> None:
+    """Among the options still chosen: drop the dominated, keep the best, drop the worst."""
     for flag, wanted in ((DOMINATED, 0), (_BEST, _BEST), (_WORST, 0)):
         some = False
         for option in range(first, last):
-            some |= standings[option] == kept and flags[option] & flag == wanted
+            some |= standings[option] == CHOSEN and flags[option] & flag == wanted
         for option in range(first, last if some else first):
-            if standings[option] == kept and flags[option] & flag != wanted:
+            if standings[option] == CHOSEN and flags[option] & flag != wanted:
                 standings[option] = dropped
 
 
@@ -58,8 +58,8 @@ def stand(
             allowed = written[option] & _REQUIRE if required else not written[option] & _FORBIDDEN
             standings[option] = CHOSEN if allowed else CUT
         if not required:
-            _filter(written, standings, first, last, np.int64(CHOSEN), np.int64(PASSED_OVER))
-        _filter(advice, standings, first, last, np.int64(CHOSEN), np.int64(CANDIDATE))
+            _filter(written, standings, first, last, np.int64(PASSED_OVER))
+        _filter(advice, standings, first, last, np.int64(CANDIDATE))
         top, lead, equals = -np.inf, -np.inf, 0
         for option in range(first, last):
             if standings[option] == CHOSEN:

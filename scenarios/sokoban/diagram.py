@@ -26,7 +26,8 @@ def diagram(rule: OptionRule, percepts: Percepts) -> str:
     allowed = demands(rule) if percepts.name.startswith("sokoban/pushes/") else {}
     if not allowed:
         return ""
-    signs, legend = {_PLAYER: "@", _BOX: "$", (0, 0): "^"}, {}
+    signs = {_PLAYER: "@", _BOX: "$", (0, 0): "^"}
+    legend: dict[tuple[str, ...], str] = {}
     for at, contents in allowed.items():
         if at == _BOX:
             signs[at] = "*" if contents == ("box-on-goal",) else "$"

@@ -24,6 +24,7 @@ from cogarch.world import GOAL as SOLVED
 from cogarch.world import OPEN
 
 Array = NDArray[Any]
+Int = int | np.int64  # numba compiles a kernel again for each width, so callers widen to this
 
 WALL, FLOOR, GOAL, BOX, BOX_ON_GOAL = range(5)
 CONTENTS = ("wall", "floor", "goal", "box", "box-on-goal")
@@ -48,7 +49,7 @@ def unpack(ground: Array, states: Array, state: int, content: Array) -> None:
 
 
 @njit(cache=True)
-def walk(neighbours: Array, content: Array, player: int, steps: Array, reach: Array) -> int:
+def walk(neighbours: Array, content: Array, player: Int, steps: Array, reach: Array) -> int:
     """List in `reach` the cells that the player can walk to, and return how many there are.
 
     `steps` gets one more than the length of the walk to each, and 0 for the others.
@@ -126,7 +127,7 @@ def successors(
 
 
 @njit(cache=True)
-def shift(content: Array, source: int, target: int) -> None:
+def shift(content: Array, source: Int, target: Int) -> None:
     """Move a box within `content`."""
     content[source] -= BOXED
     content[target] += BOXED

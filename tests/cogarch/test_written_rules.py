@@ -12,9 +12,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::cogarch.LearningWarning")
 WAYS = "ab ac bz bx cd de ez"
 LONG = ("ac", "cd", "de", "ez")
 
+NEGATION = """
+sp {negation (state <s> ^operator <o> + -^io.input-link.option.from e) (<o> ^to z)
+    --> (<s> ^operator <o> -)}
+"""
 COUNTER = """
 sp {begin :o-support (state <s> ^superstate nil -^tolls) --> (<s> ^tolls 0)}
-sp {pay (state <s> ^operator.to << b d >> ^tolls <n> ^io.input-link.option <o> ^operator <o> -^paid <o>)
+sp {pay (state <s> ^operator <o> ^tolls <n> -^paid <o>) (<o> ^to << b d >>)
     --> (<s> ^tolls <n> - ^tolls (+ <n> 1) ^paid <o>)}
 sp {broke (state <s> ^tolls > 0 ^operator <o> +) (<o> ^to z) --> (<s> ^operator <o> -)}
 """
@@ -40,8 +44,7 @@ def test_without_rules_the_short_way_is_taken():
         rule("worst", "^name bz", "<"),
         pair("join", "^to z", "^to x", "-"),
         pair("worse", "^to z", "^to x", "< <p>"),
-        "sp {negation (state <s> ^operator <o> + -^io.input-link.option.from e) (<o> ^to z)"
-        " --> (<s> ^operator <o> -)}",
+        NEGATION,
     ],
     ids=lambda text: text.split()[1][1:],
 )

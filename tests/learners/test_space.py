@@ -9,7 +9,7 @@ from learners.graph import CANDIDATE, CHOSEN, GOAL, LOST, OPEN, SETTLED
 from learners.q_learning import QLearning
 from learners.space import Bound, Expansion, ProblemSpace, Rewards
 from learners.sweep import Sweep
-from scenarios.sokoban import PAPER_BOARDS, Sokoban, generate
+from scenarios.sokoban import PAPER_BOARDS, Sokoban
 
 REWARDS = Rewards(goal=2.0, visited=-3.0, discount=0.9)
 LEARNERS = pytest.mark.parametrize(
@@ -100,11 +100,11 @@ def test_random_graphs(learner, successors):
 
 
 @pytest.mark.parametrize(
-    "learner", [Sweep(converge=True), QLearning(steps=1000, converge=True)], ids=["sweep", "q"]
+    "learner", [Sweep(converge=True), QLearning(converge=True)], ids=["sweep", "q"]
 )
 @pytest.mark.parametrize("moves", [True, False], ids=["moves", "pushes"])
 @pytest.mark.parametrize(
-    "board", [PAPER_BOARDS[0], generate(3, width=6, height=6, boxes=2)], ids=["one", "two"]
+    "board", [PAPER_BOARDS[0], "######|#.  .#|# $$ #|#  @ #|######"], ids=["one", "two"]
 )
 def test_small_boards(learner, board, moves):
     world = Sokoban(board, "local", moves)

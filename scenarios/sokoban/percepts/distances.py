@@ -9,14 +9,14 @@ prices    int64[2, goals + 1]         the Hungarian method's duals: of boxes, th
 import numpy as np
 from numba import njit
 
-from scenarios.sokoban.kernel import WALL, Array
+from scenarios.sokoban.kernel import WALL, Array, Int
 
 NEVER = 30_000
 
 
 @njit(cache=True)
 def sides(neighbours: Array, ground: Array) -> Array:
-    """Return int8[cells, 4]: with a box on a cell, sides that the player can walk between are equal."""
+    """Return int8[cells, 4]: equal for the sides of a box that the player can walk between."""
     cells = len(ground) - 1
     groups = np.empty((cells + 1, 4), np.int8)
     seen, queue = np.zeros(cells + 1, np.int32), np.empty(cells + 1, np.int32)
@@ -69,7 +69,7 @@ def distances(neighbours: Array, groups: Array, goals: Array, distance: Array, f
 
 
 @njit(cache=True)
-def assign(costs: Array, box: int, owner: Array, prices: Array, work: Array) -> None:
+def assign(costs: Array, box: Int, owner: Array, prices: Array, work: Array) -> None:
     """Give `box` a goal along the cheapest augmenting path. `work` is int64[3, goals + 1]."""
     goals = goal = len(costs)
     owner[goals] = box

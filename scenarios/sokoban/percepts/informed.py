@@ -14,6 +14,7 @@ from scenarios.sokoban.kernel import (
     PLAYER,
     WALL,
     Array,
+    Int,
     is_free,
     shift,
     unpack,
@@ -282,7 +283,7 @@ def _next_pushes(
     boxes: Array,
     steps: Array,
     route: Array,
-    pushed: int,
+    pushed: Int,
     row: Array,
 ) -> None:
     pushes, progress, onward = 0, 0, 2
@@ -300,7 +301,7 @@ def _next_pushes(
 def _walled_in(
     neighbours: Array, content: Array, bare: Array, boxes: Array, marks: Array, queue: Array
 ) -> bool:
-    """Whether the boxes left in `bare`, which never move, keep a box from every goal, or the reverse."""
+    """Whether the boxes left in `bare`, which never move, cut off a box or a goal."""
     for box in boxes:
         bare[box] = WALL if bare[box] == BOX_ON_GOAL else bare[box]
     routes(neighbours, bare, np.int64(BOX), marks, queue)

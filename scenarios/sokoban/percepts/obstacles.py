@@ -7,11 +7,11 @@
 import numpy as np
 from numba import njit
 
-from scenarios.sokoban.kernel import BOX, BOX_ON_GOAL, BOXED, GOAL, WALL, Array, is_free
+from scenarios.sokoban.kernel import BOX, BOX_ON_GOAL, BOXED, GOAL, WALL, Array, Int, is_free
 
 
 @njit(cache=True)
-def routes(neighbours: Array, content: Array, solid: int, marks: Array, queue: Array) -> None:
+def routes(neighbours: Array, content: Array, solid: Int, marks: Array, queue: Array) -> None:
     """Mark each cell with one more than the pushes from it to a free goal; 0 if there is no route.
 
     Boxes whose content is at least `solid` are in the way. The player is taken to get anywhere.
@@ -60,7 +60,7 @@ def unserved(neighbours: Array, content: Array, marks: Array, queue: Array) -> i
 
 
 @njit(cache=True)
-def sound(neighbours: Array, content: Array, live: Array, box: int, direction: int) -> bool:
+def sound(neighbours: Array, content: Array, live: Array, box: Int, direction: int) -> bool:
     """Whether a push has room, and neither strands the box nor packs it into a square off goals."""
     target = neighbours[box, direction]
     if not (live[target] and is_free(content[target])):
