@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cogarch.learning.paper import PaperCompiler
     from cogarch.learning.rules import LearnedRule, RuleCompiler
     from cogarch.saving import Saver
-    from cogarch.world import BatchWorld, Percept, Percepts, World
+    from cogarch.world import BatchWorld, Offer, Percept, Percepts, Subgoal, World
     from learners.q_learning import QLearning
     from learners.space import Bound, Learner, Rewards
     from learners.sweep import Sweep
@@ -34,6 +34,7 @@ __all__ = [
     "LearnedRule",
     "Learner",
     "LearningWarning",
+    "Offer",
     "OptionRule",
     "PaperCompiler",
     "Percept",
@@ -45,6 +46,7 @@ __all__ = [
     "Saver",
     "SourceError",
     "Step",
+    "Subgoal",
     "Sweep",
     "World",
     "to_soar",
@@ -62,7 +64,7 @@ _NAMES = {
     "cogarch.learning.paper": ("PaperCompiler",),
     "cogarch.learning.rules": ("LearnedRule", "RuleCompiler"),
     "cogarch.saving": ("Saver",),
-    "cogarch.world": ("BatchWorld", "Percept", "Percepts", "World"),
+    "cogarch.world": ("BatchWorld", "Offer", "Percept", "Percepts", "Subgoal", "World"),
     "learners.q_learning": ("QLearning",),
     "learners.space": ("Bound", "Learner", "Rewards"),
     "learners.sweep": ("Sweep",),

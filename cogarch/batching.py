@@ -12,12 +12,15 @@ from cogarch.world import (
     GOAL,
     LOST,
     OPEN,
+    SUBGOAL,
     BatchWorld,
+    Offer,
     Options,
     Percept,
     Percepts,
     Rows,
     States,
+    Subgoal,
     Successors,
     World,
 )
@@ -80,6 +83,28 @@ class Batched(BatchWorld):
         ]
         table = np.array(rows, np.uint32).reshape(len(rows), 3)
         return Successors(table[:, :2].copy(), table[:, 2].astype(np.uint8))
+
+    def pursue(self, goal: Subgoal | None, state: States) -> Offer | None:
+        offer = self.world.pursue(goal, self.snapshot(state))
+        if offer is None:
+            return None
+        self.options(state)
+        for action in offer.actions:
+            if action not in self._offer(state.item(1)):
+                raise WorldError(f"{self._name}.pursue offers {action!r}, which is not an option")
+        return offer._replace(actions=[self._codes[action] for action in offer.actions])
+
+    def perceive_under(self, goal: Subgoal, state: States, options: Options) -> Rows:
+        number, snapshot = state.item(1), self.snapshot(state)
+        plain = self._offer(number)
+        self._offers[number] = {
+            action: {**percepts, **self.world.relate(goal, snapshot, action), SUBGOAL: goal.name}
+            for action, percepts in plain.items()
+        }
+        try:
+            return self.perceive(state, options)
+        finally:
+            self._offers[number] = plain
 
     def act(self, action: int) -> None:
         super().act(action)

@@ -45,7 +45,9 @@ class Body:
     @property
     def rows(self) -> Rows:
         """The percepts of the present options."""
-        if self._rows is None:
+        if self._rows is None and (goals := self.planner.goals(self.here)):
+            self._rows = self.world.perceive_under(goals[-1], self.world.state, self.options)
+        elif self._rows is None:
             self._rows = self.world.perceive(self.world.state, self.options)
         return self._rows
 
@@ -112,6 +114,7 @@ class Body:
             written,
             advice,
             self.rulebook.advisers(),
+            planner.goals(self.here),
         )
         self.world.act(actions[choice])
         episode.steps.append(step)
@@ -143,6 +146,7 @@ class Body:
         self.link.offer(len(self.options.actions), world.kind)
         planner.move_on()
         self.here = planner.situation()
+        self._rows = None if planner.goals(self.here) else self._rows
         self._prefer()
         self._circled |= planner.values.visit(self.here)
         if world.kind == GOAL:

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from cogarch.rulebook import Advisers
-    from cogarch.world import BatchWorld, States
+    from cogarch.world import BatchWorld, States, Subgoal
     from memories.preference import Preference
     from memories.symbols import Identifier
 
@@ -31,6 +31,7 @@ class Step(NamedTuple):
     written: Sequence[Preference]  # those with no source are trace memory's
     advice: Sequence[Preference]  # from learned rules in the Rete
     advisers: Advisers  # the other learned rules, as they were then
+    goals: tuple[Subgoal, ...] = ()  # the subgoals that were open, outermost first
 
 
 @dataclass
@@ -43,6 +44,7 @@ class Impasse:
     withdrawn: str = ""  # how the rehearsal of advice ended: dead-end, repeat, tie or limit
     expanded: int = 0
     ending: str = ""  # converged, first-solution or bound
+    steps: int = 0  # actions that RGoal's episodes took in the problem space
 
 
 @dataclass
@@ -69,3 +71,30 @@ class Episode:
     def actions(self) -> tuple[object, ...]:
         """What the agent really did, as the world names it."""
         return tuple(self.world.action(step.actions[step.chosen]) for step in self.steps)
+
+    def trace(self) -> str:
+        """Return a line for each impasse and action, and for each call of a subgoal and return."""
+        lines: list[str] = []
+        stack: list[Subgoal] = []
+
+        def note(text: str) -> None:
+            lines.append("  " * len(stack) + text)
+
+        def enter(goals: tuple[Subgoal, ...]) -> None:
+            while tuple(stack) != goals[: len(stack)]:
+                note("return")
+                stack.pop()
+            for goal in goals[len(stack) :]:
+                note(f"call {goal}")
+                stack.append(goal)
+
+        impasses = self.impasses[::-1]
+        for number, step in enumerate([*self.steps, None]):
+            while impasses and impasses[-1].step <= number:
+                impasse = impasses.pop()
+                note(f"impasse: {impasse.kind}; {impasse.expanded:,} states, {impasse.ending}")
+            if step is not None or self.solved:
+                enter(step.goals if step else ())
+            if step is not None:
+                note(str(self.world.action(step.actions[step.chosen])))
+        return "\n".join(lines)

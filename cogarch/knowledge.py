@@ -23,6 +23,7 @@ from cogarch.learning.experience import Experience, Pool, Tally
 from cogarch.learning.rules import LearnedRule
 from memories.percepts import Percept, Percepts, Rows
 from memories.productions import LEARNED
+from memories.subroutines import SubroutineValues
 
 FORMAT, VERSION = "cogarch-knowledge", 1
 MOST_UNPACKED = 2 * 2**30
@@ -76,6 +77,8 @@ class Knowledge:
             "titles.json": json.dumps(self.experience.titles),
         }
         arrays = {"examples": np.concatenate(examples) if examples else np.zeros((0, 0), np.uint8)}
+        if subroutines := self.experience.subroutines:
+            arrays |= {f"subroutines/{name}": part for name, part in subroutines.arrays().items()}
         for name, pool in pools.items():
             if pool.parts:
                 cases = Cases.joined(pool.parts, percepts)
@@ -112,6 +115,9 @@ class Knowledge:
             experience.titles = [str(title) for title in json.loads(archive.read("titles.json"))]
             pools = _Pools(name, data, manifest["pools"], percepts, len(experience.titles))
             experience.read_later(pools)
+            if "subroutines/keys.npy" in archive.namelist():
+                parts = (_array(archive, f"subroutines/{n}") for n in ("keys", "sizes", "numbers"))
+                experience.subroutines = SubroutineValues.from_arrays(*parts)
             rules = list(_rules(archive, name, evidence["rules"], percepts))
             repairs = [(str(rule), str(why)) for rule, why in evidence["repairs"]]
             world, plugins = archive.read("world.soar").decode(), [*map(str, manifest["plugins"])]

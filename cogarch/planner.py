@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +15,8 @@ from cogarch.errors import LearningWarning
 from cogarch.learning.loop import Learning, interruptible
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.scratch import Memories, Scratch
-from cogarch.world import Options, States
+from cogarch.learning.subroutines import WorldSubroutines
+from cogarch.world import Options, States, Subgoal
 from learners.graph import CHOSEN
 from learners.space import ProblemSpace, Values
 from memories.values import ValueMemory
@@ -46,6 +48,7 @@ class Planner:
             self.values = ValueMemory(self.world.key_size + remembers)
             self._memories = Memories() if remembers else None
         self.values.forget()
+        self._goals: dict[bytes, tuple[Subgoal, ...]] = {}
         self._rehearsed = self._scratch = None
 
     def situation(self) -> States:
@@ -53,6 +56,10 @@ class Planner:
         if self._memories is None:
             return self.world.state
         return np.insert(self.world.state, 0, self._memories.number(self.rulebook.engine), axis=1)
+
+    def goals(self, state: States) -> tuple[Subgoal, ...]:
+        """Return the subgoals that the plan has open in `state`, outermost first."""
+        return self._goals.get(self.values.key(state), ()) if self._goals else ()
 
     def move_on(self) -> None:
         """Note that the world has moved, so that a failed rehearsal no longer counts."""
@@ -91,6 +98,7 @@ class Planner:
         actions = self.world.options(self.world.state).actions.tolist()
         among = tuple(self.world.action(actions[i]) for i in (items or range(len(actions))))
         impasse = Impasse(len(episode.steps), kind, among, withdrawn, space.expanded, values.ending)
+        impasse.steps = space.steps
         episode.impasses.append(impasse)
         if plan is not None:
             self._adopt(here, model, space, values, plan, "values")
@@ -110,6 +118,10 @@ class Planner:
             edges = space.edges_of(node)
             state = space.states[node] if node else here
             self.values.remember(state, values.q[edges].copy(), edge - edges.start)
+        self._goals = {
+            self.values.key(space.states[step.node] if step.node else here): step.goals
+            for step in values.pursuits
+        }
         self.basis, before = basis, space.expanded
         try:
             path, title = [node for node, _ in plan], self.episode.title
@@ -125,6 +137,10 @@ class Planner:
         left = replace(bound, states=max(bound.states - self.episode.expanded, 0))
         self.space = self.learned = None  # so that two large spaces are never held at once
         self.space = ProblemSpace(model, start, visited, self.learning.rewards, left)
+        kept = self.learning.experience.subroutines
+        self.space.subroutines = WorldSubroutines(
+            model, ChainMap({}, kept) if self.learning.frozen else kept
+        )
         return self.space
 
     @contextmanager

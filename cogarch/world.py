@@ -17,7 +17,9 @@ from memories.percepts import Percept, Percepts, Rows
 __all__ = [
     "GOAL",
     "LOST",
+    "NO_SUBGOAL",
     "OPEN",
+    "SUBGOAL",
     "BatchWorld",
     "Offer",
     "Options",
@@ -29,6 +31,8 @@ __all__ = [
     "Successors",
     "World",
 ]
+
+SUBGOAL, NO_SUBGOAL = "subgoal", "none"  # the percept that names the subgoal being pursued
 
 RULES = """
 sp {world*propose
@@ -96,6 +100,17 @@ class World(ABC):
         key: Hashable = state
         return key
 
+    def pursue(self, goal: Subgoal | None, state: Any) -> Offer | None:
+        """Name subgoals, for RGoal: return what may be done for `goal`, or None if it holds.
+
+        `goal` is None for the task itself. By default that may take any action, and calls nothing.
+        """
+        return Offer(list(self.options(state)))
+
+    def relate(self, goal: Subgoal, state: Any, action: Any) -> Mapping[str, object]:
+        """Return further percepts, that say how `action` bears on `goal`."""
+        return {}
+
     def put_back(self) -> None:  # noqa: B027
         """Return to `self.state` after exploring, for a world that `successor` disturbs."""
 
@@ -142,6 +157,14 @@ class BatchWorld(ABC):
     @abstractmethod
     def successors(self, states: States, options: Options) -> Successors:
         """Return where each option leads."""
+
+    def pursue(self, goal: Subgoal | None, state: States) -> Offer | None:
+        """As `World.pursue`, for a state given as one row."""
+        return Offer(self.options(state).actions.tolist())
+
+    def perceive_under(self, goal: Subgoal, state: States, options: Options) -> Rows:
+        """Return the percepts of one state while `goal` is pursued. `SUBGOAL` should name it."""
+        return self.perceive(state, options)
 
     def act(self, action: int) -> None:
         """Really do `action`."""

@@ -8,13 +8,15 @@ from learners.kernel_cache import provide_kernel_cache
 if TYPE_CHECKING:
     from learners.c45.classifier import C45Classifier
     from learners.rgoal import RGoal
+    from learners.rgoal.impasse import RGoalLearner
 
-__all__ = ["C45Classifier", "RGoal"]
+__all__ = ["C45Classifier", "RGoal", "RGoalLearner"]
 
 # Each name is imported on first use, because numba and scikit-learn take long to load.
 _MODULES = {
     "C45Classifier": "learners.c45.classifier",
     "RGoal": "learners.rgoal",
+    "RGoalLearner": "learners.rgoal.impasse",
 }
 
 

@@ -1,7 +1,7 @@
 """The subgoals that a world names, as a problem space sees them."""
 
-from collections.abc import Callable, MutableMapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import MutableMapping, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +10,19 @@ Plain: TypeAlias = "str | int | float | tuple[Plain, ...] | None"
 
 
 class Subgoal(NamedTuple):
-    """A goal that a subroutine may be called for, such as `Subgoal("stand", (3, 4))`."""
+    """A goal that a subroutine may be called for.
+
+    >>> print(Subgoal("stand", (3, 4)))
+    stand(3, 4)
+    """
 
     name: str
     arguments: tuple[Plain, ...] = ()
+    detail: Plain = None
+    """Whatever else defines the goal, and is not worth showing in a trace."""
 
     def __str__(self) -> str:
-        return " ".join((self.name, *map(str, self.arguments)))
+        return f"{self.name}({', '.join(map(str, self.arguments))})"
 
 
 class Offer(NamedTuple):
@@ -25,18 +31,31 @@ class Offer(NamedTuple):
     actions: Sequence[Any] = ()
     calls: Sequence[Subgoal] = ()
     view: Plain = None
-    """All that the way to the subgoal depends on. Values are shared wherever the subgoal and
-    the view are equal, in this problem or a later one. With None they are not shared."""
+    """All that the way to the subgoal depends on. Values are shared wherever the subgoal, the
+    view and the offer are equal, in this problem or a later one. With None they are not."""
 
 
-class Subroutines(NamedTuple):
-    """What a hierarchical learner needs beside the problem space."""
+class Subroutines(Protocol):
+    """What a hierarchical learner needs beside the problem space. A state is one row."""
 
-    offer: Callable[[Subgoal | None, NDArray[np.uint32]], Offer | None]
-    """Takes a subgoal, or None for the task, and a state as one row. Gives None if the subgoal
-    holds. Each action that it offers is (the option's place in the state, its name)."""
     values: MutableMapping[bytes, bytes]
-    """What earlier problem spaces learned. Only the learner reads inside keys and values."""
+    """What earlier problem spaces learned: by a key of 12 bytes, Q and Base as float32 pairs."""
+
+    def offer(self, goal: Subgoal | None, state: NDArray[np.uint32]) -> Offer | None:
+        """Return the offer under `goal`, or under the task if it is None. Return None if it holds.
+
+        Each action is a pair: its place among the state's options, and its name.
+        """
+
+    def costs(self, goal: Subgoal, state: NDArray[np.uint32]) -> NDArray[np.float64] | None:
+        """Return how far the rules for `goal` advise against each option; None if it has none."""
+
+
+class Decision(NamedTuple):
+    """A subroutine chose, and valued the options on the `worse` edges less."""
+
+    goal: Subgoal
+    worse: tuple[int, ...]
 
 
 class Pursuit(NamedTuple):
@@ -45,5 +64,5 @@ class Pursuit(NamedTuple):
     node: int
     edge: int
     goals: tuple[Subgoal, ...]
-    worse: tuple[int, ...]
-    """The edges that the innermost routine could have taken, and values less."""
+    decisions: tuple[Decision, ...]
+    """Those made at this node. A call counts as a choice of the step that it begins with."""

@@ -10,6 +10,7 @@ import numpy as np
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
 from memories.percepts import Percepts
+from memories.subroutines import SubroutineValues
 
 GROWTH = 1.6  # rules are compiled anew each time experience grows by this, so the cost is linear
 RECENT = 12_000  # cases that repair looks at
@@ -55,6 +56,7 @@ class Experience:
     def __init__(self) -> None:
         self.tally = Tally()
         self.titles: list[str] = []
+        self.subroutines = SubroutineValues()
         self._pools = {"paths": Pool(1_400_000), "exact": Pool(400_000), "recent": Pool(RECENT)}
         self._unread: Callable[[], dict[str, Pool]] | None = None
 

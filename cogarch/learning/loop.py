@@ -20,6 +20,7 @@ from cogarch.learning.lessons import lessons
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.repair import review
 from cogarch.learning.rules import RuleCompiler
+from cogarch.learning.subroutines import compile_by_subgoal, subroutine_cases
 from cogarch.rulebook import Rulebook
 from learners.space import Bound, Learner, ProblemSpace, Rewards, Values
 from learners.sweep import Sweep
@@ -60,6 +61,9 @@ class Learning:
                 values = self._study(model, space, values, random)
                 path = [node for node, _ in space.plan(values.q) or ()] or path
             cases = lessons(model, space, values.q, path, random)
+            if values.pursuits:
+                parts = [cases, *subroutine_cases(model, space, values)]
+                cases = Cases.joined(parts, self.rulebook.percepts)
         self.take(cases, title, values.ending == "converged", surprised, random)
 
     def take(
@@ -77,7 +81,7 @@ class Learning:
         rulebook, tally = self.rulebook, self.experience.tally
         with interruptible(rulebook.engine):
             cases = self.experience.cases(rulebook.percepts)
-            rules = compiler.compile(cases, rulebook.percepts, random)
+            rules = compile_by_subgoal(compiler, cases, rulebook.percepts, random)
         planted = {name for name, rule in rulebook.learned.items() if rule.planted}
         taken = planted | {rule.name for rule in rulebook.written()}
         rules = [rule for rule in rules if rule.name not in taken]

@@ -1,11 +1,11 @@
 """The one episode loop (figure 3), for every update and every source of rules.
 
 The loop keeps its whole position in arrays, so it can stop at any step and go on later.
-It stops when it needs Python, and when its random draws run out, which bounds a slice.
+It stops when it needs Python, and after a slice of steps, so that Ctrl-C is heard.
 
 episodes  one record for each episode to run, with its start and goal filled in
 position  one record: the episode under way, and the next unused draw
-draws     random numbers from [0, 1)
+draws     random numbers from [0, 1), taken only where there is a choice or a chance
 """
 
 import math
@@ -27,6 +27,8 @@ from learners.rgoal.table import (
     record,
 )
 from learners.rgoal.updates import monte_carlo, sarsa
+
+Dice = tuple[NDArray[np.float64], Any]  # the draws, and the position
 
 EPISODE = record(
     start=np.int32,
@@ -54,8 +56,10 @@ SETTINGS = record(
 
 SARSA, MONTE_CARLO, Q_LEARNING = range(len(METHODS))
 RUNNING, REACHED, EXITED, TIMEOUT, TOO_DEEP, NO_RULE = range(6)
-FINISHED, CONVERGED, NEEDS_DRAWS, NEEDS_RULES, NEEDS_ACTION = range(5)
+FINISHED, CONVERGED, PAUSED, NEEDS_DRAWS, NEEDS_RULES, NEEDS_ACTION = range(6)
 
+STEPS_IN_A_SLICE = 4096
+MOST_DRAWS_IN_A_STEP = 3
 NEGLIGIBLE_EXPONENT = -30.0
 
 
@@ -73,8 +77,11 @@ def run(
 ) -> int:
     """Run episodes from the position reached, and return why the loop stopped."""
     position, settings = positions[0], all_settings[0]
-    while position.episode < len(episodes):
-        if position.draw + 2 > len(draws):
+    dice = draws, position
+    for _ in range(STEPS_IN_A_SLICE):
+        if position.episode == len(episodes):
+            return FINISHED
+        if position.draw + MOST_DRAWS_IN_A_STEP > len(draws):
             return NEEDS_DRAWS
         episode = episodes[position.episode]
         now = episode.steps + 1
@@ -87,32 +94,36 @@ def run(
             return NEEDS_RULES
         episode.outcome = outcome(history[now - 1], step, situation, now, settings)
 
-        next_value = 0.0
-        chosen = 0
+        chosen, next_value = 0, 0.0
         if episode.outcome in (TOO_DEEP, NO_RULE):
             next_value = settings.failure_value
-        elif step.depth > 0 and settings.method == Q_LEARNING:
-            next_value = best_value(choices, values, situation)
         elif step.depth > 0:
-            chosen = choose(choices, values, situation, settings, draws[position.draw])
-            next_value = values[choices[chosen].rule].q
+            chosen, best = choose(choices, values, situation, settings.temperature, dice)
+            next_value = best if settings.method == Q_LEARNING else values[choices[chosen].rule].q
         learn(values, history, episode, next_value, settings)
 
         if episode.outcome != RUNNING:
             position.episode += 1
-            position.draw += 2
             if episode.outcome == REACHED and episode.largest_error < settings.tolerance:
                 return CONVERGED
             continue
-        if settings.method == Q_LEARNING:  # It chooses after its update, Sarsa before.
-            chosen = choose(choices, values, situation, settings, draws[position.draw])
-        take(choices[chosen], effects, history, now, settings, draws[position.draw + 1])
-        position.draw += 2
+        # Q-learning does not repeat a rule on the strength of a value that it has just changed.
+        if settings.method == Q_LEARNING and choices[chosen].rule == history[now - 1].rule:
+            chosen, _ = choose(choices, values, situation, settings.temperature, dice)
+        take(choices[chosen], effects, history, now, settings, dice)
         episode.steps = now
         episode.primitives += step.kind <= EXTERNAL
         if step.kind == EXTERNAL:
             return NEEDS_ACTION
-    return FINISHED
+    return PAUSED
+
+
+@kernel
+def roll(dice: Dice) -> float:
+    """Return the next draw."""
+    draws, position = dice
+    position.draw += 1
+    return float(draws[position.draw - 1])
 
 
 @kernel
@@ -148,15 +159,6 @@ def learn(
 
 
 @kernel
-def best_value(choices: Records, values: Records, situation: Any) -> float:
-    """Return the highest Q among the rules of a situation."""
-    best = -math.inf
-    for place in range(situation.first, situation.first + situation.count):
-        best = max(best, values[choices[place].rule].q)
-    return best
-
-
-@kernel
 def weight(gap: float, temperature: float) -> float:
     """Return the softmax weight of a rule whose Q is `gap` above the best, so at most 0."""
     if gap == 0:
@@ -165,25 +167,34 @@ def weight(gap: float, temperature: float) -> float:
 
 
 @kernel
-def choose(choices: Records, values: Records, situation: Any, settings: Any, draw: float) -> int:
-    """Return the place of a choice drawn by softmax over Q."""
+def choose(
+    choices: Records, values: Records, situation: Any, temperature: float, dice: Dice
+) -> tuple[int, float]:
+    """Return the place of a choice drawn by softmax over Q, and the highest Q."""
     first: int = situation.first
     last: int = first + situation.count - 1
-    best = best_value(choices, values, situation)
+    best, leader, equals = -math.inf, first, 0
+    for place in range(first, last + 1):
+        q = values[choices[place].rule].q
+        leader, equals = (place, 1) if q > best else (leader, equals + (q == best))
+        best = q if q > best else best
+    if temperature == 0 and equals == 1:
+        return leader, best
+
     total = 0.0
     for place in range(first, last + 1):
-        total += weight(values[choices[place].rule].q - best, settings.temperature)
-    remaining = draw * total
+        total += weight(values[choices[place].rule].q - best, temperature)
+    remaining = roll(dice) * total
     for place in range(first, last):
-        remaining -= weight(values[choices[place].rule].q - best, settings.temperature)
+        remaining -= weight(values[choices[place].rule].q - best, temperature)
         if remaining < 0:
-            return place
-    return last
+            return place, best
+    return last, best
 
 
 @kernel
 def take(
-    choice: Any, effects: Records, history: Records, now: int, settings: Any, draw: float
+    choice: Any, effects: Records, history: Records, now: int, settings: Any, dice: Dice
 ) -> None:
     """Take a step, and write down the state, goal and frame of the next (lines 9 to 17)."""
     step, after = history[now], history[now + 1]
@@ -192,6 +203,7 @@ def take(
     after.frame, after.depth = step.frame, step.depth
     if step.kind == PRIMITIVE:
         place = step.argument
+        draw = roll(dice) if effects[place].threshold < 1 else 0.0
         while effects[place].threshold <= draw:
             place += 1
         after.state, step.reward = effects[place].state, effects[place].reward

@@ -12,7 +12,7 @@ from learners.rgoal.settings import METHODS, Settings
 from learners.rgoal.table import START_RULE, Records, RuleTable, with_room
 from learners.rgoal.updates import STEP, VALUE
 
-DRAWS_IN_A_SLICE = 8192
+DRAWS_AT_A_TIME = 8192
 KINDS: tuple[StepKind, ...] = ("primitive", "primitive", "call", "return", "exit")
 
 
@@ -78,7 +78,7 @@ class RGoal:
         self.settings = settings or Settings()
         self.values: Records = np.zeros(rules.table.rule_count, VALUE)
         self._random = np.random.default_rng(seed)
-        self._draws = self._random.random(DRAWS_IN_A_SLICE)
+        self._draws = self._random.random(DRAWS_AT_A_TIME)
         self._position: Records = np.zeros(1, loop.POSITION)
         self._history: Records = np.zeros(1, STEP)
         self._history["rule"] = START_RULE
@@ -155,6 +155,8 @@ class RGoal:
             need = loop.run(*arrays, episodes, self._draws, position, settings)
             if need in (loop.FINISHED, loop.CONVERGED):
                 return need
+            if need == loop.PAUSED:
+                continue
             last = steps_taken[current[0]]
             if need == loop.NEEDS_DRAWS:
                 self._random.random(out=self._draws)

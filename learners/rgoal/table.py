@@ -36,7 +36,12 @@ Kernel = TypeVar("Kernel", bound=Callable[..., object])
 
 def kernel(function: Kernel) -> Kernel:
     """Compile a function that allocates nothing. Counting references would halve its speed."""
-    options: dict[str, Any] = {"cache": True, "_nrt": False}
+    options: dict[str, Any] = {
+        "cache": True,
+        "_nrt": False,
+        "error_model": "numpy",
+        "forceinline": True,
+    }
     return cast(Kernel, njit(**options)(function))
 
 

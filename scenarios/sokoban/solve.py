@@ -44,6 +44,7 @@ def solve(
     jobs: Count = 1,
     seed: int = 0,
     solutions: Path | None = None,
+    trace: Flag = False,
     as_json: Annotated[Flag, Parameter(name="--json")] = False,
 ) -> int:
     """Play levels through the decision cycle, and learn. The exit status is 1 if any is unsolved.
@@ -86,11 +87,15 @@ def solve(
         The same seed gives the same run.
     solutions
         Write the levels and their solutions to this file, in SOK form.
+    trace
+        Show each impasse and action, with RGoal's calls and returns.
     as_json
         Print one object a level, and nothing else.
     """
     if jobs > 1 and not frozen:
         raise CogarchError("--jobs needs --frozen: an agent that learns plays one level at a time")
+    if jobs > 1 and trace:
+        raise CogarchError("--trace follows one agent, so it cannot be used with --jobs")
     levels = pick(read_levels(*files), level or ())
     _check_outputs(files, load, save, solutions)
     from cogarch import Saver
@@ -99,6 +104,8 @@ def solve(
     saver = Saver(save, load, overwrite) if save else None
     chosen = load, frozen, learner, compiler, percepts, moves, preset, budget, seed
     agent, setup = Setup(*chosen, tuple(rules or ()), rehearse, repair).start()
+    if trace:
+        agent.listen("after_problem", lambda episode: (warn if as_json else say)(episode.trace()))
     played = (
         setup.play_apart(levels, jobs)
         if jobs > 1

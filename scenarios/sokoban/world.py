@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from cogarch.world import BatchWorld, Options, Rows, States, Successors
+from cogarch.world import BatchWorld, Offer, Options, Rows, States, Subgoal, Successors
 from scenarios.sokoban import kernel
 from scenarios.sokoban.board import Board, Cell, parse_level
 from scenarios.sokoban.maze import Maze
 from scenarios.sokoban.percepts import Sense, percepts_of, senses_named
+from scenarios.sokoban.subgoals import PURSUED, Subgoals
 
 
 class Action(NamedTuple):
@@ -41,6 +43,7 @@ class Sokoban(BatchWorld):
         self.maze = Maze(parse_level(board) if isinstance(board, str) else board)
         self.moves = moves
         self.senses = senses_named(percepts) if isinstance(percepts, str) else tuple(percepts)
+        self.senses += (PURSUED,) if moves else ()
         self.percepts = percepts_of(
             self.senses, percepts if isinstance(percepts, str) else "", moves
         )
@@ -79,6 +82,18 @@ class Sokoban(BatchWorld):
             sense.perceive(self.maze, tables, states, options, rows, column)
             column += len(sense.percepts)
         return rows
+
+    def pursue(self, goal: Subgoal | None, state: States) -> Offer | None:
+        return self._subgoals.offer(goal, state) if self.moves else super().pursue(goal, state)
+
+    def perceive_under(self, goal: Subgoal, state: States, options: Options) -> Rows:
+        rows = self.perceive(state, options)
+        self._subgoals.relate(goal, state, options, rows)
+        return rows
+
+    @cached_property
+    def _subgoals(self) -> Subgoals:
+        return Subgoals(self.maze)
 
     def act(self, action: int) -> None:
         super().act(action)
