@@ -54,13 +54,14 @@ class QLearning:
             space.expand(np.zeros(1, np.int64))
         place, dice = np.array([0, 0, 0, -1]), random.integers(1, 2**63, 1).astype(np.uint64)
         tested = np.zeros(1, np.bool_)  # whether the rules have been tried from each state
-        rewards = space.rewards.by_kind(), space.rewards.discount, bool(space.relented)
+        by_kind, discount = space.rewards.by_kind(), space.rewards.discount
         while place[EPISODE] < self.episodes:
             q, tested = _covering(q, len(space.edges)), _covering(tested, len(space.nodes))
             tested[0] = True
             last = min(int(place[EPISODE]) + _EPISODES_PER_CALL, self.episodes)
-            settings: tuple[int, int, float, float] = last, self.steps, self.alpha, self.greed
-            node = _episodes(space.nodes, space.edges, q, tested, place, dice, *rewards, *settings)
+            settings = last, self.steps, self.alpha, self.greed
+            arrays = space.nodes, space.edges, q, tested, place, dice
+            node = _episodes(*arrays, by_kind, discount, space.relented, *settings)
             if node >= 0:
                 if not space.allowance:
                     break

@@ -14,8 +14,7 @@ from memories.subroutines import SubroutineValues
 
 GROWTH = 1.6  # rules are compiled anew each time experience grows by this, so the cost is linear
 RECENT = 12_000  # cases that repair looks at
-STUDY_PER_PROBLEM = 300  # states, on average, that go on seeing problem spaces through to the end
-FIRST_STUDY, LARGEST_STUDY = 2_000, 40_000
+FIRST_STUDY, LARGEST_STUDY = 2_000, 40_000  # states that go on converging one problem space
 
 
 @dataclass
@@ -41,9 +40,10 @@ class Pool:
 
 @dataclass
 class Tally:
-    """Counts that decide what is due. All but `problems` and `studied` are of cases."""
+    """Counts that decide what is due. `searched` and `studied` are of states, the rest of cases."""
 
     problems: int = 0
+    searched: int = 0
     studied: int = 0
     seen: int = 0
     compiled: int = 0
@@ -109,6 +109,9 @@ class Experience:
         return 3 * (self.tally.seen - self.tally.reviewed) > self.pools["recent"].size
 
     def study_allowance(self) -> int:
-        """Return how many more states may go on converging the present problem's values."""
-        earned = FIRST_STUDY + STUDY_PER_PROBLEM * self.tally.problems
+        """Return how many more states may go on converging the present problem's values.
+
+        In all, study may cost as much as finding the ways did, so it dwindles as rules improve.
+        """
+        earned = FIRST_STUDY + self.tally.searched
         return min(earned, LARGEST_STUDY) if earned > self.tally.studied else 0

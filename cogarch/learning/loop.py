@@ -117,6 +117,7 @@ class Learning:
         self, model: RuledWorld, space: ProblemSpace, values: Values, random: np.random.Generator
     ) -> Values:
         """Now and then, see a space through to the end: only that proves which options lose."""
+        self.experience.tally.searched += space.expanded
         allowance, before = min(self.experience.study_allowance(), space.allowance), space.expanded
         if not allowance:
             return values
