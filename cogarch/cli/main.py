@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     0
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # a title must not crash an ASCII terminal
+        sys.stdout.reconfigure(errors="backslashreplace")  # for titles on an ASCII terminal
     try:
         status = run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

@@ -149,7 +149,7 @@ def test_ctrl_c_is_quiet(start):
 
 def test_users_text_stays_text_even_on_an_ascii_terminal(run):
     _, output, _ = run("probe-show", "[red]\x1b[2Jé:smile:", PYTHONIOENCODING="ascii")
-    assert output.count("[red]?[2J?:smile:") == 4
+    assert output.count(r"[red]?[2J\xe9:smile:") == 4
 
 
 def test_progress_stays_out_of_the_results(run):
