@@ -177,7 +177,7 @@ def choose(
     for place in range(first, last + 1):
         q = values[choices[place].rule].q
         leader, equals = (place, 1) if q > best else (leader, equals + (q == best))
-        best = q if q > best else best
+        best = max(best, q)
     if temperature == 0 and equals == 1:
         return leader, best
 

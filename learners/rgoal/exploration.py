@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners import graph
-from learners.rgoal.learner import RGoal
 from learners.rgoal.numbering import Numbering
 from learners.rgoal.settings import Settings
 from learners.rgoal.table import CALL, PRIMITIVE, RuleTable, with_room
+from learners.rgoal.trainer import RuleSource, Trainer
 from learners.space import ProblemSpace
 from learners.subgoals import Offer, Subgoal
 
 TASK = 0  # the number of the goal None
 STEP_REWARD = -1.0
 PAIR = np.dtype(("<f4", 2))  # Q and Base, as they are kept
-ADVICE = 1.0
+MOST_DOUBT = 10.0  # steps that advice may count against a rule: it orders, and never cuts
 
 
 class OutOfRoom(Exception):
@@ -32,7 +32,7 @@ class Shared(NamedTuple):
     size: int
 
 
-class Exploration:
+class Exploration(RuleSource):
     """Grows `space` as episodes reach new states, and shares values between equal views.
 
     The effect of a primitive has the same number as its edge in the space.
@@ -44,7 +44,7 @@ class Exploration:
         self.space, self.most_situations, self.table = space, most_situations, RuleTable()
         self.goals: Numbering[Subgoal | None] = Numbering()
         self.goals.number(None)
-        self.learner = RGoal(self, settings, seed)
+        self.trainer = Trainer(self, settings, seed)
         self._shared: dict[bytes, Shared] = {}
         self._hemmed_in = False
 
@@ -70,7 +70,7 @@ class Exploration:
         They do not if written rules or the agent's own past closed a way.
         """
         if self.space.subroutines is not None and not self._hemmed_in:
-            values = self.learner.values
+            values = self.trainer.values
             pairs = np.column_stack([values["q"], values["baseline"]]).astype(PAIR.base)
             for key, (first, size) in self._shared.items():
                 self.space.subroutines.values[key] = pairs[first : first + size].tobytes()
@@ -119,8 +119,8 @@ class Exploration:
         size, subroutines = len(offer.actions) + len(offer.calls), self.space.subroutines
         assert subroutines is not None
         first = self.table.add_rules(size)
-        self.learner.values = with_room(self.learner.values, first + size)
-        values = self.learner.values[first : first + size]
+        self.trainer.values = with_room(self.trainer.values, first + size)
+        values = self.trainer.values[first : first + size]
         if key is not None:
             self._shared[key] = Shared(first, size)
         if (
@@ -131,7 +131,7 @@ class Exploration:
         elif offer.actions and not offer.calls:
             costs = subroutines.costs(goal, self.space.states[node : node + 1])
             if costs is not None:
-                values["q"] = -ADVICE * costs[[place for place, _ in offer.actions]]
+                values["q"] = -costs[[place for place, _ in offer.actions]].clip(0, MOST_DOUBT)
         return first
 
 

@@ -50,17 +50,17 @@ class RGoalLearner:
 
     def _converge(self, exploration: Exploration) -> Records | None:
         """Return the steps of an episode with no error, or None on losing patience."""
-        learner, table, space = exploration.learner, exploration.table, exploration.space
+        trainer, table, space = exploration.trainer, exploration.table, exploration.space
         longest = min(space.bound.steps, LONGEST_TIMEOUT)
         total = idle = 0
         while total < self.steps and idle <= PATIENCE * (table.rule_count + self.settings.timeout):
             timeout = min(self.settings.timeout + int(_expected_steps(exploration)), longest)
-            learner.settings = replace(self.settings, timeout=timeout)
+            trainer.settings = replace(self.settings, timeout=timeout)
             known = table.situation_count
-            training = learner.train(None, EPISODES_IN_A_ROUND, tolerance=TOLERANCE)
+            training = trainer.train(None, EPISODES_IN_A_ROUND, tolerance=TOLERANCE)
             space.steps += int(training.primitives.sum())
             if training.reached[-1] and training.largest_error[-1] < TOLERANCE:
-                return learner.last_steps(training.steps[-1])
+                return trainer.last_steps(training.steps[-1])
             work = int(training.steps.sum()) + len(training.steps)
             total += work
             idle = idle + work if table.situation_count == known else 0
@@ -70,12 +70,12 @@ class RGoalLearner:
 def _expected_steps(exploration: Exploration) -> float:
     """Return the length that the values now give to the best way from the impasse."""
     rules = exploration.table.choices_at(0, TASK)["rule"]
-    return -float(max(exploration.learner.values["q"][rules], default=0))
+    return -float(max(exploration.trainer.values["q"][rules], default=0))
 
 
 def _pursuits(exploration: Exploration, steps: Records) -> list[Pursuit]:
     """Return the primitive steps of an episode, each with the subgoals that were open."""
-    q = exploration.learner.values["q"]
+    q = exploration.trainer.values["q"]
     goals: list[Subgoal] = []
     decisions: list[Decision] = []
     pursuits = []

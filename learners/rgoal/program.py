@@ -12,6 +12,7 @@ from learners.rgoal.numbering import Numbering
 from learners.rgoal.patterns import Registers, Term, Variable, as_registers, checked, match
 from learners.rgoal.rules import STEP_REWARD, Action, Effect, Rule
 from learners.rgoal.table import CALL, EXIT, EXTERNAL, PRIMITIVE, RETURN, RuleTable
+from learners.rgoal.trainer import RuleSource
 
 
 class Environment(Protocol):
@@ -29,7 +30,7 @@ class Mind(NamedTuple):
     """Newest first. Recall finds only the newest, so each term is kept once."""
 
 
-class Program:
+class Program(RuleSource):
     """Rules and the world that they act on, for `RGoal`.
 
     Of the rules that match, only the most specific compete. Values belong to the written

@@ -17,6 +17,7 @@ from learners.rgoal.table import (
     SITUATION,
     RuleTable,
 )
+from learners.rgoal.trainer import RuleSource
 
 Transitions = Mapping[int, Mapping[int, Sequence[tuple[float, int, float, bool]]]]
 
@@ -120,7 +121,7 @@ class Routine:
     """Whether it may give up, leaving the state as it is."""
 
 
-class Hierarchy:
+class Hierarchy(RuleSource):
     """Routines on a tabular world, for `RGoal`. A single routine makes it a flat learner.
 
     A goal is a routine's name. A rule is (routine, state, option), where the option is an
@@ -164,14 +165,6 @@ class Hierarchy:
         if not np.size(start):
             raise ValueError("start must hold at least one state")
         return np.resize(self.world.numbers(start, "start"), most)
-
-    def match(self, state: int, goal: int) -> None:
-        """Refuse: every situation was entered at the start."""
-        raise LookupError(f"the world has no state {state}")
-
-    def perform(self, state: int, action: int) -> tuple[int, float]:
-        """Refuse: the effects of every action are in the table."""
-        raise LookupError(f"the world has no external action {action}")
 
     def describe(self, step: Any) -> tuple[int, str, tuple[str, int, str] | None, str]:
         """Return the state, routine, rule and action of a step."""
