@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -11,6 +12,13 @@ from cogarch.functions import text_of
 from cogarch.language import load, read_program
 from memories.symbols import Identifier, Symbol
 from memories.trace import Decision
+
+ENDINGS = {
+    "halt": "Halted",
+    "interrupt": "Interrupted",
+    "limit": "Stopped",
+    "goal-depth": "Stopped, with more states than max-goal-depth,",
+}
 
 
 def loaded(
@@ -35,7 +43,8 @@ def operator_name(engine: Engine, operator: Symbol) -> str:
 class Record:
     """Gathers what `cogarch run --json` prints. Give `write` to the engine, then `follow` it."""
 
-    def __init__(self) -> None:
+    def __init__(self, show: Callable[[str], object] = print) -> None:
+        self.show = show
         self.trace: list[str] = []
         self.output: list[str] = []
         self.write = self.output.append
@@ -61,6 +70,9 @@ class Record:
             "called": engine.called if stop == "halt" else None,
             "ambiguous": engine.ambiguous,
         }
+
+    def finish(self, engine: Engine, stop: str) -> None:
+        self.show(json.dumps(self.result(engine, stop)) + "\n")
 
 
 class Transcript:
@@ -92,6 +104,11 @@ class Transcript:
         self.line(f"{0:6}: ==>S: {engine.top_state}")
         engine.listen("after_decision", note)
         engine.listen("after_chunk", lambda chunk: self.line(f"Learned {chunk.name}"))
+
+    def finish(self, engine: Engine, stop: str) -> None:
+        called = f" ({engine.called})" if engine.called else ""
+        plural = "" if engine.decisions == 1 else "s"
+        self.line(f"{ENDINGS[stop]}{called} after {engine.decisions:,} decision{plural}.")
 
 
 def trace_file(

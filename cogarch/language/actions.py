@@ -122,7 +122,7 @@ def _parse_call(tokens: Tokens, functions: Functions, as_value: bool) -> Call:
     """`function value* )`"""
     start = tokens.index
     function = _parse_function(tokens, functions)
-    if function.gives_value != as_value and function.name != "cmd":
+    if function.gives_value is not None and function.gives_value != as_value:
         cause = "gives no value" if as_value else "gives a value, and is no action by itself"
         raise tokens.error(f"{function.name} {cause}", "", start)
     tokens.descend()

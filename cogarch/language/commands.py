@@ -81,7 +81,6 @@ MODULES: Final = {
     "smem": "semantic memory",
     "epmem": "episodic memory",
     "svs": "SVS",
-    "wm activation": "working-memory activation",
 }
 COUNTS: Final = {
     "soar max-elaborations": "max_elaborations",
@@ -117,6 +116,13 @@ NUMERIC_MODES: Final = {
     **dict.fromkeys(["-s", "--sum"], "sum"),
     **dict.fromkeys(["-a", "--avg", "--average"], "average"),
 }
+DECAY: Final = {
+    "activation": "activation",
+    "decay-rate": "rate",
+    "decay-thresh": "threshold",
+    "forgetting": "forgetting",
+    "petrov-approx": "petrov_approximation",
+}
 SINGLETON_TYPES: Final = ("any", "constant", "identifier", "operator", "state")
 
 
@@ -147,7 +153,14 @@ class Seed(NamedTuple):
     seed: int
 
 
-Change: TypeAlias = Setting | Singleton | MultiAttribute | Seed
+class Activation(NamedTuple):
+    """A new value for a field of `cogarch.forgetting.Decay`."""
+
+    name: str
+    value: float
+
+
+Change: TypeAlias = Activation | Setting | Singleton | MultiAttribute | Seed
 
 
 class Command:
@@ -220,7 +233,7 @@ def settings_of(command: Command) -> list[Change]:
 def _check_module_is_off(command: Command) -> None:
     """A module that stays off may be tuned, since that changes nothing."""
     option, *rest = command.words
-    switched_on = rest[:1] in (["learning"], ["activation"]) and rest[1:] != ["off"]
+    switched_on = rest[:1] == ["learning"] and rest[1:] != ["off"]
     tuned = option in ("-s", "--set") and not switched_on
     idle = (*OFF, "-g", "--get", "-S", "--stats", "-i", "--init", "-c", "--clear", "--timers")
     if not tuned and option not in idle:
@@ -273,6 +286,17 @@ def _read_multi_attribute(command: Command) -> MultiAttribute:
     return MultiAttribute(command.words[0], command.whole_number(1))
 
 
+def _read_activation(command: Command) -> Activation:
+    command.choice(0, ["-s", "--set"])
+    command.expect_count(3, "--set, a name and a value")
+    name = command.choice(1, list(DECAY))
+    if name == "decay-rate":
+        return Activation(DECAY[name], command.number(2, 0.01, 0.99))
+    if name == "decay-thresh":
+        return Activation(DECAY[name], command.number(2, 0.01, 100.0))
+    return Activation(DECAY[name], command.choice(2, ["on", "off", "naive", "bsearch"]) != "off")
+
+
 READERS: Final[dict[str, Callable[[Command], Change]]] = {
     "chunk": _read_chunking,
     "learn": _read_chunking,
@@ -282,5 +306,6 @@ READERS: Final[dict[str, Callable[[Command], Change]]] = {
     "decide set-random-seed": _read_seed,
     "decide srand": _read_seed,
     "production optimize-attribute": _read_multi_attribute,
+    "wm activation": _read_activation,
 }
 KNOWN: Final = sorted([*DISPLAYS, *REFUSED, *MODULES, *COUNTS, *SWITCHES, *READERS])

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cogarch.errors import SourceError
-from cogarch.language.commands import MultiAttribute, Seed, Setting, Singleton
+from cogarch.forgetting import Decay, Forgetting
+from cogarch.language.commands import Activation, MultiAttribute, Seed, Setting, Singleton
 from cogarch.language.program import Excision, Program
 from cogarch.language.source import warn
 from memories.productions import CHUNK, WRITTEN, Production
@@ -34,6 +35,10 @@ def load(engine: Engine, program: Program) -> None:
             settings.multi_attributes[step.attribute] = step.values
         elif isinstance(step, Seed):
             engine.seed(step.seed)
+    chosen: dict[str, Any] = dict(step for step in program.steps if isinstance(step, Activation))
+    decay = Decay(**chosen)
+    if decay.activation and decay.forgetting:
+        Forgetting(engine, decay)
 
 
 def _rules_of(engine: Engine) -> dict[str, Production]:

@@ -32,3 +32,25 @@ def test_random_program(kind, seed, tmp_path):
     for result in (ours, soars):
         result["output"] = sorted(result["output"].splitlines())
     assert ours == soars
+
+
+@pytest.mark.parametrize("uses", [0, 3, 14])
+@pytest.mark.parametrize("petrov", ["on", "off"])
+def test_an_unused_element_is_forgotten_when_soar_forgets_it(uses, petrov, tmp_path):
+    file = tmp_path / "forget.soar"
+    file.write_text(
+        f"""
+        waitsnc --on
+        wma --set decay-rate 0.8; wma --set decay-thresh 1; wma --set petrov-approx {petrov}
+        wma --set forgetting on; wma --set activation on
+        sp {{note :o-support (state <s> ^superstate nil) --> (<s> ^note yes ^n 0)}}
+        sp {{propose (state <s> ^note yes ^n {{<n> < {uses}}}) --> (<s> ^operator <o> +)
+            (<o> ^name count)}}
+        sp {{count (state <s> ^operator.name count ^n <n>) --> (<s> ^n <n> - (+ <n> 1))}}
+        sp {{begun (state <s> ^note yes) --> (<s> ^noted yes)}}
+        sp {{gone (state <s> ^superstate nil -^noted) --> (write (dc) | |)}}
+        """
+    )
+    ours = trace_file(file, 1500)
+    assert len(ours["output"].split()) == 2
+    assert ours == soar_trace.run(file, 1500)

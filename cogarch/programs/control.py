@@ -1,0 +1,95 @@
+"""Making a running program's open choices by the values learned in a problem space."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from cogarch.engine import Engine
+from cogarch.programs.choices import candidates
+from cogarch.programs.world import Move, ProgramWorld, Unsolved
+from learners.graph import EXPANDED
+from learners.space import Bound, ProblemSpace, Values
+from learners.sweep import Sweep
+
+STUDY = 300  # states expanded beyond the first solution, so that rules also hold off the way
+
+
+class Verdict(NamedTuple):
+    """A state's best options, and whether a shortest way from the start goes through it."""
+
+    best: list[int]
+    on_the_way: bool
+
+
+class SearchControl:
+    """Chooses for `engine` wherever its top state's operators tie, or are indifferent.
+
+    `failures` names the rules whose firing loses the problem. If `budget` states are expanded
+    with no way found, or there is none, `engine.run` raises `Unsolved`.
+
+    >>> from cogarch.language import load, read_text
+    >>> engine = Engine(write=print)
+    >>> load(engine, read_text('''
+    ...     sp {doors (state <s> ^io) --> (<s> ^operator left + right +)}
+    ...     sp {exit (state <s> ^operator right) --> (write out) (halt)}'''))
+    >>> control = SearchControl(engine)
+    >>> engine.run()
+    out
+    'halt'
+    """
+
+    def __init__(
+        self, engine: Engine, failures: Collection[str] = (), budget: int = 100_000, seed: int = 1
+    ) -> None:
+        self.engine, self.budget = engine, budget
+        self.world = ProgramWorld(engine, {engine.known_rule(name) for name in failures})
+        self.random = np.random.default_rng(seed % 2**64)
+        self.verdicts: dict[int, Verdict] = {}  # by the number of the state
+        self.expanded = 0
+        self._last_move: Move | None = None
+        engine.listen("before_decide", self._choose)
+
+    def _choose(self) -> None:
+        if not candidates(self.engine):
+            return
+        state, operators = self.world.meet(self.engine, self._last_move)
+        option = 0
+        if len(operators) > 1:
+            if state not in self.verdicts:
+                self._learn(state)
+            option = int(self.random.choice(self.verdicts[state].best))
+            self.engine.select(self.engine.top_state, operators[option])
+        self._last_move = Move(state, option)
+
+    def _learn(self, start: int) -> None:
+        bound = Bound(states=self.budget - self.expanded)
+        space = ProblemSpace(self.world, np.array([[start]], np.uint32), bound=bound)
+        values = Sweep().learn(space, self.random)
+        if space.reached_goal:
+            space.bound = replace(bound, states=min(space.expanded + STUDY, bound.states))
+            values = Sweep(converge=True).learn(space, self.random)
+        self.expanded += space.expanded
+        if space.reached_goal:
+            self._judge(space, values)
+        elif values.ending == "bound":
+            raise Unsolved(f"no way to a halt was found in {self.expanded:,} states; see --budget")
+        else:
+            raise Unsolved(f"none of the {space.expanded:,} states within reach leads to the goal")
+
+    def _judge(self, space: ProblemSpace, values: Values) -> None:
+        best: dict[int, list[int]] = {}
+        for node in np.flatnonzero(space.nodes["kind"] == EXPANDED).tolist():
+            q = np.nan_to_num(values.q[space.edges_of(node)])
+            if q.max(initial=0) > 0:
+                best[node] = np.flatnonzero(q == q.max()).tolist()
+        way, pending = {0}, [0]
+        for node in pending:
+            targets = space.edges["target"][space.edges_of(node)][best[node]].tolist()
+            pending += [each for each in dict.fromkeys(targets) if each in best and each not in way]
+            way.update(targets)
+        for node, options in best.items():
+            self.verdicts.setdefault(int(space.states[node, 0]), Verdict(options, node in way))

@@ -1,0 +1,150 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from cogarch.cli.main import main
+from cogarch.language import read_program
+from cogarch.tracer import trace_file
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+# Each example's options, and the fewest decisions that solve it, the one that sets it up included.
+PROBLEMS = {
+    "water-jugs": ([], 1 + 4),
+    "missionaries": (["--failure", "eaten"], 1 + 11),
+    "blocks": ([], 1 + 4),
+}
+START = """
+sp {start (state <s> ^superstate nil -^n) --> (<s> ^operator <o> +) (<o> ^name start)}
+sp {apply*start (state <s> ^operator.name start) --> (<s> ^n 0)}
+sp {propose (state <s> ^n <n> ^step <k>) --> (<s> ^operator <o> +) (<o> ^name add ^k <k> ^n <n>)}
+sp {steps (state <s> ^superstate nil) --> (<s> ^step 2 5)}
+"""
+ADD = """
+sp {add (state <s> ^operator <o> ^n <n>) (<o> ^k <k> ^n <n>)
+    --> (<s> ^n <n> - (+ <n> <k>)) (write <k>)}
+"""
+GOAL = "sp {goal (state <s> ^n 12) --> (halt)}\n"
+
+
+@pytest.fixture
+def learn(tmp_path, monkeypatch, capsys):
+    """Learn and save. Give the status, the record and the messages; both.soar has the rules too."""
+    monkeypatch.chdir(tmp_path)
+    Path("both.soar").write_text("source program.soar\nsource rules.soar\n")
+
+    def learn(text, *options):
+        Path("program.soar").write_text(text)
+        status = main(
+            ["run", "program.soar", "--learn", "--json", "--save", "rules.soar", *options]
+        )
+        out, err = capsys.readouterr()
+        return status, json.loads(out or "null"), err
+
+    return learn
+
+
+def impasses(record):
+    return [line for line in record["trace"] if " S " in line]
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_examples_are_solved_soonest_and_their_rules_leave_no_impasse(learn, name, seed):
+    options, fewest = PROBLEMS[name]
+    text = (EXAMPLES / f"{name}.soar").read_text()
+    status, learning, _ = learn(text, "--seed", str(seed), *options)
+    assert (status, learning["stop"], learning["decisions"]) == (0, "halt", fewest)
+    assert impasses(trace_file("program.soar", 3))
+
+    here = trace_file("both.soar", seed=seed)
+    soars = pytest.importorskip("tests.oracle.soar_trace").run(Path("both.soar"), 100)
+    for record in (here, soars):
+        assert (record["stop"], record["decisions"], impasses(record)) == ("halt", fewest, [])
+        assert record["output"].splitlines()[-1] == learning["output"].splitlines()[-1]
+
+
+def test_nothing_is_written_while_exploring(learn):
+    _, record, _ = learn(START + ADD + GOAL)
+    assert sorted(record["output"]) == ["2", "5", "5"]
+
+
+def test_indifferent_operators_are_learned_too(learn):
+    _, record, _ = learn(
+        START + ADD + GOAL + "sp {any (state <s> ^operator <o> +) --> (<s> ^operator <o> =)}"
+    )
+    assert record["decisions"] == trace_file("both.soar")["decisions"] == 4
+
+
+@pytest.mark.parametrize("preference", ["-", "<"])
+def test_the_programs_own_preferences_hold(learn, preference):
+    own = f"""sp {{own (state <s> ^operator <o> + ^n > 4) (<o> ^k 5)
+              --> (<s> ^operator <o> {preference})}}"""
+    _, record, _ = learn(START + ADD + GOAL.replace("12", "11") + own)
+    assert sorted(record["output"]) == sorted(trace_file("both.soar")["output"]) == [*"2225"]
+
+
+def test_an_operator_applied_in_a_substate_is_left_to_finish(learn):
+    slowly = """
+    sp {begin (state <s> ^operator <o> -^busy) (<o> ^name add) --> (<s> ^busy <o>)}
+    sp {below (state <s> ^attribute operator ^choices none) --> (<s> ^operator <o> +) (<o> ^a b)}
+    sp {end (state <s> ^operator.a b ^superstate <t>) (<t> ^operator <o> ^busy <o> ^n <n>)
+        (<o> ^k <k>) --> (<t> ^busy <o> - ^n <n> - (+ <n> <k>))}
+    """
+    _, record, _ = learn(START + GOAL + slowly)
+    assert record["decisions"] == trace_file("both.soar")["decisions"] == 1 + 3 * 3
+
+
+def test_operators_may_remove_what_an_elaboration_made(learn):
+    pile = """
+    sp {pile (state <s> ^superstate nil) --> (<s> ^card <a> <b> <c> <d>)
+        (<a> ^n 1) (<b> ^n 2) (<c> ^n 3) (<d> ^n 4)}
+    sp {propose (state <s> ^card <c>) --> (<s> ^operator <o> +) (<o> ^name take ^card <c>)}
+    sp {take (state <s> ^operator.card <c>) (<c> ^n <n>) --> (<s> ^card <c> -) (write <n>)}
+    sp {goal (state <s> ^card.n 1 ^card.n 3 -^card.n 2 -^card.n 4) --> (halt)}
+    """
+    _, record, messages = learn(pile)
+    assert sorted(record["output"]) == sorted(trace_file("both.soar")["output"]) == ["2", "4"]
+    assert "from 14 states" in messages  # the subsets of four cards, but for the goal and none
+
+
+def test_failed_is_no_goal(learn):
+    _, record, _ = learn(START + ADD + GOAL + "sp {lose (state <s> ^n 5) --> (failed)}")
+    assert (record["called"], record["output"]) == (None, "255")
+
+
+@pytest.mark.parametrize(
+    ("ending", "message"),
+    [
+        ("", "no way to a halt was found in 30 states"),
+        ("sp {lose (state <s> ^n > 6) --> (failed)}", "none of the 5 states"),
+    ],
+)
+def test_no_solution_is_reported(learn, ending, message):
+    status, record, messages = learn(START + ADD + ending, "--budget", "30")
+    assert (status, record["halted"], message in messages) == (1, False, True)
+    assert not Path("rules.soar").exists()
+
+
+def test_operators_that_percepts_cannot_tell_apart_are_shown(learn):
+    hidden = """
+    sp {doors (state <s> ^superstate nil) --> (<s> ^operator <a> + <b> +)
+        (<a> ^a.b.c.d.e exit) (<b> ^a.b.c.d.e wall)}
+    sp {leave (state <s> ^operator.a.b.c.d.e exit) --> (halt)}
+    """
+    status, record, messages = learn(hidden)
+    assert (status, record["halted"], "no rules can be formed" in messages) == (1, True, True)
+
+
+def test_saving_replaces_only_saved_rules(learn):
+    assert learn(START + ADD + GOAL)[0] == learn(START + ADD + GOAL)[0] == 0
+    assert read_program("rules.soar").rules
+    Path("rules.soar").write_text("# mine")
+    status, _, messages = learn(START + ADD + GOAL)
+    assert (status, "choose another name" in messages) == (2, True)
+    assert Path("rules.soar").read_text() == "# mine"
+
+
+def test_an_unknown_failure_rule_is_named(learn):
+    status, _, messages = learn(START + ADD + GOAL, "--failure", "gaol")
+    assert (status, "did you mean goal?" in messages) == (2, True)
