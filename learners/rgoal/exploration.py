@@ -46,6 +46,7 @@ class Exploration(RuleSource):
         self.goals.number(None)
         self.trainer = Trainer(self, settings, seed)
         self._shared: dict[bytes, Shared] = {}
+        self._visited = set(np.flatnonzero(space.nodes["kind"] == graph.VISITED).tolist())
         self._hemmed_in = False
 
     def goal_number(self, goal: Subgoal | None) -> int:
@@ -67,7 +68,7 @@ class Exploration(RuleSource):
     def keep_values(self) -> None:
         """Hand the subroutines' values over for later problems, if they hold there too.
 
-        They do not if written rules or the agent's own past closed a way.
+        They do not if written rules closed a way.
         """
         if self.space.subroutines is not None and not self._hemmed_in:
             values = self.trainer.values
@@ -81,12 +82,13 @@ class Exploration(RuleSource):
         kind = space.nodes[node].item()[-1]
         if kind in (graph.GOAL, graph.SETTLED):
             return None
-        if kind in (graph.LOST, graph.VISITED):
-            self._hemmed_in |= kind == graph.VISITED
+        # A subroutine serves every episode, so where this one has been is the task's affair.
+        if kind == graph.LOST or (goal == TASK and node in self._visited):
             return Offer()
-        if kind == graph.OPEN:
+        if kind in (graph.OPEN, graph.VISITED):
             if not space.allowance:
                 raise OutOfRoom
+            space.nodes["kind"][node] = graph.OPEN
             space.expand(np.array([node]), advised=False)
         if space.subroutines is not None:
             return space.subroutines.offer(self.goals.items[goal], space.states[node : node + 1])
