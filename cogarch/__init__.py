@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from cogarch.learning.cases import Cases
     from cogarch.learning.paper import PaperCompiler
     from cogarch.learning.rules import LearnedRule, RuleCompiler
+    from cogarch.python_rules import Add, Prefer, Remove, function, production
     from cogarch.saving import Saver
     from cogarch.world import BatchWorld, Offer, Percept, Percepts, Subgoal, World
     from learners.q_learning import QLearning
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from memories.option_rules import OptionRule, PerceptTest
 
 __all__ = [
+    "Add",
     "Agent",
     "BatchWorld",
     "Boosted",
@@ -40,7 +42,9 @@ __all__ = [
     "Percept",
     "PerceptTest",
     "Percepts",
+    "Prefer",
     "QLearning",
+    "Remove",
     "Rewards",
     "RuleCompiler",
     "Saver",
@@ -49,6 +53,8 @@ __all__ = [
     "Subgoal",
     "Sweep",
     "World",
+    "function",
+    "production",
     "to_soar",
 ]
 
@@ -63,6 +69,7 @@ _NAMES = {
     "cogarch.learning.cases": ("Cases",),
     "cogarch.learning.paper": ("PaperCompiler",),
     "cogarch.learning.rules": ("LearnedRule", "RuleCompiler"),
+    "cogarch.python_rules": ("Add", "Prefer", "Remove", "function", "production"),
     "cogarch.saving": ("Saver",),
     "cogarch.world": ("BatchWorld", "Offer", "Percept", "Percepts", "Subgoal", "World"),
     "learners.q_learning": ("QLearning",),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +18,17 @@ from cogarch.engine import Engine, decision
 from cogarch.episode import Episode
 from cogarch.errors import CogarchError, LearningWarning, SourceError, SourceWarning
 from cogarch.files import AnyPath
+from cogarch.functions import BUILT_IN
 from cogarch.knowledge import Knowledge, KnowledgeError
 from cogarch.language import Program, read_program, read_text
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.loop import Learning
 from cogarch.learning.rules import LearnedRule, RuleCompiler, ranked
 from cogarch.planner import Planner
-from cogarch.plugins import find
+from cogarch.plugins import Plugin, PluginSource, find, load_plugin, missing
+from cogarch.python_rules import Declared, as_function, declared, in_python
 from cogarch.rulebook import Rulebook
-from cogarch.vocabulary import check_percepts
+from cogarch.vocabulary import check_percepts, functions_called
 from cogarch.world import BatchWorld, Percepts, World
 from learners.space import Bound, Learner, Rewards
 from learners.sweep import Sweep
@@ -49,6 +51,7 @@ class Agent:
     repair      mends learned rules that mislead
     frozen      still resolves impasses, but changes no rule
     write       receives what rules write
+    plugins     .py files, modules or their names, and functions marked @production or @function
 
     >>> from scenarios.sokoban import Sokoban
     >>> agent = Agent()
@@ -71,17 +74,30 @@ class Agent:
         repair: bool = True,
         frozen: bool = False,
         write: Callable[[str], object] | None = None,
+        plugins: Iterable[PluginSource] = (),
     ) -> None:
+        # First, so that unpickling imports a plug-in's file before it meets the functions in it.
+        self.plugins: list[Plugin] = []
         self.seed, self.rehearse, self.at_impasse = int(seed), rehearse, at_impasse
         self.engine = Engine(decide=decide, write=_write if write is None else write)
         self.rulebook, self.events = Rulebook(self.engine), events.Events()
-        parts = _part("learners", learner), _part("compilers", compiler)
+        given = [load_plugin(each) for each in ([plugins] if isinstance(plugins, str) else plugins)]
+        parts = _part("learners", learner, given), _part("compilers", compiler, given)
         self.learning = Learning(self.rulebook, self.events, *parts, rewards, bound, repair, frozen)
         self.body: Body | None = None
         self._closed = True
         self._checked = -1  # the version of the written rules that was held against the percepts
         self._says: Counter[str] = Counter()
         self._failures: Counter[str] = Counter()
+        for plugin in given:
+            self.add_plugin(plugin)
+
+    def __getstate__(self) -> tuple[dict[str, Any], object]:
+        return vars(self), self.engine.write
+
+    def __setstate__(self, state: tuple[dict[str, Any], Any]) -> None:
+        vars(self).update(state[0])
+        self.engine.write, self.engine.body = state[1], self.body  # an engine's copy has neither
 
     # Running
 
@@ -124,12 +140,17 @@ class Agent:
 
     # Rules
 
-    def add_rules(self, rules: str | Path, *, advice: bool = False) -> None:
-        """Add productions from Soar text, or from a file given as a Path or a name ending in .soar.
+    def add_rules(self, rules: str | Path | Callable[..., object], *, advice: bool = False) -> None:
+        """Add Soar text, a file (a Path, or a name ending in .soar), or a Python `production`.
 
         A rule replaces any of the same name. As `advice` they rank with the learned rules, and are
         repaired like them. Raise SourceError, and add nothing, if there is a mistake.
         """
+        if callable(rules):
+            if advice:
+                raise CogarchError("a Python production cannot be advice, which must be saved")
+            self.add_plugin(rules)
+            return
         functions = self.engine.functions
         is_file = not isinstance(rules, str) or (rules.endswith(".soar") and "\n" not in rules)
         program: Program = (
@@ -141,6 +162,22 @@ class Agent:
             self.rulebook.plant([rule._replace(origin=LEARNED) for rule in program.rules])
         else:
             self.rulebook.load(program)
+        self._rules_changed()
+
+    def add_function(
+        self, body: Callable[..., object], *, name: str = "", side_effect: bool = False
+    ) -> None:
+        """Let rules call `body`. One with a `side_effect` is not called in a problem space."""
+        code = None if name or side_effect else declared(body)
+        code = code or Declared(as_function(body, name, side_effect))
+        self.add_plugin(Plugin(code.name, code=(code,)))
+
+    def add_plugin(self, source: PluginSource) -> None:
+        """Add the productions and functions of a plug-in, all or nothing."""
+        plugin = load_plugin(source)
+        self.rulebook.load(plugin.program(self.engine.functions))
+        self.engine.functions.update(plugin.functions)
+        self.plugins = [*(other for other in self.plugins if other != plugin), plugin]
         self._rules_changed()
 
     def excise(self, name: str) -> None:
@@ -198,12 +235,26 @@ class Agent:
         """What `save` writes."""
         rules, learning = list(self.rulebook.learned.values()), self.learning
         repairs, world_rules = list(learning.repairs), self.rulebook.world_text
-        return Knowledge(self.percepts, rules, learning.experience, repairs, world_rules)
+        python = [rule for rule in self.rulebook.written() if in_python(rule)]
+        kept = [*self.rulebook.own(), *(rule.production for rule in rules)]
+        functions = {name for rule in kept for name in functions_called(rule.actions)}
+        called = functions.union(*(functions_called(rule.actions) for rule in python))
+        return Knowledge(
+            *(self.percepts, rules, learning.experience, repairs, world_rules),
+            plugins=sorted({plugin.name for plugin in self.plugins if plugin.needed(called)}),
+            python_rules=sorted(rule.name for rule in python),
+            functions=sorted(functions - BUILT_IN.keys()),
+        )
 
     @classmethod
     def load(cls, path: AnyPath, **settings: Any) -> Agent:
         """Return an agent with the knowledge in a file, and the `settings` that `Agent` takes."""
         knowledge, agent = Knowledge.read(path), cls(**settings)
+        if absent := missing(knowledge.plugins, agent.plugins):
+            raise KnowledgeError(
+                f"{path} needs plug-ins that are missing: {', '.join(absent)}. "
+                "Give each with --plugin, or in plugins=[...]"
+            )
         agent.rulebook.percepts = knowledge.percepts
         agent.rulebook.advise(knowledge.rules)
         agent.rulebook.adopt(knowledge.world_rules)
@@ -281,8 +332,13 @@ class Agent:
             self.body.rules_changed()
 
 
-def _part(kind: str, part: Any) -> Any:
-    return find(kind, part)() if isinstance(part, str) else part
+def _part(kind: str, part: Any, plugins: list[Plugin]) -> Any:
+    found = find(kind, part, plugins) if isinstance(part, str) else part
+    found = found() if isinstance(found, type) else found
+    method = "learn" if kind == "learners" else "compile"
+    if not hasattr(found, method) and not (found is None and kind == "compilers"):
+        raise CogarchError(f"{part!r:.80} cannot be one of the {kind}: it has no method {method}")
+    return found
 
 
 def _write(text: str) -> None:

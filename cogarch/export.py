@@ -8,9 +8,12 @@ from collections.abc import Iterable, Iterator
 from cogarch.errors import LearningWarning
 from cogarch.functions import BUILT_IN
 from cogarch.knowledge import Knowledge
-from cogarch.language import parse, show
-from memories.productions import PARALLEL, RECONSIDER, Call, Make, Production
+from cogarch.language import show
+from cogarch.python_rules import in_python
+from cogarch.vocabulary import functions_called
+from memories.productions import PARALLEL, RECONSIDER, Make, Production
 
+IN_PYTHON = "it is written in Python"
 HEADER = """\
 # Rules learned by cogarch. Put the options and their percepts on the input link, as
 # (<input-link> ^option <o>) (<o> ^percept value ...), and do what appears as ^do <o>.
@@ -28,8 +31,8 @@ sp {advice*start-from-zero
 """
 
 
-def to_soar(knowledge: Knowledge) -> str:
-    """Return the world's productions and the learned rules, set to choose greedily.
+def to_soar(knowledge: Knowledge, written: Iterable[Production] = ()) -> str:
+    """Return the world's productions, any `written` ones and the learned, set to choose greedily.
 
     A rule that Soar cannot load is left out, and named in a comment and a LearningWarning.
 
@@ -37,25 +40,31 @@ def to_soar(knowledge: Knowledge) -> str:
     >>> print(to_soar(Agent().knowledge))
     # Rules learned by cogarch...
     """
-    rules = [*parse(knowledge.world_rules), *(rule.production for rule in knowledge.rules)]
-    return "\n".join([HEADER, *map(_exported, rules)])
+    learned = (rule.production for rule in knowledge.rules)
+    rules = [*knowledge.productions(knowledge.world_rules), *written, *learned]
+    given = {rule.name for rule in rules}
+    absent = [_left_out(name, IN_PYTHON) for name in knowledge.python_rules if name not in given]
+    return "\n".join([HEADER, *absent, *map(_exported, rules)])
 
 
 def _exported(rule: Production) -> str:
-    if foreign := ", ".join(dict.fromkeys(_foreign(rule.actions))):
-        note = f"{rule.name!r} is left out: Soar does not have {foreign}"
-        warnings.warn(note, LearningWarning, stacklevel=2)
-        return f"# {note}\n"
+    if in_python(rule):
+        return _left_out(rule.name, IN_PYTHON)
+    if foreign := ", ".join(dict.fromkeys(_foreign(rule))):
+        return _left_out(rule.name, f"Soar does not have {foreign}")
     return f"{show(rule)}\n"
 
 
-def _foreign(parts: Iterable[object]) -> Iterator[str]:
-    for part in parts:
-        if isinstance(part, Call):
-            if part.function not in BUILT_IN:
-                yield f"the Python function {part.function!r}"
-            yield from _foreign(part.arguments)
-        elif isinstance(part, Make):
-            if part.preference in (RECONSIDER, PARALLEL):
-                yield "the preference " + ("@" if part.preference == RECONSIDER else "&")
-            yield from _foreign(part)
+def _left_out(name: str, why: str) -> str:
+    note = f"{name!r} is left out: {why}"
+    warnings.warn(note, LearningWarning, stacklevel=1)
+    return f"# {note}\n"
+
+
+def _foreign(rule: Production) -> Iterator[str]:
+    for name in functions_called(rule.actions):
+        if name not in BUILT_IN:
+            yield f"the Python function {name!r}"
+    for action in rule.actions:
+        if isinstance(action, Make) and action.preference in (RECONSIDER, PARALLEL):
+            yield "the preference " + ("@" if action.preference == RECONSIDER else "&")

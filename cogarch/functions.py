@@ -50,14 +50,23 @@ class Context(Protocol):
     def augmentations(self, identifier: Identifier) -> list[tuple[Symbol, Symbol]]:
         """The attribute and value of each element, acceptable preferences left out."""
 
+    def new_object(self, parent: Identifier, letter: str) -> Identifier:
+        """A new identifier that is about to hang from `parent`."""
+
     def add_copy(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> None:
         """Make one more acceptable preference, as if the firing rule had asked for it."""
+
+    def prefer(
+        self, kind: str, subject: Identifier, attribute: Symbol, value: Symbol, other: Symbol | None
+    ) -> None:
+        """Make any preference, as an action of the firing rule."""
 
 
 class Function(NamedTuple):
     """A right-hand-side function, which takes from `least` to `most` arguments (None: any).
 
-    One that `gives_value` stands where a value does, and any other is an action by itself.
+    One that `gives_value` stands where a value does, and any other is an action by itself;
+    if that is None, it may be either.
     One with a `side_effect` reaches outside working memory, so a problem space mutes it.
     If `call` raises `NoValue`, the action is skipped with a warning, as in Soar.
     """
@@ -66,7 +75,7 @@ class Function(NamedTuple):
     call: Callable[[Context, list[Symbol]], Symbol | None]
     least: int = 0
     most: int | None = None
-    gives_value: bool = True
+    gives_value: bool | None = True
     side_effect: bool = False
 
 
@@ -252,7 +261,7 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("succeeded", partial(_halt, "succeeded"), 0, 0, gives_value=False),
         Function("failed", partial(_halt, "failed"), 0, 0, gives_value=False),
         Function("interrupt", _interrupt, 0, 0, gives_value=False, side_effect=True),
-        Function("cmd", _cmd, 1, side_effect=True),
+        Function("cmd", _cmd, 1, gives_value=None, side_effect=True),
         Function("force-learn", _force_learn, 1, 1, gives_value=False),
         Function("dont-learn", _dont_learn, 1, 1, gives_value=False),
         Function("crlf", _crlf, 0, 0),

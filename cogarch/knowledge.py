@@ -1,56 +1,68 @@
-"""The knowledge file: a zip of rule text, arrays and a manifest. docs/formats.md has the layout."""
+"""All that an agent has learned, and its file. docs/formats.md has the layout."""
 
 from __future__ import annotations
 
-import io
 import json
-import os
-import zipfile
-import zlib
+import math
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
-from cogarch.errors import CogarchError
-from cogarch.files import AnyPath, write_atomically
+from cogarch.archive import Archive, KnowledgeError, write_archive
+from cogarch.errors import SourceError
+from cogarch.files import AnyPath
+from cogarch.functions import BUILT_IN, Function
 from cogarch.language import parse, show
 from cogarch.learning.cases import UNKNOWN, Array, Cases
 from cogarch.learning.experience import Experience, Pool, Tally
 from cogarch.learning.rules import LearnedRule
 from memories.percepts import Percept, Percepts, Rows
-from memories.productions import LEARNED
+from memories.productions import LEARNED, Production
 from memories.subroutines import SubroutineValues
 
+__all__ = ["Knowledge", "KnowledgeError"]
+
 FORMAT, VERSION = "cogarch-knowledge", 1
-MOST_UNPACKED = 2 * 2**30
-_ARRAYS = ("rows", "verdicts", "counts", "weights", "problems")
-
-
-class KnowledgeError(CogarchError):
-    """A knowledge file that cannot be used, and why."""
+_EVIDENCE = ("covered", "right", "use", "origins", "repairs", "planted")
+_BY_OPTION_OR_STATE = {
+    "verdicts": np.uint8,
+    "counts": np.int32,
+    "weights": np.float32,
+    "problems": np.int32,
+}
+Kind = TypeVar("Kind")
 
 
 @dataclass
 class Knowledge:
-    """All that an agent has learned. `plugins` names those that it must be loaded with."""
+    """What a knowledge file holds. It names Python code, but never contains any.
+
+    >>> from cogarch import Agent
+    >>> Agent().knowledge.write("empty.zip")
+    >>> Knowledge.read("empty.zip").rules
+    []
+    """
 
     percepts: Percepts
     rules: list[LearnedRule]
     experience: Experience
     repairs: list[tuple[str, str]] = field(default_factory=list)
     world_rules: str = ""  # the last world's own productions, which an export needs
-    plugins: list[str] = field(default_factory=list)
+    plugins: list[str] = field(default_factory=list)  # that it must be loaded with
+    python_rules: list[str] = field(default_factory=list)  # the productions in those
+    functions: list[str] = field(default_factory=list)  # that the rules here call in those
+
+    def productions(self, text: str, file: str = "<text>") -> list[Production]:
+        """Parse rules that may call `functions`, which need not be at hand."""
+        absent = {n: Function(n, lambda *_: None, gives_value=None) for n in self.functions}
+        return parse(text, file, absent | BUILT_IN)
 
     def write(self, path: AnyPath) -> None:
         """Replace the file at `path`, atomically. The same knowledge gives the same bytes."""
-        pools, percepts = self.experience.pools, self.percepts
-        examples = [
-            percepts.widen(r.example[np.newaxis]) for r in self.rules if r.example is not None
-        ]
+        experience, percepts = self.experience, self.percepts
         manifest = {
             "format": FORMAT,
             "version": VERSION,
@@ -60,188 +72,191 @@ class Knowledge:
                 "columns": [*percepts],
             },
             "plugins": self.plugins,
-            "tally": asdict(self.experience.tally),
-            "pools": {name: {"limit": p.limit, "share": p.share} for name, p in pools.items()},
+            "python_rules": self.python_rules,
+            "functions": self.functions,
+            "tally": asdict(experience.tally),
+            "pools": {n: {"limit": p.limit, "share": p.share} for n, p in experience.pools.items()},
         }
-        numbers = iter(range(len(examples)))
-        evidence = {
-            rule.name: {name: getattr(rule, name) for name in _EVIDENCE}
-            | {"example": None if rule.example is None else next(numbers)}
-            for rule in self.rules
-        }
+        evidence, examples = _evidence(self.rules, percepts)
+        as_json = partial(json.dumps, default=np.generic.item)
         texts = {
-            "manifest.json": json.dumps(manifest),
+            "manifest.json": as_json(manifest),
             "rules.soar": "".join(f"{show(rule.production)}\n\n" for rule in self.rules),
             "world.soar": self.world_rules,
-            "evidence.json": json.dumps({"rules": evidence, "repairs": self.repairs}),
-            "titles.json": json.dumps(self.experience.titles),
+            "evidence.json": as_json({"rules": evidence, "repairs": self.repairs}),
+            "titles.json": as_json(experience.titles),
         }
-        arrays = {"examples": np.concatenate(examples) if examples else np.zeros((0, 0), np.uint8)}
-        if subroutines := self.experience.subroutines:
-            arrays |= {f"subroutines/{name}": part for name, part in subroutines.arrays().items()}
-        for name, pool in pools.items():
-            if pool.parts:
-                cases = Cases.joined(pool.parts, percepts)
-                arrays |= {f"{name}/{part}": getattr(cases, part) for part in _ARRAYS}
-                arrays[f"{name}/parts"] = np.array([len(part.counts) for part in pool.parts])
-        with write_atomically(path) as file, zipfile.ZipFile(file, "w") as archive:
-            for name, text in texts.items():
-                archive.writestr(_entry(name), text)
-            for name, array in arrays.items():
-                with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as member:
-                    np.save(member, array, allow_pickle=False)
+        write_archive(path, texts, {"examples": examples, **dict(_arrays(experience, percepts))})
 
     @classmethod
     def read(cls, path: AnyPath) -> Knowledge:
         """Return what the file holds. Raise KnowledgeError if it is damaged, foreign or newer."""
-        name = os.fspath(path)
-        if Path(path).stat().st_size > MOST_UNPACKED:
-            raise KnowledgeError(f"{name}: larger than a knowledge file may be (2 GB)")
-        data = Path(path).read_bytes()
-        if not data.startswith(b"PK"):
-            raise KnowledgeError(
-                f"{name}: {'not a knowledge file' if data else 'the file is empty'}"
-            )
-        with _reading(name):
-            archive = zipfile.ZipFile(io.BytesIO(data))
-            manifest = _manifest(archive, name)
-            columns = (Percept(n, tuple(v), m, g) for n, v, m, g in manifest["percepts"]["columns"])
-            percepts = Percepts(
-                columns, manifest["percepts"]["name"], manifest["percepts"]["declared"]
-            )
-            evidence = json.loads(archive.read("evidence.json"))
-            experience = Experience()
-            experience.tally = Tally(**{k: int(v) for k, v in manifest["tally"].items()})
-            experience.titles = [str(title) for title in json.loads(archive.read("titles.json"))]
-            pools = _Pools(name, data, manifest["pools"], percepts, len(experience.titles))
-            experience.read_later(pools)
-            if "subroutines/keys.npy" in archive.namelist():
-                parts = (_array(archive, f"subroutines/{n}") for n in ("keys", "sizes", "numbers"))
-                experience.subroutines = SubroutineValues.from_arrays(*parts)
-            rules = list(_rules(archive, name, evidence["rules"], percepts))
-            repairs = [(str(rule), str(why)) for rule, why in evidence["repairs"]]
-            world, plugins = archive.read("world.soar").decode(), [*map(str, manifest["plugins"])]
-            return cls(percepts, rules, experience, repairs, world, plugins)
+        archive = Archive.read(path)
+        with archive.reading():
+            manifest = _manifest(archive)
+            archive.check_whole()
+            percepts, evidence = _percepts(manifest["percepts"]), archive.json("evidence.json")
+            repairs = [(_a(str, rule), _a(str, why)) for rule, why in evidence["repairs"]]
+            needs = [_words(manifest[key]) for key in ("plugins", "python_rules", "functions")]
+            experience = _experience(archive, manifest, percepts)
+            known = cls(percepts, [], experience, repairs, archive.text("world.soar"), *needs)
+            try:
+                known.productions(known.world_rules, f"{archive.name}/world.soar")
+                rules = known.productions(archive.text("rules.soar"), f"{archive.name}/rules.soar")
+            except SourceError as error:
+                raise KnowledgeError(str(error)) from None
+            examples = _rows(archive, "examples", percepts)
+            known.rules = [_rule(r, evidence["rules"].get(r.name), examples) for r in rules]
+            return known
 
 
-_EVIDENCE = {
-    "covered": int,
-    "right": int,
-    "use": float,
-    "origins": tuple,
-    "repairs": tuple,
-    "planted": bool,
-}
+def _evidence(rules: list[LearnedRule], percepts: Percepts) -> tuple[dict[str, Any], Rows]:
+    evidence, examples = {}, [np.zeros((0, len(percepts)), _row_type(percepts))]
+    for rule in rules:
+        number = None if rule.example is None else len(examples) - 1
+        evidence[rule.name] = {key: getattr(rule, key) for key in _EVIDENCE} | {"example": number}
+        if rule.example is not None:
+            examples.append(percepts.widen(rule.example[np.newaxis]))
+    return evidence, np.concatenate(examples).astype(_row_type(percepts))
 
 
-@dataclass
-class _Pools:
-    """Unpacks the cases when they are first needed."""
-
-    name: str
-    data: bytes
-    described: dict[str, Any]
-    percepts: Percepts
-    titles: int
-
-    def __call__(self) -> dict[str, Pool]:
-        with _reading(self.name):
-            archive = zipfile.ZipFile(io.BytesIO(self.data))
-            return {name: self._pool(archive, name) for name in Experience().pools}
-
-    def _pool(self, archive: zipfile.ZipFile, name: str) -> Pool:
-        pool = Pool(int(self.described[name]["limit"]), float(self.described[name]["share"]))
-        if f"{name}/parts.npy" not in archive.namelist():
-            return pool
-        rows, verdicts, counts, weights, problems = (
-            _array(archive, f"{name}/{a}") for a in _ARRAYS
-        )
-        states = np.concatenate([[0], _array(archive, f"{name}/parts").cumsum()])
-        fitting = (
-            len(_checked(rows, self.percepts)) == len(verdicts) == counts.sum()
-            and len(counts) == len(weights) == len(problems) == states[-1]
-            and (counts > 0).all()
-            and (verdicts <= UNKNOWN).all()
-            and ((problems >= 0) & (problems < self.titles)).all()
-        )
-        if not fitting:
-            raise ValueError(f"the arrays in {name}/ do not fit together")
-        options = np.concatenate([[0], counts.cumsum()])[states]
-        for i in range(len(states) - 1):
-            mine, theirs = slice(*options[i : i + 2]), slice(*states[i : i + 2])
-            by_state = counts[theirs], weights[theirs], problems[theirs]
-            pool.parts.append(Cases(rows[mine], verdicts[mine], *by_state))
-        pool.size = len(rows)
-        return pool
+def _arrays(experience: Experience, percepts: Percepts) -> Iterator[tuple[str, Array]]:
+    if experience.subroutines:
+        yield from ((f"subroutines/{n}", a) for n, a in experience.subroutines.arrays().items())
+    for name, pool in experience.pools.items():
+        if pool.parts:
+            cases = Cases.joined(pool.parts, percepts)
+            yield f"{name}/rows", np.asarray(cases.rows, _row_type(percepts))
+            for part, kind in _BY_OPTION_OR_STATE.items():
+                yield f"{name}/{part}", np.asarray(getattr(cases, part), kind)
+            yield f"{name}/parts", np.array([len(part.counts) for part in pool.parts], np.int64)
 
 
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
-        raise KnowledgeError(f"{name}: the file is cut short or damaged ({error})") from None
-    except (KeyError, IndexError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        raise KnowledgeError(f"{name}: the knowledge in it is malformed ({error})") from None
-
-
-def _entry(name: str) -> zipfile.ZipInfo:
-    entry = zipfile.ZipInfo(name)  # with no date, so that equal knowledge gives equal files
-    entry.compress_type, entry.external_attr = zipfile.ZIP_DEFLATED, 0o644 << 16
-    entry._compresslevel = 1  # type: ignore[attr-defined]  # public only from Python 3.13
-    return entry
-
-
-def _manifest(archive: zipfile.ZipFile, name: str) -> Any:
-    if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED:
-        raise KnowledgeError(f"{name}: unpacks to more than a knowledge file may (2 GB)")
-    listed = "manifest.json" in archive.namelist()
-    manifest = json.loads(archive.read("manifest.json")) if listed else None
+def _manifest(archive: Archive) -> Any:
+    manifest = archive.json("manifest.json") if "manifest.json" in archive else None
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise KnowledgeError(f"{name}: a zip file, but not a knowledge file")
-    if manifest["version"] > VERSION:
+        raise KnowledgeError(f"{archive.name}: a zip file, but not a knowledge file")
+    if _count(manifest["version"]) > VERSION:
         raise KnowledgeError(
-            f"{name}: written by a newer cogarch, in format {manifest['version']}; "
+            f"{archive.name}: written by a newer cogarch, in format {manifest['version']}; "
             f"this one reads up to {VERSION}, so upgrade it"
         )
     return manifest
 
 
-def _array(archive: zipfile.ZipFile, name: str) -> Array:
-    with archive.open(f"{name}.npy") as member:
-        try:
-            array: Array = np.lib.format.read_array(member, allow_pickle=False)
-        except MemoryError:
-            raise ValueError(f"{name} claims more than it holds") from None
-    if array.dtype.kind not in "iuf":
-        raise ValueError(f"{name} does not hold numbers")
-    return array
+def _percepts(described: dict[str, Any]) -> Percepts:
+    columns, declared = [], _a(bool, described["declared"])
+    for name, values, meaning, general in described["columns"]:
+        kind = str if not declared or isinstance(_a(list, values)[0], str) else int
+        if len({_a(kind, value) for value in values}) < len(values):
+            raise ValueError(f"the percept {name} lists a value twice")
+        columns.append(Percept(_a(str, name), tuple(values), _a(str, meaning), _a(bool, general)))
+    percepts = Percepts(columns, _a(str, described["name"]), declared)
+    if len(percepts.columns) < len(percepts):
+        raise ValueError("two percepts have one name")
+    return percepts
 
 
-def _checked(rows: Rows, percepts: Percepts) -> Rows:
+def _experience(archive: Archive, manifest: dict[str, Any], percepts: Percepts) -> Experience:
+    experience = Experience()
+    experience.tally = Tally(**{key: _count(n) for key, n in manifest["tally"].items()})
+    experience.titles = _words(archive.json("titles.json"))
+    titles = len(experience.titles)
+    experience.read_later(partial(_pools, archive, manifest["pools"], percepts, titles))
+    if "subroutines/keys.npy" in archive:
+        experience.subroutines = SubroutineValues.from_arrays(
+            archive.array("subroutines/keys", 2, np.uint8),
+            archive.array("subroutines/sizes", 1, np.int32),
+            archive.array("subroutines/numbers", 1, np.float32),
+        )
+    return experience
+
+
+def _pools(archive: Archive, described: Any, percepts: Percepts, titles: int) -> dict[str, Pool]:
+    pools = {}
+    with archive.reading():
+        for name in Experience().pools:
+            limit, share = _count(described[name]["limit"]), _number(described[name]["share"])
+            stored = f"{name}/parts.npy" in archive
+            parts = list(_parts(archive, name, percepts, titles)) if stored else []
+            pools[name] = Pool(limit, share, parts, sum(map(len, parts)))
+    return pools
+
+
+def _parts(archive: Archive, name: str, percepts: Percepts, titles: int) -> Iterator[Cases]:
+    rows = _rows(archive, f"{name}/rows", percepts)
+    verdicts, counts, weights, problems = (
+        archive.array(f"{name}/{part}", 1, kind) for part, kind in _BY_OPTION_OR_STATE.items()
+    )
+    states = np.concatenate([[0], archive.array(f"{name}/parts", 1, np.int64).cumsum()])
+    fitting = (
+        len(rows) == len(verdicts) == counts.sum()
+        and len(counts) == len(weights) == len(problems) == states[-1]
+        and (states[1:] >= states[:-1]).all()
+        and (counts > 0).all()
+        and (verdicts <= UNKNOWN).all()
+        and (np.isfinite(weights) & (weights >= 0)).all()
+        and ((problems >= 0) & (problems < titles)).all()
+    )
+    if not fitting:
+        raise ValueError(f"the arrays in {name}/ do not fit together")
+    options = np.concatenate([[0], counts.cumsum()])[states]
+    for i in range(len(states) - 1):
+        mine, theirs = slice(*options[i : i + 2]), slice(*states[i : i + 2])
+        yield Cases(rows[mine], verdicts[mine], counts[theirs], weights[theirs], problems[theirs])
+
+
+def _rows(archive: Archive, name: str, percepts: Percepts) -> Rows:
     """Kernels index tables by these entries, so none may be out of range."""
-    if len(rows):
-        sizes = np.array([len(percept.values) or np.inf for percept in percepts])[: rows.shape[1]]
-        low, high = np.fmin.reduce(rows), np.fmax.reduce(rows)
-        if (
-            rows.shape[1] > len(percepts)
-            or (((low < 0) | (high >= sizes)) & (sizes < np.inf)).any()
-        ):
-            raise ValueError("a case has a value that its percept cannot take")
+    rows = archive.array(name, 2, _row_type(percepts))
+    if rows.shape[1] != len(percepts):
+        raise ValueError(f"{name}.npy does not have a column for each percept")
+    if rows.size:
+        sizes = np.array([len(percept.values) for percept in percepts])
+        outside = (np.fmin.reduce(rows) < 0) | (np.fmax.reduce(rows) >= sizes)
+        if (outside & (sizes > 0)).any():
+            raise ValueError(f"{name}.npy has a value that its percept cannot take")
     return rows
 
 
-def _rules(
-    archive: zipfile.ZipFile, name: str, evidence: dict[str, Any], percepts: Percepts
-) -> Iterator[LearnedRule]:
-    examples = _checked(_array(archive, "examples"), percepts)
-    for production in parse(archive.read("rules.soar").decode("utf-8-sig"), f"{name}/rules.soar"):
-        production = production._replace(origin=LEARNED, place=None)
-        known = evidence.get(production.name)
-        if known is None:  # someone has added it to the text
-            yield LearnedRule(production, planted=True)
-            continue
-        example = None if known["example"] is None else examples[known["example"]]
-        yield LearnedRule(
-            production, example=example, **{k: kind(known[k]) for k, kind in _EVIDENCE.items()}
-        )
+def _row_type(percepts: Percepts) -> type:
+    return np.uint8 if percepts.declared else np.float64
+
+
+def _rule(production: Production, known: Any, examples: Rows) -> LearnedRule:
+    production = production._replace(origin=LEARNED, place=None)
+    if known is None:  # someone has added it to the text
+        return LearnedRule(production, planted=True)
+    return LearnedRule(
+        production,
+        _count(known["covered"]),
+        _count(known["right"]),
+        _number(known["use"]),
+        None if known["example"] is None else examples[_count(known["example"])],
+        tuple(_words(known["origins"])),
+        tuple(_words(known["repairs"])),
+        _a(bool, known["planted"]),
+    )
+
+
+def _a(kind: type[Kind], value: object) -> Kind:
+    if not isinstance(value, kind):
+        raise TypeError(f"{value!r:.40} is no {kind.__name__}")
+    return value
+
+
+def _words(value: object) -> list[str]:
+    return [_a(str, word) for word in _a(list, value)]
+
+
+def _count(value: object) -> int:
+    count = _a(int, value)
+    if not 0 <= count < 2**63:
+        raise ValueError(f"{count!r:.40} is no count")
+    return count
+
+
+def _number(value: Any) -> float:
+    if not math.isfinite(value):
+        raise ValueError(f"{value} is no number")
+    return float(value)

@@ -19,6 +19,7 @@ from cogarch.learning.subroutines import WorldSubroutines
 from cogarch.world import Options, States, Subgoal
 from learners.graph import CHOSEN
 from learners.space import ProblemSpace, Values
+from memories.productions import PYTHON
 from memories.values import ValueMemory
 
 
@@ -162,7 +163,9 @@ class Planner:
             scratch = Scratch(engine, rulebook.percepts, self._memories)
             self._scratch = engine.recognition.version, scratch
         if general:
-            cause = f"{general[0]} tests more than one option's percepts"
+            in_python = PYTHON in engine.recognition[general[0]].flags
+            why = "is written in Python" if in_python else "tests more than one option's percepts"
+            cause = f"{general[0]} {why}"
             effect = "each state of a problem space goes through working memory, which is slower"
             warnings.warn(f"{cause}, so {effect}", LearningWarning, stacklevel=1)
         return RuledWorld(self.world, rulebook, self._scratch[1], self.involved, items)

@@ -1,23 +1,205 @@
-"""Parts that are found by name: those of installed packages, and those of `--plugin` modules."""
+"""Plug-ins: parts that installed packages list, and modules that a user names.
 
+Nothing is registered anywhere. A plug-in acts only on the agent that is given it.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import os
+import sys
+import traceback
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from importlib.metadata import entry_points
-from typing import Any
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TypeAlias
 
-from cogarch.errors import CogarchError, nearest
+from cogarch.errors import CogarchError, SourceError, nearest
+from cogarch.functions import Function
+from cogarch.language import Program, read_program, read_text
+from cogarch.python_rules import Declared, declared
+
+KINDS = ("worlds", "percepts", "learners", "compilers", "diagrams")
+PluginSource: TypeAlias = "Plugin | str | os.PathLike[str] | ModuleType | Callable[..., object]"
 
 
-def find(kind: str, name: str) -> Any:
-    """Return the part that the entry-point group `cogarch.<kind>` lists as `name`.
+class PluginError(CogarchError):
+    """A plug-in that cannot be found or used."""
+
+
+@dataclass(frozen=True)
+class Plugin:
+    """What one module, or one decorated function, offers. A knowledge file knows it by `name`."""
+
+    name: str
+    source: str = ""  # the file or the name by which another process can load it
+    file: str = ""
+    code: tuple[Declared, ...] = field(default=(), compare=False, repr=False)
+    rules: str | Path = field(default="", compare=False, repr=False)
+    parts: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, compare=False, repr=False)
+
+    @property
+    def functions(self) -> dict[str, Function]:
+        """Its right-hand-side functions, and the actions of its Python productions."""
+        return {each.function.name: each.function for each in self.code}
+
+    def program(self, functions: Mapping[str, Function]) -> Program:
+        """Return its productions. Those in Soar text may call its own functions and `functions`."""
+        known = {**functions, **self.functions}
+        written = (
+            read_text(self.rules, f"<RULES of {self.name}>", known)
+            if isinstance(self.rules, str)
+            else read_program(self.rules, known)
+        )
+        return Program([*written.steps, *(e.production for e in self.code if e.production)])
+
+    def needed(self, called: Container[str]) -> bool:
+        """Return whether knowledge depends on it, if these functions are `called` by its rules."""
+        return bool(self.rules or "percepts" in self.parts) or any(
+            name in called for name in self.functions
+        )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.source:
+            return load_plugin, (self.source,)
+        return Plugin, (self.name, "", self.file, self.code, self.rules, self.parts)
+
+
+def load_plugin(source: PluginSource) -> Plugin:
+    """Load a file ending in .py, an installed plug-in, a module, or a decorated function.
+
+    >>> _ = Path("mine.py").write_text("from cogarch import Sweep; LEARNERS = {'all': Sweep}")
+    >>> find("learners", "all", [load_plugin("mine.py")])
+    <class 'learners.sweep.Sweep'>
+    """
+    if isinstance(source, Plugin):
+        return source
+    if isinstance(source, ModuleType):
+        return _plugin(source, source.__name__, "")
+    if not isinstance(source, str | os.PathLike):
+        return _plugin(source, "", "")
+    name = os.fspath(source)
+    if name.endswith(".py"):
+        path = Path(name).resolve()
+        return _plugin(_import_file(path, name), path.stem, str(path))
+    offer = _import_name(name)
+    return _plugin(offer, offer.__name__ if isinstance(offer, ModuleType) else "", name)
+
+
+def missing(needed: Iterable[str], plugins: Sequence[Plugin]) -> list[str]:
+    """Return the names that are neither of one of `plugins`, nor of a function or rule in one."""
+    at_hand = {name for p in plugins for name in (p.name, *(each.name for each in p.code))}
+    return [name for name in needed if name not in at_hand]
+
+
+def find(kind: str, name: str, plugins: Sequence[Plugin] = ()) -> Any:
+    """Return the part called `name`: of `plugins`, or of the entry-point group `cogarch.<kind>`.
 
     >>> find("learners", "sweep")
     <class 'learners.sweep.Sweep'>
     """
+    for plugin in reversed(plugins):
+        if name in plugin.parts.get(kind, ()):
+            return plugin.parts[kind][name]
     listed = entry_points(group=f"cogarch.{kind}")
     if name not in listed.names:
-        raise CogarchError(f"{name!r} is not among the {kind}: {nearest(name, listed.names)}")
-    return listed[name].load()
+        raise PluginError(
+            f"{name!r} is not among the {kind}: {nearest(name, names(kind, plugins))}"
+        )
+    try:
+        return listed[name].load()
+    except (ImportError, AttributeError) as error:
+        raise PluginError(f"{name!r} is installed, but cannot be loaded: {error}") from error
 
 
-def names(kind: str) -> list[str]:
+def names(kind: str, plugins: Sequence[Plugin] = ()) -> list[str]:
     """Return the names that `find` knows for `kind`."""
-    return sorted(entry_points(group=f"cogarch.{kind}").names)
+    given = (name for plugin in plugins for name in plugin.parts.get(kind, ()))
+    return sorted({*entry_points(group=f"cogarch.{kind}").names, *given})
+
+
+@contextmanager
+def blaming(files: Iterable[str]) -> Iterator[None]:
+    """For commands: turn an exception from a user's `files` into an error that gives the line."""
+    places = [Path(file) for file in files if file]
+    places = [place.parent if place.name == "__init__.py" else place for place in places]
+    try:
+        yield
+    except (CogarchError, BrokenPipeError):
+        raise
+    except Exception as error:
+        cause, frames = type(error).__name__, traceback.extract_tb(error.__traceback__)
+        theirs = [f for f in frames if any(map(Path(f.filename).is_relative_to, places))]
+        if isinstance(error, SyntaxError) and error.filename:
+            place = error.filename, error.lineno or 0, error.offset or 0
+            text = (error.text or "").rstrip()
+            raise SourceError(f"{cause}: {error.msg}", *place, text) from error
+        if not theirs:
+            raise
+        last = theirs[-1]
+        place = last.filename, last.lineno or 0, 0
+        blamed = SourceError(f"{cause}: {error}", *place, last.line or "")
+        for note in getattr(error, "__notes__", ()):
+            blamed.add_note(note)
+        raise blamed from error
+
+
+def _plugin(offer: Any, name: str, source: str) -> Plugin:
+    if one := declared(offer):
+        return Plugin(one.name, source, offer.__code__.co_filename, (one,))
+    if not isinstance(offer, ModuleType):
+        raise PluginError(f"{offer!r:.80} is no module, nor marked with @production or @function")
+    code = tuple(filter(None, map(declared, vars(offer).values())))
+    parts = {kind: getattr(offer, kind.upper()) for kind in KINDS if hasattr(offer, kind.upper())}
+    rules = getattr(offer, "RULES", "")
+    for kind, listed in parts.items():
+        if not isinstance(listed, Mapping):
+            raise PluginError(f"{name}.{kind.upper()} must be a dict, from names to {kind}")
+    if not isinstance(rules, str | Path):
+        raise PluginError(f"{name}.RULES must be Soar text, or the Path of a file")
+    if not (code or parts or rules):
+        wanted = ", ".join(kind.upper() for kind in KINDS)
+        raise PluginError(f"{name} offers nothing: no @production, @function, RULES, {wanted}")
+    return Plugin(name, source, getattr(offer, "__file__", None) or "", code, rules, parts)
+
+
+def _import_name(name: str) -> object:
+    installed = names("productions")
+    if name in installed:
+        return find("productions", name)
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        spec = None
+    if spec is None:
+        hint = "a file's name must end in .py"
+        if files := [f"{name}.py"] * Path(f"{name}.py").is_file() or installed:
+            hint = nearest(name, files)
+        raise PluginError(f"there is no plug-in or module {name!r}: {hint}")
+    with blaming([spec.origin or ""]):
+        return importlib.import_module(name)
+
+
+def _import_file(path: Path, given: str) -> ModuleType:
+    """Import a file once, under a name that is its path's alone and the same in any process."""
+    name = f"cogarch_plugin_{hashlib.sha256(os.fsencode(path)).hexdigest()[:12]}"
+    if name in sys.modules:
+        return sys.modules[name]
+    spec = importlib.util.spec_from_file_location(name, path)
+    if not (path.is_file() and spec and spec.loader):
+        raise PluginError(f"{given}: there is no such file")
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    sys.path.append(str(path.parent))  # so that it can import the files beside it, as a script can
+    try:
+        with blaming([str(path)]):
+            spec.loader.exec_module(module)
+    except BaseException:
+        del sys.modules[name]
+        raise
+    finally:
+        sys.path.remove(str(path.parent))
+    return module

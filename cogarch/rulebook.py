@@ -56,8 +56,8 @@ class Rulebook:
     def adopt(self, text: str) -> None:
         """Make the productions in `text` the world's own, in place of the last world's."""
         if text != self.world_text:
-            rules = parse(text, "<world>")
-            for rule in self._own():
+            rules = parse(text, "<world>", self.engine.functions)
+            for rule in self.own():
                 self.engine.excise(rule.name)
             given = {rule.name for rule in self.written()}  # the user's version of a rule wins
             for rule in rules:
@@ -160,7 +160,7 @@ class Rulebook:
         stamp = self.percepts, self.percepts.version
         if self._routes is None or self._routes[0] != stamp:
             self._lower()
-            own = self._own()
+            own = self.own()
             rules = [
                 r for r in self.written() if r.origin == WRITTEN and r not in own and steers(r)
             ]
@@ -180,7 +180,8 @@ class Rulebook:
     def _with(self, matcher: OptionMatcher) -> Advisers:
         return Advisers(matcher, tuple(map(self.learned.__getitem__, self._shapes)))
 
-    def _own(self) -> list[Production]:
+    def own(self) -> list[Production]:
+        """Return the world's own rules."""
         return [rule for rule in self.written() if self._world_rules.get(rule.name) == rule]
 
     def _lower(self) -> None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 
-from cogarch.errors import SourceError, nearest
+from cogarch.errors import SourceError, SourceWarning, nearest
 from memories.option_rules import sole
 from memories.percepts import Percepts
 from memories.productions import (
+    PYTHON,
     Call,
     Condition,
     Field,
@@ -22,7 +24,17 @@ from memories.productions import (
 
 def steers(rule: Production) -> bool:
     """Return whether `rule` can affect a decision. One that only prints, say, cannot."""
-    return any(not isinstance(a, Call) or a.function == "halt" for a in rule.actions)
+    makes = (not isinstance(a, Call) or a.function == "halt" for a in rule.actions)
+    return PYTHON in rule.flags or any(makes)
+
+
+def functions_called(parts: Iterable[object]) -> Iterator[str]:
+    """Yield the name of each function that a rule's actions call."""
+    for part in parts:
+        if isinstance(part, Call):
+            yield part.function
+        if isinstance(part, Call | Make):
+            yield from functions_called(part.arguments if isinstance(part, Call) else part)
 
 
 def reads_selection(rule: Production) -> bool:
@@ -37,16 +49,24 @@ def check_percepts(
     rules: Sequence[Production], others: Iterable[Production], percepts: Percepts
 ) -> None:
     """Raise SourceError if a rule tests an operator for what no option has and no rule makes."""
-    made = {a.attribute for rule in (*rules, *others) for a in rule.actions if isinstance(a, Make)}
+    every = [*rules, *others]
+    made = {a.attribute for rule in every for a in rule.actions if isinstance(a, Make)}
+    in_python = [rule for rule in every if PYTHON in rule.flags]
     if not all(isinstance(attribute, str) for attribute in made):
         return  # with a variable attribute, anything may be made
     for rule in rules:
+        # Python may make anything too, but a rule cannot be waiting for what only it makes.
+        unforeseen = any(other is not rule for other in in_python)
         for attribute, value in _operator_tests(rule):
             if attribute in made:
                 continue
             if attribute not in percepts.columns:
                 cause = f"tests ^{attribute}, which is not a percept"
-                raise _error(rule, cause, nearest(attribute, percepts.columns))
+                error = _error(rule, cause, nearest(attribute, percepts.columns))
+                if not unforeseen:
+                    raise error
+                warnings.warn(str(error), SourceWarning, stacklevel=1)
+                continue
             percept = percepts[percepts.columns[attribute]]
             for word in _words(value) if percepts.declared else ():
                 if word not in percept.values:

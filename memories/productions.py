@@ -25,6 +25,8 @@ CHUNK: Final = "chunk"
 JUSTIFICATION: Final = "justification"
 LEARNED: Final = "learned"
 
+PYTHON: Final = "python"  # the flag of a production whose one action is a call that may do anything
+
 
 class Variable(NamedTuple):
     """`<name>`. A name that starts with `#` was made for a dot path or a blank field."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Final
 from memories.preference import OPERATOR
 from memories.productions import (
     ACCEPTABLE,
+    PYTHON,
     Call,
     Condition,
     Field,
@@ -109,6 +110,7 @@ class Rule:
         self.always_o_supported: Final = "o-support" in production.flags
         self.always_i_supported: Final = "i-support" in production.flags
         self.interrupts: Final = "interrupt" in production.flags
+        self.computed: Final = PYTHON in production.flags
         self.selections: list[int] = []  # the conditions that might match a selected operator
         self.subjects: list[Expression] = []  # the identifiers that it makes preferences on
         self.proposes_at: list[Expression] = []  # those given an acceptable ^operator
@@ -143,6 +145,8 @@ class Rule:
         if isinstance(action, Call):
             call = self.expression(action, "")
             self.actions.append(Action(None, call, call, call, None))
+            if self.computed:
+                self.subjects += call.arguments
             return
         hint = action.attribute if isinstance(action.attribute, str) else ""
         subject = self.expression(action.identifier, "")

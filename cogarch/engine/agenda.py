@@ -106,7 +106,7 @@ class Agenda:
             return rule.always_o_supported
         for index in rule.selections:
             if is_selection(elements[index], state):
-                return self.changes_more_than(elements[index], rule, elements)
+                return rule.computed or self.changes_more_than(elements[index], rule, elements)
         return False
 
     def changes_more_than(self, selection: Element, rule: Rule, elements: list[Element]) -> bool:

@@ -150,6 +150,11 @@ class Backtrace:
         self.tested_local_negation |= explanation.tested_local_negation
         self.pending += explanation.selection
         self.pending += explanation.winning
+        if self.general and instantiation.rule.computed:
+            # A chunk cannot say what Python did with a value, so it holds for that value alone.
+            for name, place in instantiation.rule.variables.items():
+                if place in instantiation.rule.subjects:
+                    self.unifier.join(self.identity_named(instantiation, name), None)
         for negation in instantiation.rule.negations:
             self.negations.append((instantiation, negation))
         for index, element in enumerate(instantiation.elements):

@@ -10,7 +10,7 @@ from cogarch.engine.control import Control
 from cogarch.engine.states import Stack
 from cogarch.functions import BUILT_IN, NoValue
 from memories.preference import OPERATOR, Preference
-from memories.productions import ACCEPTABLE, PARALLEL, REJECT
+from memories.productions import ACCEPTABLE, PARALLEL, PYTHON, REJECT, Make, Variable
 from memories.rules import CONSTANT, MATCHED, NEW, Action, Expression
 from memories.symbols import Identifier, Symbol, as_symbol, same
 from memories.trace import FIRED, Instantiation
@@ -30,6 +30,7 @@ class Firer:
         self.new: list[Identifier | None] = []
         self.level = 1  # of the identifier that the action is on
         self.copies: list[Preference] = []
+        self.caller: Instantiation | None = None  # of the function that is running
 
     def fire(self, instantiation: Instantiation) -> None:
         """Leave the preferences that it makes in `instantiation.preferences`."""
@@ -98,12 +99,19 @@ class Firer:
             function = self.functions[name]
             if self.control.muted and function.side_effect:
                 return None
+            self.caller = instantiation
             result: object = function.call(self, arguments)
             return None if result is None else as_symbol(result)
         except NoValue as reason:
             self.warn(instantiation, f"({name}) has no value: {reason}")
         except BaseException as error:
-            self.control.fail(error, f"in ({name}), called by {instantiation.production.name}")
+            rule = instantiation.production.name
+            own = name == f"{PYTHON}*{rule}"
+            self.control.fail(
+                error, f"in the rule {rule}" if own else f"in ({name}), called by {rule}"
+            )
+        finally:
+            self.caller = None
         return None
 
     def warn(self, instantiation: Instantiation, text: str) -> None:
@@ -151,8 +159,32 @@ class Firer:
         elements = self.working.elements_of(identifier)
         return [(each.attribute, each.value) for each in elements if not each.acceptable]
 
+    def new_object(self, parent: Identifier, letter: str) -> Identifier:
+        return self.working.new_identifier(letter, parent.level)
+
+    def prefer(
+        self, kind: str, subject: Identifier, attribute: Symbol, value: Symbol, other: Symbol | None
+    ) -> None:
+        caller = self.caller
+        assert caller is not None
+        preference = Preference(kind, value, other, caller.production, subject, attribute)
+        variable = as_written(subject, caller)
+        if isinstance(variable, Variable):
+            referent = None if other is None else as_written(other, caller)
+            preference.action = Make(variable, attribute, as_written(value, caller), kind, referent)
+        adopt(preference, caller)
+
     def add_copy(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> None:
         self.copies.append(Preference(ACCEPTABLE, value, None, None, identifier, attribute))
+
+
+def as_written(symbol: Symbol, instantiation: Instantiation) -> Symbol | Variable:
+    """Return the variable that matched an identifier, by which chunking follows it."""
+    if isinstance(symbol, Identifier):
+        for name, place in instantiation.rule.variables.items():
+            if place.kind == MATCHED and place.find(instantiation.elements) is symbol:
+                return Variable(name)
+    return symbol
 
 
 def is_allowed(kind: str, identifier: Identifier, attribute: Symbol) -> bool:

@@ -1,0 +1,256 @@
+"""Productions whose action is a Python function, and Python functions that Soar rules may call.
+
+Each decorator returns the function itself, marked, so it can still be called, tested and pickled.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple, TypeVar, overload
+
+from cogarch.errors import CogarchError, SourceError, nearest
+from cogarch.functions import BUILT_IN, Context, Function
+from cogarch.language import checks, parse, show_symbol
+from cogarch.language.actions import BINARY, UNARY
+from memories.productions import (
+    ACCEPTABLE,
+    INDIFFERENT,
+    PYTHON,
+    REJECT,
+    Call,
+    Place,
+    Production,
+    Variable,
+)
+from memories.rules import bound_by
+from memories.symbols import Identifier, Real, Symbol, as_symbol
+
+Action = TypeVar("Action", bound=Callable[..., object])
+MARK = "__cogarch__"
+
+
+class Prefer(NamedTuple):
+    """A preference for an operator of the rule's state, such as `Prefer(o, "better", p)`."""
+
+    operator: object
+    kind: str
+    referent: object = None
+
+
+class Add(NamedTuple):
+    """`(identifier ^attribute value)`. A dict as the value is a new object with its attributes."""
+
+    identifier: Identifier
+    attribute: object
+    value: object
+
+
+class Remove(NamedTuple):
+    """`(identifier ^attribute value -)`."""
+
+    identifier: Identifier
+    attribute: object
+    value: object
+
+
+class Declared(NamedTuple):
+    """What a decorator makes: the function that the engine calls, and its production if any."""
+
+    function: Function
+    production: Production | None = None
+
+    @property
+    def name(self) -> str:
+        return (self.production or self.function).name
+
+
+def declared(thing: object) -> Declared | None:
+    """Return what `production` or `function` has made of `thing`, if anything."""
+    return vars(thing).get(MARK) if inspect.isfunction(thing) else None
+
+
+def in_python(rule: Production) -> bool:
+    """Return whether `production` made this rule."""
+    return any(isinstance(a, Call) and a.function == f"{PYTHON}*{rule.name}" for a in rule.actions)
+
+
+@overload
+def production(conditions: Action, /) -> Action: ...
+@overload
+def production(
+    conditions: str = "", /, *, name: str = "", side_effect: bool = False
+) -> Callable[[Action], Action]: ...
+def production(conditions: Any = "", /, *, name: str = "", side_effect: bool = False) -> Any:
+    """Make a function the action of a production. Its parameters name the conditions' variables.
+
+    `conditions` are a Soar left-hand side. If they are empty or start with `^`, they test one
+    option, and any other parameter is the percept of that name. The function returns None, a
+    preference for `<o>` (a word or a number), `Prefer`, `Add` or `Remove`; or it yields several.
+    It also runs on imagined states, unless it has a `side_effect`.
+
+    >>> @production("^name down")
+    ... def never_to_the_cellar(step):
+    ...     return "reject" if step == 0 else None
+    >>> from cogarch import Agent
+    >>> Agent().add_rules(never_to_the_cellar)
+    """
+    if callable(conditions):
+        return production()(conditions)
+
+    def declare(action: Action) -> Action:
+        rule = _left_side(name or _hyphenated(action.__name__), conditions, action)
+        variables = _variables(rule, action)
+        call = Call(f"{PYTHON}*{rule.name}", tuple(map(Variable, variables)))
+        firing = _Firing(action, variables, tuple(inspect.signature(action).parameters))
+        flags = rule.flags if side_effect else (*rule.flags, PYTHON)
+        vars(action)[MARK] = Declared(
+            Function(call.function, firing, gives_value=False, side_effect=side_effect),
+            rule._replace(actions=(call,), flags=flags),
+        )
+        return action
+
+    return declare
+
+
+@overload
+def function(body: Action, /) -> Action: ...
+@overload
+def function(*, name: str = "", side_effect: bool = False) -> Callable[[Action], Action]: ...
+def function(body: Any = None, /, *, name: str = "", side_effect: bool = False) -> Any:
+    """Let rules call a function, as a value or as an action. Its `_` are `-` there.
+
+    One with a `side_effect` is not called in a problem space.
+
+    >>> @function
+    ... def shout(text):
+    ...     return text.upper()
+    >>> from cogarch import Agent
+    >>> Agent(plugins=[shout]).add_rules("sp {hi (state <s> ^io) --> (write (shout hello))}")
+    """
+    if body is None:
+        return partial(function, name=name, side_effect=side_effect)
+    vars(body)[MARK] = Declared(as_function(body, name, side_effect))
+    return body
+
+
+def as_function(body: Callable[..., object], name: str, side_effect: bool) -> Function:
+    """Return `body` as the engine calls it. Rules are checked against its parameters."""
+    name = name or _hyphenated(getattr(body, "__name__", ""))
+    if name in BUILT_IN or name in ("", "<lambda>"):
+        cause = f"Soar has a function {name} already" if name in BUILT_IN else f"{body} has no name"
+        raise CogarchError(f"{cause}: give another with name=")
+    try:
+        parameters = list(inspect.signature(body).parameters.values())
+    except ValueError:  # some built-in functions do not tell
+        return Function(name, partial(_call, body), 0, None, None, side_effect)
+    positional = [p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD]
+    least = sum(p.default is p.empty for p in positional)
+    most = None if any(p.kind == p.VAR_POSITIONAL for p in parameters) else len(positional)
+    return Function(name, partial(_call, body), least, most, None, side_effect)
+
+
+def _call(body: Callable[..., object], context: Context, arguments: list[Symbol]) -> Symbol | None:
+    result = body(*map(_value, arguments))
+    return None if result is None else _symbol(result)
+
+
+@dataclass(frozen=True)
+class _Firing:
+    """Calls `action` with the values of `variables`, and makes the preferences that it returns."""
+
+    action: Callable[..., object]
+    variables: tuple[str, ...]  # the state's, then one for each parameter, then `o` if it is bound
+    parameters: tuple[str, ...]
+
+    def __call__(self, context: Context, arguments: list[Symbol]) -> None:
+        result = self.action(**dict(zip(self.parameters, map(_value, arguments[1:]), strict=False)))
+        several = isinstance(result, Iterable) and not isinstance(
+            result, str | Prefer | Add | Remove
+        )
+        for effect in list(result) if several else [result]:  # type: ignore[call-overload]
+            if isinstance(effect, Add | Remove):
+                _make(context, ACCEPTABLE if isinstance(effect, Add) else REJECT, *effect)
+            elif effect is not None:
+                operator, kind, referent = self._preference(effect, arguments)
+                _make(context, kind, arguments[0], "operator", operator, referent)
+
+    def _preference(self, effect: Any, arguments: list[Symbol]) -> Prefer:
+        if not isinstance(effect, Prefer):
+            if "o" not in self.variables:
+                raise CogarchError(f"{effect!r} is for no operator: bind <o>, or return a Prefer")
+            effect = Prefer(arguments[self.variables.index("o")], effect)
+        operator, kind, referent = effect
+        if not isinstance(kind, str):
+            if isinstance(_symbol(kind), str | Identifier):
+                raise CogarchError(f"{kind!r} is no preference: give a word, a number or None")
+            return Prefer(operator, INDIFFERENT, kind)
+        kinds = (UNARY if referent is None else BINARY).values()
+        if kind not in kinds:
+            arity = "of one operator" if referent is None else "between two operators"
+            raise CogarchError(f"{kind!r} is no preference {arity}: {nearest(kind, kinds)}")
+        return Prefer(operator, kind, referent)
+
+
+def _make(
+    context: Context, kind: str, subject: Any, attribute: Any, value: Any, referent: Any = None
+) -> None:
+    if not isinstance(subject, Identifier):
+        raise CogarchError(f"{subject!r} is not an identifier, so it has no attributes")
+    made = context.new_object(subject, str(attribute)) if isinstance(value, Mapping) else value
+    other = None if referent is None else _symbol(referent)
+    context.prefer(kind, subject, _symbol(attribute), _symbol(made), other)
+    for pair in value.items() if isinstance(value, Mapping) else ():
+        _make(context, ACCEPTABLE, made, *pair)
+
+
+def _value(symbol: Symbol) -> object:
+    return symbol.value if isinstance(symbol, Real) else symbol
+
+
+def _symbol(value: Any) -> Symbol:
+    """A bool becomes a word, as it does in a percept."""
+    plain = value.item() if hasattr(value, "dtype") else value
+    return str(plain).lower() if isinstance(plain, bool) else as_symbol(plain)
+
+
+def _hyphenated(name: str) -> str:
+    return name.strip("_").replace("_", "-")
+
+
+def _place(action: Callable[..., object]) -> Place:
+    code = inspect.unwrap(action).__code__
+    return Place(code.co_filename, code.co_firstlineno, 0)
+
+
+def _left_side(name: str, conditions: str, action: Callable[..., object]) -> Production:
+    """Return a production that has the conditions, and no action yet."""
+    if conditions.strip()[:1] in ("", "^"):
+        for parameter in inspect.signature(action).parameters:
+            word = _hyphenated(parameter)
+            if not any(f"<{v}>" in f"<s> <o> {conditions}" for v in (parameter, word)):
+                conditions += f" ^{word} <{word}>"
+        tests = f"(<o> {conditions})" if conditions.strip() else ""
+        conditions = f"(state <s> ^operator <o> +) {tests}"
+    place = _place(action)
+    try:
+        [rule] = parse(f"sp {{{show_symbol(name)}\n{conditions}\n-->}}", f"<conditions of {name}>")
+    except SourceError as error:
+        error.add_note(f"declared at {place.file}:{place.line}")
+        raise
+    return rule._replace(place=place, documentation=inspect.getdoc(action) or "")
+
+
+def _variables(rule: Production, action: Callable[..., object]) -> tuple[str, ...]:
+    positive, place = checks.positive(list(rule.conditions)), _place(action)
+    bound = sorted(name for name in checks.variables_bound(positive) if name[:1] not in ("", "#"))
+    names = bound_by(min(positive, key=lambda condition: not condition.state).identifier)[:1]
+    for parameter in inspect.signature(action).parameters:
+        name = parameter if parameter in bound else _hyphenated(parameter)
+        if name not in bound:
+            cause = f"{rule.name} takes {parameter}, but no positive condition binds <{name}>"
+            raise SourceError(cause, *place, hint=nearest(name, bound))
+        names.append(name)
+    return (*names, "o") if "o" in bound else tuple(names)
