@@ -99,13 +99,12 @@ class Boosted:
             drawn = np.flatnonzero(random.random(len(cases)) < chance)
             weights = np.abs(force[drawn]) / chance[drawn]
             tree = inducer(self.tree)(coding, drawn, force[drawn] > 0, weights, leaves)
-            if len(tree.regions) == 1:
-                break
             leaf = tree.leaves()
             size = max(tree.regions) + 1
             pulls = np.bincount(leaf, force, size)
             steps = pulls / (np.bincount(leaf, curvature, size) + (PRIOR / 10 if few else PRIOR))
             numbers = np.clip(self.rate * steps, -LARGEST_NUMBER, LARGEST_NUMBER).round(3)
+            numbers *= len(tree.regions) > 1  # a lone leaf says the same of every option
             sums += numbers[leaf]
             gains = pulls * numbers / len(cases)
             grown.append(

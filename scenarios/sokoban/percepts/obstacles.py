@@ -24,10 +24,15 @@ def routes(neighbours: Array, content: Array, solid: Int, marks: Array, queue: A
     while head < tail:
         cell, head = queue[head], head + 1
         for direction in range(4):
-            box = neighbours[cell, direction]
-            if marks[box] == 0 and WALL < content[neighbours[box, direction]] < solid:
-                marks[box] = marks[cell] + 1 if content[box] != WALL else 0
-                if WALL < content[box] < solid:
+            box, pushes = neighbours[cell, direction], marks[cell] + 1
+            stand = neighbours[box, direction]
+            if content[stand] >= solid > content[box] > WALL:
+                # A box is not in its own way: it can go two cells on, from where it stands.
+                box, stand, pushes = stand, neighbours[stand, direction], pushes + 1
+            room = content[box] != WALL and WALL < content[stand] < solid
+            if room and not 0 < marks[box] <= pushes:
+                marks[box] = pushes
+                if content[box] < solid:
                     queue[tail], tail = box, tail + 1
 
 

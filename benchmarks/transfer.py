@@ -1,0 +1,170 @@
+"""Rules learned on Boxoban's training levels, frozen and tried on levels that they never saw.
+
+Run `python -m benchmarks.transfer LEVELS [--festival BINARY] [--keep FOLDER] [--only PART ...]`.
+LEVELS holds `boxoban/` and `collections/`. With `--keep`, knowledge that is there is used again.
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from benchmarks.commands import COGARCH, run, solve, table
+from cogarch import Agent, Sweep
+from memories.option_matcher import OptionMatcher
+from scenarios.sokoban import Sokoban, read_levels
+from tests.scenarios.sokoban.checker import solves
+
+PERCEPTS = ("informed", "local")
+UNSEEN = {"unfiltered": "unfiltered/valid", "medium": "medium/valid", "hard": "hard"}
+COLLECTIONS = {"Microban.txt": 1_000_000, "Sasquatch.txt": 50_000, "Original.xsb": 50_000}
+
+
+def checked(file: Path, *options: object) -> list[dict[str, Any]]:
+    """Solve the levels in `file`, and have the independent checker replay each solution."""
+    results = solve(file, *options).objects()
+    for level, result in zip(read_levels(file), results, strict=True):
+        if result["solved"] and not solves(level.board, result["solution"]):
+            raise AssertionError(f"the solution of {level.title} is wrong")
+    return results
+
+
+def mean(results: list[dict[str, Any]], key: str = "expanded") -> float:
+    return fmean(result[key] for result in results)
+
+
+def pushes(result: dict[str, Any]) -> int:
+    return sum(map(str.isupper, result["solution"]))
+
+
+def from_nothing(levels: Path, _: Path) -> None:
+    file, rows = levels / "boxoban/unfiltered/valid/000.txt", []
+    blind = mean(checked(file, "--frozen")[-200:])
+    for percepts in PERCEPTS:
+        timed = solve(file, "--percepts", percepts)
+        results = checked(file, "--percepts", percepts)
+        solved, last = sum(result["solved"] for result in results), mean(results[-200:])
+        rows.append(
+            [
+                percepts,
+                solved,
+                f"{timed.seconds:.0f} s",
+                f"{last:,.0f}",
+                f"{blind:,.0f}",
+                f"{blind / last:.0f}",
+            ]
+        )
+    table(
+        ["Percepts", "Solved", "Time", "Expanded, last 200", "With no rules", "Times fewer"], rows
+    )
+
+
+def train(levels: Path, folder: Path) -> None:
+    folders, rows = [levels / f"boxoban/{kind}/train" for kind in ("unfiltered", "medium")], []
+    for percepts in PERCEPTS:
+        knowledge = folder / f"{percepts}.zip"
+        if not knowledge.exists():
+            timed = solve(*folders, "--percepts", percepts, "--save", knowledge)
+            rules = len(run(*COGARCH, "rules", knowledge, "--json").objects())
+            cost = f"{timed.seconds:.0f} s", f"{timed.megabytes:,.0f} MB"
+            size = f"{knowledge.stat().st_size / 1e6:.0f} MB"
+            rows.append([percepts, f"{len(timed.objects()):,}", *cost, f"{rules:,}", size])
+    table(["Percepts", "Levels", "Time", "Memory", "Rules", "File"], rows)
+
+
+def unseen(levels: Path, folder: Path) -> None:
+    rows = []
+    for name, place in UNSEEN.items():
+        file = levels / "boxoban" / place / "000.txt"
+        shortest = checked(file, "--frozen")  # with no rules it is breadth first
+        rows.append(
+            [name, "no rules", sum(r["solved"] for r in shortest), f"{mean(shortest):,.0f}", "", ""]
+        )
+        for percepts in PERCEPTS:
+            results = checked(file, "--frozen", "--load", folder / f"{percepts}.zip")
+            extra = fmean(pushes(a) / pushes(b) - 1 for a, b in zip(results, shortest, strict=True))
+            alone = fmean(result["impasses"] == 0 for result in results)
+            solved = sum(result["solved"] for result in results)
+            rows.append(
+                [name, percepts, solved, f"{mean(results):,.0f}", f"{alone:.0%}", f"{extra:.1%}"]
+            )
+    table(["Levels", "Percepts", "Solved", "Expanded", "By rules alone", "Extra pushes"], rows)
+
+
+def collections(levels: Path, folder: Path) -> None:
+    rows = []
+    for name, budget in COLLECTIONS.items():
+        rows.append([name, f"{budget:,}"])
+        for percepts in PERCEPTS:
+            options = "--frozen", "--load", folder / f"{percepts}.zip", "--budget", budget
+            results = checked(levels / "collections" / name, *options)
+            rows[-1].append(f"{sum(result['solved'] for result in results)} of {len(results)}")
+    table(["Levels", "States each", *PERCEPTS], rows)
+
+
+def losing_pushes(levels: Path, folder: Path) -> None:
+    """Judge the first 20 rules by every push from the states on the agent's solutions."""
+    agent = Agent.load(folder / "local.zip", frozen=True)
+    first = [rule.shape for rule in agent.rules if "worst" in rule.shape.preferences][:20]
+    matcher, rows = OptionMatcher(first, agent.percepts), []
+    exhaustive = Agent(frozen=True, learner=Sweep(converge=True))
+    for name, place in UNSEEN.items():
+        losing, covered = [], []
+        for level in read_levels(levels / "boxoban" / place)[:200]:
+            world = Sokoban(level.board, "local")
+            states = np.concatenate([step.state for step in agent.solve(world).steps])
+            exhaustive.solve(world)
+            space, q = exhaustive.body.planner.space, exhaustive.body.planner.learned.q
+            keys = space.states[:, : world.key_size]
+            for state in states:
+                node = int((keys == state[: world.key_size]).all(axis=1).argmax())
+                losing += (q[space.edges_of(node)] == 0).tolist()
+            covered += (
+                matcher.tally(world.perceive(states, world.options(states)))[1] > 0
+            ).tolist()
+        right = np.logical_and(losing, covered).sum()
+        longest = max(len(rule.conditions) for rule in first)
+        shares = f"{right / sum(losing):.1%}", f"{right / sum(covered):.2%}"
+        rows.append([name, len(first), longest, f"{sum(losing):,}", *shares])
+    table(["Levels", "Rules", "Most conditions", "Losing pushes", "Covered", "Right"], rows)
+
+
+def against_festival(levels: Path, folder: Path, binary: Path) -> None:
+    file, rows = levels / "boxoban/hard/000.txt", []
+    theirs = run(binary, file.resolve(), "-cores", 1, "-out_dir", folder, folder=folder)
+    solved = (folder / "solutions.sok").read_text().count("Solution")
+    rows.append(["Festival 3.1", solved, f"{theirs.seconds:.1f} s", f"{theirs.cpu:.1f} s", ""])
+    for percepts in PERCEPTS:
+        ours = solve(file, "--frozen", "--load", folder / f"{percepts}.zip")
+        solved, times = sum(r["solved"] for r in ours.objects()), (ours.seconds, ours.cpu)
+        rows.append(
+            [percepts, solved, *(f"{t:.1f} s" for t in times), f"{ours.cpu / theirs.cpu:.2f}"]
+        )
+    table(["1,000 hard levels", "Solved", "Time", "CPU time", "Share of Festival's"], rows)
+
+
+PARTS = {part.__name__: part for part in (from_nothing, train, unseen, losing_pushes, collections)}
+
+
+def main() -> None:
+    """Print a table for each part."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("levels", type=Path)
+    parser.add_argument("--festival", type=Path, help="a Festival binary")
+    parser.add_argument("--keep", type=Path, help="a folder for the knowledge files")
+    parser.add_argument("--only", nargs="*", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (arguments.keep or Path(temporary)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in arguments.only:
+            PARTS[name](arguments.levels, folder)
+        if arguments.festival:
+            against_festival(arguments.levels, folder, arguments.festival.resolve())
+
+
+if __name__ == "__main__":
+    main()
