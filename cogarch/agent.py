@@ -180,6 +180,17 @@ class Agent:
         self.plugins = [*(other for other in self.plugins if other != plugin), plugin]
         self._rules_changed()
 
+    def remove_plugin(self, source: PluginSource) -> None:
+        """Excise the productions of a plug-in, and forget it. Its functions stay."""
+        plugin = load_plugin(source)
+        if plugin not in self.plugins:
+            raise CogarchError(f"the agent does not have the plug-in {plugin.name}")
+        theirs = {rule.name for rule in plugin.program(self.engine.functions).rules}
+        for rule in self.rulebook.written():
+            if rule.name in theirs:
+                self.excise(rule.name)
+        self.plugins.remove(plugin)
+
     def excise(self, name: str) -> None:
         """Remove a written or learned rule."""
         self.rulebook.excise(name)

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from cogarch.learning.rules import LearnedRule
-from cogarch.plugins import find, names
+from cogarch.plugins import Plugin, find, names
 from memories.option_rules import OptionRule
 from memories.percepts import Percepts
 from memories.productions import BEST, WORST
 
 
-def describe(rule: LearnedRule, percepts: Percepts) -> str:
+def describe(rule: LearnedRule, percepts: Percepts, plugins: Sequence[Plugin] = ()) -> str:
     """Return the rule with its evidence and its repairs, beside its world's diagram of it."""
-    shape, draw = rule.shape, _diagram(percepts.name.partition("/")[0])
+    shape, draw = rule.shape, _diagram(percepts.name.partition("/")[0], *plugins)
     evidence = "given by you"
     if not rule.planted:
         evidence = f"right in {rule.right:,} of {rule.covered:,} cases"
@@ -36,6 +36,6 @@ def _meaning(shape: OptionRule | None) -> str:
     return "speaks for an option" if (shape.number or 0) > 0 else "speaks against an option"
 
 
-@functools.cache
-def _diagram(world: str) -> Callable[[OptionRule, Percepts], str] | None:
-    return find("diagrams", world) if world in names("diagrams") else None
+@functools.lru_cache(maxsize=4)
+def _diagram(world: str, *plugins: Plugin) -> Callable[[OptionRule, Percepts], str] | None:
+    return find("diagrams", world, plugins) if world in names("diagrams", plugins) else None

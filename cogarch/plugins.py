@@ -9,19 +9,20 @@ import hashlib
 import importlib.util
 import os
 import sys
-import traceback
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from cogarch.errors import CogarchError, SourceError, nearest
+from cogarch.errors import CogarchError, nearest
 from cogarch.functions import Function
-from cogarch.language import Program, read_program, read_text
+from cogarch.language import Program, load, read_program, read_text
 from cogarch.python_rules import Declared, declared
+
+if TYPE_CHECKING:
+    from cogarch.engine import Engine
 
 KINDS = ("worlds", "percepts", "learners", "compilers", "diagrams")
 PluginSource: TypeAlias = "Plugin | str | os.PathLike[str] | ModuleType | Callable[..., object]"
@@ -62,6 +63,11 @@ class Plugin:
         return bool(self.rules or "percepts" in self.parts) or any(
             name in called for name in self.functions
         )
+
+    def install(self, engine: Engine) -> None:
+        """Give its productions and functions to an engine that has no agent."""
+        load(engine, self.program(engine.functions))
+        engine.functions.update(self.functions)
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self.source:
@@ -122,32 +128,6 @@ def names(kind: str, plugins: Sequence[Plugin] = ()) -> list[str]:
     return sorted({*entry_points(group=f"cogarch.{kind}").names, *given})
 
 
-@contextmanager
-def blaming(files: Iterable[str]) -> Iterator[None]:
-    """For commands: turn an exception from a user's `files` into an error that gives the line."""
-    places = [Path(file) for file in files if file]
-    places = [place.parent if place.name == "__init__.py" else place for place in places]
-    try:
-        yield
-    except (CogarchError, BrokenPipeError):
-        raise
-    except Exception as error:
-        cause, frames = type(error).__name__, traceback.extract_tb(error.__traceback__)
-        theirs = [f for f in frames if any(map(Path(f.filename).is_relative_to, places))]
-        if isinstance(error, SyntaxError) and error.filename:
-            place = error.filename, error.lineno or 0, error.offset or 0
-            text = (error.text or "").rstrip()
-            raise SourceError(f"{cause}: {error.msg}", *place, text) from error
-        if not theirs:
-            raise
-        last = theirs[-1]
-        place = last.filename, last.lineno or 0, 0
-        blamed = SourceError(f"{cause}: {error}", *place, last.line or "")
-        for note in getattr(error, "__notes__", ()):
-            blamed.add_note(note)
-        raise blamed from error
-
-
 def _plugin(offer: Any, name: str, source: str) -> Plugin:
     if one := declared(offer):
         return Plugin(one.name, source, offer.__code__.co_filename, (one,))
@@ -180,8 +160,7 @@ def _import_name(name: str) -> object:
         if files := [f"{name}.py"] * Path(f"{name}.py").is_file() or installed:
             hint = nearest(name, files)
         raise PluginError(f"there is no plug-in or module {name!r}: {hint}")
-    with blaming([spec.origin or ""]):
-        return importlib.import_module(name)
+    return importlib.import_module(name)
 
 
 def _import_file(path: Path, given: str) -> ModuleType:
@@ -195,8 +174,7 @@ def _import_file(path: Path, given: str) -> ModuleType:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     sys.path.append(str(path.parent))  # so that it can import the files beside it, as a script can
     try:
-        with blaming([str(path)]):
-            spec.loader.exec_module(module)
+        spec.loader.exec_module(module)
     except BaseException:
         del sys.modules[name]
         raise

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 import os
+import signal
+import threading
 import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cogarch.errors import CogarchError
+from cogarch.errors import CogarchError, LearningWarning
 from cogarch.files import AnyPath, check_writable
 
 if TYPE_CHECKING:
@@ -17,7 +22,14 @@ INTERVAL = 60.0  # seconds between saves
 
 
 class Saver:
-    """Checks at once that `path` can be written, and that it is new or else the file `loaded`."""
+    """Checks at once that `path` can be written, and that it is new or else the file `loaded`.
+
+    >>> from cogarch import Agent
+    >>> Saver("known.zip").save(Agent())
+    >>> Saver("known.zip")
+    Traceback (most recent call last):
+    cogarch.errors.CogarchError: known.zip holds something that this run did not load: ...
+    """
 
     def __init__(
         self, path: AnyPath, loaded: AnyPath | None = None, overwrite: bool = False
@@ -33,21 +45,44 @@ class Saver:
 
     def save(self, agent: Agent) -> None:
         """Save now. If another process has written the file meanwhile, go beside it and say so."""
-        meant = self.path
         if self._stamp_now() not in (self._stamp, None):
-            self.path = meant.with_name(f"{meant.stem}-{os.getpid()}{meant.suffix}")
-        agent.save(self.path)
-        self._stamp, self._due = self._stamp_now(), time.monotonic() + INTERVAL
-        if self.path != meant:
-            raise CogarchError(
-                f"{meant} was changed by someone else; this run saved to {self.path}"
-            )
+            meant, self.path = self.path, self.path.with_stem(f"{self.path.stem}-{os.getpid()}")
+            _warn(f"{meant} was changed by someone else, so this run saves to {self.path}")
+        self._due = time.monotonic() + INTERVAL
+        with _undisturbed():
+            agent.save(self.path)
+            self._stamp = self._stamp_now()
 
     def save_if_due(self, agent: Agent) -> None:
-        """Save if a minute has passed since the last time."""
+        """Save if a minute has passed. A failure only warns: the disk may have room by the end."""
         if time.monotonic() > self._due:
-            self.save(agent)
+            try:
+                self.save(agent)
+            except OSError as error:
+                _warn(f"{self.path} could not be saved, and will be tried again: {error.strerror}")
 
-    def _stamp_now(self) -> tuple[int, int] | None:
+    def _stamp_now(self) -> tuple[int, int, int] | None:
         status = self.path.stat() if self.path.is_file() else None
-        return (status.st_mtime_ns, status.st_size) if status and status.st_size else None
+        if status is None or not status.st_size:
+            return None
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+
+def _warn(text: str) -> None:
+    warnings.warn(text, LearningWarning, stacklevel=3)
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Make Ctrl-C wait for the block, or it would cost all that was learned since the last save."""
+    usual, pressed = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or usual is None:
+        yield
+        return
+    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)

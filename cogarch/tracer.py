@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from cogarch.engine import Engine
@@ -22,11 +22,21 @@ ENDINGS = {
 
 
 def loaded(
-    path: AnyPath, write: Callable[[str], object], seed: int | None = None, choice: str = "soar"
+    path: AnyPath,
+    write: Callable[[str], object],
+    seed: int | None = None,
+    choice: str = "soar",
+    plugins: Sequence[str] = (),
+    rules: Sequence[AnyPath] = (),
 ) -> Engine:
-    """Return an engine that holds the program. A `seed` overrides the program's `srand`."""
+    """Return an engine with the `plugins`, the program, then more `rules`. `seed` beats `srand`."""
     engine = Engine(choice=choice, write=write)
-    load(engine, read_program(path))
+    for source in plugins:
+        from cogarch.plugins import load_plugin
+
+        load_plugin(source).install(engine)
+    for file in (path, *rules):
+        load(engine, read_program(file, engine.functions))
     if seed is not None:
         engine.seed(seed)
     return engine

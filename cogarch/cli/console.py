@@ -66,6 +66,11 @@ def warn(message: str) -> None:
     err.print(message, soft_wrap=True)
 
 
+def warn_written(text: str) -> None:
+    """Print what a rule writes on standard error, where it cannot mix with results."""
+    warn(text.rstrip("\n"))
+
+
 def progress() -> "Progress":
     """Return a rich progress display on standard error. It shows only on a terminal.
 

@@ -6,21 +6,26 @@ A sub-command is a function or a cyclopts `App`, named in the entry-point group
 
 import io
 import os
+import signal
 import sys
+import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
+from types import FrameType
 
 from cyclopts import App, Parameter
 
+from cogarch.blame import blaming
 from cogarch.cli.compiling import announce_compiling
 from cogarch.cli.console import warn
 from cogarch.errors import CogarchError
 
 BAD_INPUT = 2
-INTERRUPTED = 130  # what shells report for SIGINT
-CLOSED_PIPE = 141  # and for SIGPIPE
+SIGNALLED = 128  # shells add the signal's number to this
+CLOSED_PIPE = 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -32,11 +37,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for titles on an ASCII terminal
+    stops = [signal.SIGINT]
     try:
-        status = run(list(sys.argv[1:] if arguments is None else arguments))
+        with ending_gently(stops):
+            status = run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
     except KeyboardInterrupt:
-        return INTERRUPTED
+        return SIGNALLED + stops[-1]
     except BrokenPipeError:
         # Python flushes standard output again as it exits, and would complain then.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -47,11 +54,32 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return status
 
 
+@contextmanager
+def ending_gently(stops: list[signal.Signals]) -> Iterator[None]:
+    """Take `kill` and a closed terminal as Ctrl-C, so that work is saved. Note them in `stops`."""
+
+    def as_ctrl_c(number: int, frame: FrameType | None) -> None:
+        stops.append(signal.Signals(number))
+        handler = signal.getsignal(signal.SIGINT)  # the engine's, or a save's, makes it wait
+        (handler if callable(handler) else signal.default_int_handler)(number, frame)
+
+    named = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
+    taken = [each for each in named if signal.getsignal(each) == signal.SIG_DFL]  # not under nohup
+    taken = taken if threading.current_thread() is threading.main_thread() else []
+    for each in taken:
+        signal.signal(each, as_ctrl_c)
+    try:
+        yield
+    finally:
+        for each in taken:
+            signal.signal(each, signal.SIG_DFL)
+
+
 def run(arguments: list[str]) -> int:
     """Parse `arguments` and call the sub-command that they name."""
     app = build_app(arguments[0] if arguments else "--help")
     try:
-        with announce_compiling(), warnings.catch_warnings():
+        with blaming(), announce_compiling(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: warn(f"warning: {message}")
             status = app(arguments, result_action="return_value")
     except SystemExit as stop:  # how cyclopts ends after a usage error

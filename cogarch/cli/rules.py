@@ -3,11 +3,16 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter, validators
 
 from cogarch.cli.console import say, warn
+from cogarch.errors import CogarchError
+
+if TYPE_CHECKING:
+    from cogarch.plugins import Plugin
+    from memories.productions import Production
 
 SCREENFUL = 12
 
@@ -18,6 +23,8 @@ def rules(
     *,
     top: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
     soar: Annotated[bool, Parameter(negative=())] = False,
+    rules: tuple[Path, ...] = (),
+    plugin: tuple[str, ...] = (),
     repairs: Annotated[bool, Parameter(negative=())] = False,
     as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
 ) -> None:
@@ -31,6 +38,10 @@ def rules(
         How many to list. By default 12 on a terminal, and all of them elsewhere.
     soar
         Print them all as a file that Soar 9.6.5 loads.
+    rules
+        With --soar, a file of your own productions to print too. May be repeated.
+    plugin
+        A plug-in, for its diagrams and, with --soar, its productions. May be repeated.
     repairs
         List what repair has done to rules, and why.
     as_json
@@ -39,10 +50,15 @@ def rules(
     from cogarch import Knowledge, to_soar
     from cogarch.learning.rules import ranked
     from cogarch.listing import describe
+    from cogarch.plugins import load_plugin, missing
 
-    known = Knowledge.read(knowledge)
+    if rules and not soar:
+        raise CogarchError("--rules needs --soar: only learned rules are listed")
+    known, plugins = Knowledge.read(knowledge), [load_plugin(source) for source in plugin]
+    if absent := missing(known.plugins, plugins):
+        warn(f"warning: {knowledge} was made with plug-ins that are missing: {', '.join(absent)}")
     if soar:
-        print(to_soar(known))
+        print(to_soar(known, _written(plugins, rules)))
         return
     if repairs:
         say("\n".join(f"{name}: {why}" for name, why in known.repairs) or "Nothing was repaired.")
@@ -59,6 +75,15 @@ def rules(
                 json.dumps({"name": rule.name, "rule": str(rule), **evidence, "example": example})
             )
         else:
-            say(describe(rule, known.percepts) + "\n")
+            say(describe(rule, known.percepts, plugins) + "\n")
     if len(listed) < len(known.rules) or not listed:
         warn(f"{len(listed):,} of {len(known.rules):,} rules" + "; --top shows more" * bool(listed))
+
+
+def _written(plugins: list["Plugin"], files: tuple[Path, ...]) -> list["Production"]:
+    from cogarch import Agent
+
+    agent = Agent(plugins=plugins)
+    for file in files:
+        agent.add_rules(file)
+    return agent.rulebook.written()

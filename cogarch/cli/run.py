@@ -3,6 +3,7 @@
 import sys
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -25,6 +26,8 @@ def run(
     /,
     *,
     decisions: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+    rules: tuple[Path, ...] = (),
+    plugin: tuple[str, ...] = (),
     seed: int | None = None,
     choice: Literal["soar", "portable"] = "soar",
     as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
@@ -41,6 +44,10 @@ def run(
         The program. `-` is standard input.
     decisions
         Stop after so many decisions; 0 only loads. By default, no limit (with --json, 1000).
+    rules
+        A file of further productions, loaded after the program. May be repeated.
+    plugin
+        A .py file or a module, with productions or functions in Python. May be repeated.
     seed
         For random choices. By default, the program's srand, or else 1.
     choice
@@ -57,7 +64,7 @@ def run(
         With --learn, write what was learned to this file, as Soar rules.
     """
     from cogarch.engine import Engine
-    from cogarch.tracer import Record, Transcript
+    from cogarch.tracer import Record, Transcript, loaded
 
     if (failure or save) and not learn:
         raise CogarchError(f"--{'save' if save else 'failure'} needs --learn")
@@ -65,7 +72,7 @@ def run(
         check_replaceable(save)
     tracer = (Record if as_json else Transcript)(lambda text: sys.stdout.write(printable(text)))
     try:
-        engine = load_and_warn(file, tracer.write, seed, choice)
+        engine = load_and_warn(partial(loaded, file, tracer.write, seed, choice, plugin, rules))
     except SourceError:
         if as_json:
             tracer.finish(Engine(), "load-error")
@@ -97,12 +104,8 @@ def run(
     return 0 if engine.halted and engine.called != "failed" else 1
 
 
-def load_and_warn(
-    file: Path, write: Callable[[str], object], seed: int | None, choice: str
-) -> "Engine":
+def load_and_warn(load: Callable[[], "Engine"]) -> "Engine":
     """Load the program. Its warnings, now and as it runs, go to standard error, once each."""
-    from cogarch.tracer import loaded
-
     given: set[str] = set()
 
     def warn_once(text: str) -> None:
@@ -113,7 +116,7 @@ def load_and_warn(
 
     with warnings.catch_warnings(action="always", category=SourceWarning):
         warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
-        engine = loaded(file, write, seed, choice)
+        engine = load()
     engine.listen("on_warning", warn_once)
     return engine
 

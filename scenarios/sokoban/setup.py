@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cogarch import Agent, Bound, CogarchError, Episode, Rewards
-from cogarch.cli.console import warn
+from cogarch.blame import blaming
+from cogarch.cli.console import warn_written
+from cogarch.plugins import Plugin
 from scenarios.sokoban.board import Board, parse_level
 from scenarios.sokoban.levels import Level
 from scenarios.sokoban.percepts import senses_named
@@ -57,6 +59,7 @@ class Setup:
     rules: tuple[Path, ...] = ()
     rehearse: bool = True
     repair: bool = True
+    plugins: tuple[Plugin, ...] = ()
 
     def start(self) -> tuple[Agent, Setup]:
         """Return the agent, and these settings with `percepts` and `moves` settled."""
@@ -72,7 +75,8 @@ class Setup:
             "rehearse": self.rehearse,
             "frozen": self.frozen,
             "seed": self.seed,
-            "write": lambda text: warn(text.rstrip("\n")),
+            "write": warn_written,
+            "plugins": self.plugins,
         }
         agent = Agent(**settings) if self.load is None else Agent.load(self.load, **settings)
         percepts = self.percepts or ("coordinates" if paper else None)
@@ -81,18 +85,19 @@ class Setup:
             _, operators, known = agent.percepts.name.split("/", 2)
             percepts, moves = percepts or known, operators == "moves" if moves is None else moves
         settled = replace(self, percepts=percepts or "informed", moves=bool(moves))
-        senses_named(settled.percepts or "")
+        if self.percepts:
+            senses_named(self.percepts, *self.plugins)
         try:
             agent.attach(settled.world(PAPER_BOARDS[0]))  # so that a misfit shows before any work
         except CogarchError as error:
-            raise CogarchError(f"{self.load}: {error}") from None
+            raise (CogarchError(f"{self.load}: {error}") if self.load else error) from None
         for file in self.rules:
             agent.add_rules(file)
         return agent, settled
 
     def world(self, board: Board) -> Sokoban:
         """Return `board` as a world."""
-        return Sokoban(board, self.percepts or "informed", bool(self.moves))
+        return Sokoban(board, self.percepts or "informed", bool(self.moves), self.plugins)
 
     def play(self, agent: Agent, level: Level) -> tuple[Result, Episode | None]:
         """Have `agent` play `level`."""
@@ -119,4 +124,5 @@ _started = functools.lru_cache(maxsize=1)(Setup.start)
 
 
 def _play(setup: Setup, level: Level) -> Result:
-    return setup.play(_started(setup)[0], level)[0]
+    with blaming():  # here, since a traceback does not leave its process
+        return setup.play(_started(setup)[0], level)[0]

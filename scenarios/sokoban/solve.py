@@ -37,6 +37,7 @@ def solve(
     moves: Annotated[bool | None, Parameter(negative="--pushes")] = None,
     preset: Literal["paper"] | None = None,
     rules: list[Path] | None = None,
+    plugin: list[str] | None = None,
     rehearse: bool = True,
     repair: bool = True,
     level: list[str] | None = None,
@@ -73,6 +74,8 @@ def solve(
         As in the paper: single moves, `coordinates`, `q-learning`, and its trees.
     rules
         A file of your own productions. May be repeated.
+    plugin
+        A .py file or a module, with productions, percepts or other parts. May be repeated.
     rehearse
         Check advice in a problem space before acting on it.
     repair
@@ -99,11 +102,13 @@ def solve(
     levels = pick(read_levels(*files), level or ())
     _check_outputs(files, load, save, solutions)
     from cogarch import Saver
+    from cogarch.plugins import load_plugin
     from scenarios.sokoban.setup import Setup
 
     saver = Saver(save, load, overwrite) if save else None
     chosen = load, frozen, learner, compiler, percepts, moves, preset, budget, seed
-    agent, setup = Setup(*chosen, tuple(rules or ()), rehearse, repair).start()
+    plugins = tuple(map(load_plugin, plugin or ()))
+    agent, setup = Setup(*chosen, tuple(rules or ()), rehearse, repair, plugins).start()
     if trace:
         agent.listen("after_problem", lambda episode: (warn if as_json else say)(episode.trace()))
     played = (
@@ -128,7 +133,7 @@ def solve(
             )
     if not as_json:
         _summarise(results, time.perf_counter() - began)
-        say(f"{len(agent.rules):,} learned rules" + (f", saved in {save}." if save else "."))
+        say(f"{len(agent.rules):,} learned rules" + (f", saved in {saver.path}." if saver else "."))
     return 0 if all(result.solved for result in results) else 1
 
 

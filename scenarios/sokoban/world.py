@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cogarch.plugins import Plugin
 from cogarch.world import BatchWorld, Offer, Options, Rows, States, Subgoal, Successors
 from scenarios.sokoban import kernel
 from scenarios.sokoban.board import Board, Cell, parse_level
@@ -29,7 +30,7 @@ class Action(NamedTuple):
 class Sokoban(BatchWorld):
     """One level. Operators are pushes, with the walks filled in, or else single `moves`.
 
-    `percepts` is a name (`informed`, `local`, `coordinates`, or a plug-in's), or a list of senses.
+    `percepts` is a name (`informed`, `local`, `coordinates`, or one of `plugins`), or a list of senses.
 
     >>> from cogarch import Agent
     >>> world = Sokoban("#@ $ .#")
@@ -38,11 +39,17 @@ class Sokoban(BatchWorld):
     """
 
     def __init__(
-        self, board: Board | str, percepts: str | Sequence[Sense] = "informed", moves: bool = False
+        self,
+        board: Board | str,
+        percepts: str | Sequence[Sense] = "informed",
+        moves: bool = False,
+        plugins: Sequence[Plugin] = (),
     ) -> None:
         self.maze = Maze(parse_level(board) if isinstance(board, str) else board)
         self.moves = moves
-        self.senses = senses_named(percepts) if isinstance(percepts, str) else tuple(percepts)
+        self.senses = (
+            senses_named(percepts, *plugins) if isinstance(percepts, str) else tuple(percepts)
+        )
         self.senses += (PURSUED,) if moves else ()
         self.percepts = percepts_of(
             self.senses, percepts if isinstance(percepts, str) else "", moves

@@ -3,7 +3,7 @@
 import functools
 
 from cogarch.errors import CogarchError
-from cogarch.plugins import find
+from cogarch.plugins import Plugin, find
 from cogarch.world import Percepts
 from scenarios.sokoban.percepts.coordinates import Coordinates
 from scenarios.sokoban.percepts.informed import Informed
@@ -18,10 +18,10 @@ COORDINATES: tuple[Sense, ...] = (Coordinates(),)
 MOST_VALUES = 255
 
 
-@functools.cache
-def senses_named(name: str) -> tuple[Sense, ...]:
+@functools.lru_cache(maxsize=16)
+def senses_named(name: str, *plugins: Plugin) -> tuple[Sense, ...]:
     """Return the set of percepts that is registered as `name`."""
-    return tuple(find("percepts", name))
+    return tuple(find("percepts", name, plugins))
 
 
 @functools.lru_cache(maxsize=16)
