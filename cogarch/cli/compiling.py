@@ -1,6 +1,8 @@
-"""Tell the user, once, that the pause is numba compiling kernels for its cache."""
+"""While numba compiles kernels for its cache: say so, once, and keep hearing Ctrl-C."""
 
+import _thread
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
@@ -14,7 +16,7 @@ NOTICE = "Compiling numerical kernels. They are kept, so later runs start at onc
 @contextmanager
 def announce_compiling() -> Iterator[None]:
     """Within the block, print `NOTICE` when a kernel is first missing from numba's cache."""
-    with ExitStack() as stack:
+    with _repeating_lost_interrupts(), ExitStack() as stack:
         if "numba" in sys.modules:
             _listen(stack)
         else:
@@ -22,6 +24,24 @@ def announce_compiling() -> Iterator[None]:
             sys.meta_path.insert(0, watcher)
             stack.callback(sys.meta_path.remove, watcher)
         yield
+
+
+@contextmanager
+def _repeating_lost_interrupts() -> Iterator[None]:
+    """Python drops a Ctrl-C that lands in a callback from C, and numba's compiler makes many."""
+    usual = sys.unraisablehook
+
+    def repeat(lost: "sys.UnraisableHookArgs") -> None:
+        if lost.exc_type is KeyboardInterrupt:
+            threading.Timer(0.05, _thread.interrupt_main).start()  # once the callback is over
+        else:
+            usual(lost)
+
+    sys.unraisablehook = repeat
+    try:
+        yield
+    finally:
+        sys.unraisablehook = usual
 
 
 class _ImportWatcher:

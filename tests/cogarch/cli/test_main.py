@@ -1,6 +1,7 @@
 """The command line as a process, with sub-commands from a plug-in made for the test."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 from cogarch.cli.compiling import NOTICE
 
 PLUG_IN = '''
-import sys, time
+import ctypes, sys, time
 from rich.table import Table
 from rich.text import Text
 from cogarch.cli.console import out, say, track
@@ -32,6 +33,13 @@ def flood(through: str):
 def wait():
     print("ready", flush=True)
     time.sleep(60)
+
+def swallow():
+    def callback():
+        raise KeyboardInterrupt
+    ctypes.CFUNCTYPE(None)(callback)()
+    for _ in range(200):
+        time.sleep(0.05)
 
 def show(text: str):
     say(text)
@@ -65,7 +73,7 @@ def two():
 
 @pytest.fixture
 def start(tmp_path):
-    names = ["status", "fail", "flood", "wait", "show", "count", "modules", "kernels", "absent"]
+    names = [*re.findall(r"^def (\w+)", PLUG_IN, re.MULTILINE), "absent"]
     commands = "".join(f"probe-{name} = probe:{name}\n" for name in names)
     (tmp_path / "probe.py").write_text(PLUG_IN)
     (tmp_path / "probe_kernels.py").write_text(KERNELS)
@@ -145,6 +153,10 @@ def test_ctrl_c_is_quiet(start):
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
         assert (process.stderr.read(), process.wait()) == ("", 130)
+
+
+def test_ctrl_c_inside_a_callback_from_c_is_not_lost(run):
+    assert run("probe-swallow") == (130, "", "")
 
 
 def test_users_text_stays_text_even_on_an_ascii_terminal(run):
