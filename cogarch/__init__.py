@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from cogarch.agent import Agent
     from cogarch.episode import Episode, Impasse, Step
     from cogarch.errors import CogarchError, LearningWarning, SourceError
+    from cogarch.experiments import Domain, Generated, Problem, Scenario, Stage, read_scenario
     from cogarch.export import to_soar
     from cogarch.knowledge import Knowledge, KnowledgeError
     from cogarch.learning.boosting import Boosted
@@ -29,7 +30,9 @@ __all__ = [
     "Bound",
     "Cases",
     "CogarchError",
+    "Domain",
     "Episode",
+    "Generated",
     "Impasse",
     "Knowledge",
     "KnowledgeError",
@@ -43,18 +46,22 @@ __all__ = [
     "PerceptTest",
     "Percepts",
     "Prefer",
+    "Problem",
     "QLearning",
     "Remove",
     "Rewards",
     "RuleCompiler",
     "Saver",
+    "Scenario",
     "SourceError",
+    "Stage",
     "Step",
     "Subgoal",
     "Sweep",
     "World",
     "function",
     "production",
+    "read_scenario",
     "to_soar",
 ]
 
@@ -63,6 +70,7 @@ _NAMES = {
     "cogarch.agent": ("Agent",),
     "cogarch.episode": ("Episode", "Impasse", "Step"),
     "cogarch.errors": ("CogarchError", "LearningWarning", "SourceError"),
+    "cogarch.experiments": ("Domain", "Generated", "Problem", "Scenario", "Stage", "read_scenario"),
     "cogarch.export": ("to_soar",),
     "cogarch.knowledge": ("Knowledge", "KnowledgeError"),
     "cogarch.learning.boosting": ("Boosted",),

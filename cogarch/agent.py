@@ -20,7 +20,7 @@ from cogarch.errors import CogarchError, LearningWarning, SourceError, SourceWar
 from cogarch.files import AnyPath
 from cogarch.functions import BUILT_IN
 from cogarch.knowledge import Knowledge, KnowledgeError
-from cogarch.language import Program, read_program, read_text
+from cogarch.language import read_rules
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.loop import Learning
 from cogarch.learning.rules import LearnedRule, RuleCompiler, ranked
@@ -151,13 +151,7 @@ class Agent:
                 raise CogarchError("a Python production cannot be advice, which must be saved")
             self.add_plugin(rules)
             return
-        functions = self.engine.functions
-        is_file = not isinstance(rules, str) or (rules.endswith(".soar") and "\n" not in rules)
-        program: Program = (
-            read_program(rules, functions=functions)
-            if is_file
-            else read_text(str(rules), functions=functions)
-        )
+        program = read_rules(rules, self.engine.functions)
         if advice:
             self.rulebook.plant([rule._replace(origin=LEARNED) for rule in program.rules])
         else:

@@ -210,3 +210,10 @@ def read_program(path: str | os.PathLike[str], functions: Functions = BUILT_IN) 
     reader = Reader(functions)
     reader.read_file(Path(path), files.read_text(path))
     return Program(reader.steps)
+
+
+def read_rules(rules: str | Path, functions: Functions = BUILT_IN) -> Program:
+    """Return the program in Soar text, or in a file: a Path, or a name that ends in .soar."""
+    if isinstance(rules, str) and (not rules.endswith(".soar") or "\n" in rules):
+        return read_text(rules, functions=functions)
+    return read_program(rules, functions)

@@ -22,7 +22,14 @@ PAPER_BOARDS = (
     parse_level("########|## # ###|##     #|#    @ #|#    $ #|#   .  #|########"),
     parse_level("########|##    ##|#     ##|# $    #|#  @   #|#.     #|########"),
 )
-PAPER_DISCOUNT = 0.9
+PAPER: dict[str, Any] = {
+    "percepts": "coordinates",
+    "moves": True,
+    "learner": "q-learning",
+    "compiler": "paper",
+    "rewards": Rewards(discount=0.9),
+    "repair": False,
+}
 
 
 class Result(NamedTuple):
@@ -66,12 +73,13 @@ class Setup:
         paper = self.preset == "paper"
         if self.preset is not None and not paper:
             raise CogarchError(f"there is no preset {self.preset!r}: the only one is paper")
+        preset = PAPER if paper else {}
         settings: dict[str, Any] = {
-            "learner": self.learner or ("q-learning" if paper else "sweep"),
-            "compiler": self.compiler or ("paper" if paper else "boosted"),
-            "rewards": Rewards(discount=PAPER_DISCOUNT) if paper else Rewards(),
+            "learner": self.learner or preset.get("learner", "sweep"),
+            "compiler": self.compiler or preset.get("compiler", "boosted"),
+            "rewards": preset.get("rewards", Rewards()),
             "bound": Bound(states=self.budget),
-            "repair": self.repair and not paper,
+            "repair": self.repair and preset.get("repair", True),
             "rehearse": self.rehearse,
             "frozen": self.frozen,
             "seed": self.seed,
@@ -79,7 +87,7 @@ class Setup:
             "plugins": self.plugins,
         }
         agent = Agent(**settings) if self.load is None else Agent.load(self.load, **settings)
-        percepts = self.percepts or ("coordinates" if paper else None)
+        percepts = self.percepts or preset.get("percepts")
         moves = True if self.moves is None and (paper or self.learner == "rgoal") else self.moves
         if agent.percepts.name.startswith("sokoban/"):
             _, operators, known = agent.percepts.name.split("/", 2)

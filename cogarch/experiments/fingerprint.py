@@ -1,0 +1,219 @@
+"""A digest of values and of the code behind them, which is the same in any process.
+
+Pickle will not do: it names a function without saying what the function does, and its bytes depend
+on the order of sets. Here the user's own code counts by what it does, with all that it refers to.
+An installed package counts by its source files, and the versions of the packages that it needs.
+"""
+
+from __future__ import annotations
+
+import copyreg
+import dataclasses
+import dis
+import functools
+import hashlib
+import importlib
+import platform
+import re
+import site
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
+from typing import Any
+
+OURS = ("cogarch", "learners", "memories", "scenarios")
+_ATOMS = (type(None), bool, int, float, complex, str, type(...))
+# Python fills these in, some of them only once a class has been used.
+_BOOKKEEPING = {
+    *("__annotations__", "__annotations_cache__", "__annotate_func__", "__dict__", "__doc__"),
+    *("__firstlineno__", "__slotnames__", "__weakref__", "_abc_impl"),
+}
+
+
+class OpaqueError(Exception):
+    """A value whose contents cannot be seen, such as an open file."""
+
+
+def fingerprint(value: object) -> str:
+    """Return a digest that changes whenever `value` might behave otherwise.
+
+    >>> fingerprint(lambda x: x + 1) == fingerprint(lambda x: x + 1) != fingerprint(lambda x: x + 2)
+    True
+    """
+    try:
+        return _Digest({}).of(value)
+    except RecursionError:
+        raise OpaqueError("it is nested too deeply") from None
+
+
+def versions(distribution: str = "cogarch") -> dict[str, str]:
+    """Return the versions of Python, of a distribution, and of all that it needs."""
+    found, waiting = {"python": f"{platform.python_version()} {platform.machine()}"}, [distribution]
+    while waiting:
+        name = waiting.pop().lower()
+        if name not in found:
+            with suppress(metadata.PackageNotFoundError):
+                installed = metadata.distribution(name)
+                found[name] = installed.version
+                needs = (need for need in installed.requires or () if "extra ==" not in need)
+                waiting += (re.split(r"[^\w.-]", need)[0] for need in needs)
+    return dict(sorted(found.items()))
+
+
+class _Digest:
+    def __init__(self, seen: dict[int, tuple[int, object]]) -> None:
+        self.hash = hashlib.sha256()
+        self.seen = seen  # the values are held, so that no id is used twice
+
+    def of(self, value: object) -> str:
+        self.add(value)
+        return self.hash.hexdigest()
+
+    def add(self, value: Any) -> None:
+        kind = type(value)
+        if kind in _ATOMS:
+            self.hash.update(f"{value!a},".encode())
+        elif kind in (bytes, bytearray):
+            self.hash.update(b"bytes %d:%b" % (len(value), value))
+        elif kind is tuple:
+            self.hash.update(b"tuple %d:" % len(value))
+            for item in value:
+                self.add(item)
+        elif kind in (set, frozenset):
+            self.add(("set", *sorted(_Digest(dict(self.seen)).of(item) for item in value)))
+        elif id(value) in self.seen:
+            self.hash.update(b"again %d," % self.seen[id(value)][0])
+        else:
+            self.seen[id(value)] = len(self.seen), value
+            self.hash.update(b"made of ")
+            self.add(_contents(value))
+
+
+def _contents(value: Any) -> tuple[object, ...]:
+    if type(value) is list:
+        return "list", *value
+    if type(value) in (dict, MappingProxyType):
+        return "dict", *value.items()
+    if isinstance(value, CodeType):
+        names = value.co_names, value.co_varnames, value.co_freevars, value.co_argcount
+        return "code", value.co_code, value.co_exceptiontable, value.co_consts, *names
+    if isinstance(value, ModuleType):
+        members = {name: part for name, part in vars(value).items() if not name.startswith("__")}
+        return "module", value.__name__, _installed(value.__name__) or members
+    if isinstance(value, type | FunctionType):
+        return _definition(value)
+    if isinstance(value, property):
+        return "property", value.fget, value.fset
+    if isinstance(value, functools.cached_property):
+        return "property", value.func
+    if isinstance(value, staticmethod | classmethod) or "__wrapped__" in _attributes(value):
+        return "wrapped", type(value), value.__wrapped__  # by a cache, or by numba
+    if dataclasses.is_dataclass(value):  # some, such as plug-ins, are pickled by name alone
+        fields = {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
+        return type(value), {**fields, **_attributes(value)}
+    return _reduced(value)
+
+
+def _attributes(value: object) -> Any:
+    return getattr(value, "__dict__", {})
+
+
+def _definition(value: type | FunctionType) -> tuple[object, ...]:
+    package = _installed(value.__module__)
+    if package and "<" not in value.__qualname__:
+        return value.__module__, value.__qualname__, package
+    if isinstance(value, type):
+        members = {name: part for name, part in vars(value).items() if name not in _BOOKKEEPING}
+        return "class", value.__name__, value.__bases__, members, _file_of(value.__module__)
+    cells = []
+    for cell in value.__closure__ or ():
+        with suppress(ValueError):  # not yet bound
+            cells.append(cell.cell_contents)
+    surroundings = value.__defaults__, value.__kwdefaults__, cells, _file_of(value.__module__)
+    return "function", value.__code__, *surroundings, *_referred_to(value, value.__code__)
+
+
+def _file_of(module: str) -> bytes:
+    """Return the file that a worker would import, which may be newer than the code at hand."""
+    file = _attributes(sys.modules.get(module)).get("__file__")
+    return (
+        Path(file).read_bytes() if file and module != "__main__" and Path(file).is_file() else b""
+    )
+
+
+def _referred_to(function: FunctionType, code: CodeType) -> Iterator[object]:
+    """Yield the globals that `code` reads, and the modules that it imports."""
+    for instruction in dis.get_instructions(code):
+        operand = instruction.argval
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+            yield function.__globals__.get(operand)
+        elif instruction.opname == "IMPORT_NAME":
+            yield _imported(operand, function.__globals__.get("__package__"))
+        elif isinstance(operand, CodeType):
+            yield from _referred_to(function, operand)
+
+
+def _imported(name: str, package: str | None) -> list[ModuleType]:
+    """Return what an import of `name` may mean, as an absolute one or a relative one."""
+    modules = []
+    for full in [name] * bool(name) + [f".{name}"] * bool(package):
+        with suppress(ImportError):
+            modules.append(importlib.import_module(full, package))
+    return modules
+
+
+def _reduced(value: Any) -> tuple[object, ...]:
+    """Return what pickle would rebuild `value` from."""
+    try:
+        reducer = copyreg.dispatch_table.get(type(value))
+        recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
+    except Exception as error:  # each class refuses in a way of its own
+        raise OpaqueError(f"it holds a {type(value).__name__}") from error
+    if isinstance(recipe, str):
+        module = getattr(value, "__module__", None)
+        return module, recipe, _installed(module)
+    return tuple(list(part) if isinstance(part, Iterator) else part for part in recipe)
+
+
+def _installed(module: str | None) -> str:
+    """Return a digest of the package that `module` belongs to; nothing if it is the user's own."""
+    package = (module or "builtins").partition(".")[0]
+    if package in sys.stdlib_module_names and not _in_users_folder(package):
+        return "python"
+    if package == "__main__" or package not in sys.modules:
+        return ""
+    return _source_of(package) if package in OURS or not _in_users_folder(package) else ""
+
+
+def _in_users_folder(package: str) -> bool:
+    if package in sys.builtin_module_names:
+        return False
+    libraries = sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
+    places = _places(package)
+    return not any(place.is_relative_to(folder) for place in places for folder in libraries)
+
+
+def _places(package: str) -> list[Path]:
+    members = _attributes(sys.modules.get(package))
+    return [Path(place) for place in members.get("__path__") or [members.get("__file__")] if place]
+
+
+@functools.cache  # like the code itself, which is read once in a process
+def _source_of(package: str) -> str:
+    if package in OURS:
+        packages, owners = [importlib.import_module(name).__name__ for name in OURS], ["cogarch"]
+    else:
+        packages, owners = [package], sorted(_owners().get(package, ()))
+    digest = hashlib.sha256(repr([versions(owner) for owner in owners]).encode())
+    for place in (place for name in packages for place in _places(name)):
+        for file in sorted([*place.rglob("*.py"), *place.rglob("*.soar")]) or [place]:
+            if file.is_file():
+                digest.update(hashlib.sha256(file.read_bytes()).digest())
+    return digest.hexdigest()
+
+
+_owners = functools.cache(metadata.packages_distributions)
