@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from cogarch.agent import Agent
+from cogarch.blame import blaming
 from cogarch.episode import Episode
 from cogarch.experiments.checking import ScenarioError, under
 from cogarch.experiments.problems import Problem
 from cogarch.experiments.settings import Variant
 from cogarch.experiments.stage import Stage
-from cogarch.plugins import Plugin, blaming
+from cogarch.plugins import Plugin
 from cogarch.world import BatchWorld, World
 
 RULES_KEPT = 100  # the most useful ones, after each stage of learning

@@ -159,13 +159,10 @@ class Scenario:
         for index, name in enumerate(names):
             if name in names[:index]:
                 raise ScenarioError(f"two stages are called {name}", ("stages", index, "name"))
-        for index, (stage, most) in enumerate(
-            zip(self.stages, self.learned_before().values(), strict=True)
-        ):
+        for index, stage in enumerate(self.stages):
+            most = self.learned_before()[stage.name]
             if not all(0 <= checkpoint <= most for checkpoint in stage.checkpoints):
-                cause = (
-                    f"checkpoints must lie from 0 to {most:,}, the problems learned from by then"
-                )
+                cause = f"checkpoints go from 0 to {most:,}, the problems learned from by then"
                 raise ScenarioError(cause, ("stages", index, "checkpoints"))
 
     def _try_out(self, name: str, run: Run) -> None:
