@@ -68,6 +68,8 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
+    __hash__ = None  # type: ignore[assignment]
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Table) and (self.columns, self.rows) == (other.columns, other.rows)
 

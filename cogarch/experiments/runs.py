@@ -6,7 +6,7 @@ import copy
 import json
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -93,7 +93,8 @@ class Run:
         return {"world": self.variant.make_world, **self.variant.settings, "stages": stages}
 
     def _blaming_plugins(self) -> AbstractContextManager[None]:
-        return blaming(plugin.file for plugin in self.plugins if plugin.source)
+        # Done where the run is played, since a traceback does not come back from a worker.
+        return blaming() if any(plugin.source for plugin in self.plugins) else nullcontext()
 
     def _agent(self) -> Agent:
         # Parts and worlds are copied, so that no run sees what another has left in them.
