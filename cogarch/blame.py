@@ -15,7 +15,7 @@ _OURS = ("cogarch", "learners", "memories", "scenarios")
 
 @contextmanager
 def blaming() -> Iterator[None]:
-    """Raise a SourceError for what comes from code that is neither ours nor an installed library."""
+    """Raise a SourceError for what comes from code that is neither ours nor a library's."""
     try:
         yield
     except (CogarchError, BrokenPipeError):

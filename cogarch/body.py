@@ -14,7 +14,7 @@ from cogarch.link import Link
 from cogarch.planner import Planner
 from cogarch.world import GOAL, OPEN, Options, Rows
 from memories.preference import Preference
-from memories.productions import ACCEPTABLE, INDIFFERENT, REJECT, Production
+from memories.productions import ACCEPTABLE, REJECT, Production
 from memories.symbols import Identifier, Real, Symbol
 
 # Given an impasse's kind and its items with their percepts: an action, or None for the learner.
@@ -119,6 +119,7 @@ class Body:
         self.world.act(actions[choice])
         episode.steps.append(step)
         episode.expanded += unplanned
+        episode.reward += self.world.reward
         episode.solved = self.world.kind == GOAL
         if len(written) > len(actions):
             planner.involved.update(
@@ -151,6 +152,8 @@ class Body:
         self._circled |= planner.values.visit(self.here)
         if world.kind == GOAL:
             self.episode.solved = True
+        elif ending := planner.ending():
+            self._give_up(*ending)
         elif not len(self.options.actions):
             self._dead_end("there are no options", self._forced)
         elif self._circled and (self._planned() is not None or self._resolve("circle", None)):
@@ -162,16 +165,9 @@ class Body:
         for preference in self._made:
             self.engine.remove_preference(preference)
         self._made, operators = [], self.link.operators
-        matcher, sources, *_ = self.rulebook.routes()
-        if matcher is not None and operators:
-            starts, matched = matcher.matches(self.rows)
-            for operator, rules in zip(operators, np.split(matched, starts[1:-1]), strict=True):
-                for index in rules.tolist():
-                    rule = matcher.rules[index]
-                    for kind in rule.preferences:
-                        self._make(kind, operator, None, sources[index])
-                    if rule.number is not None:
-                        self._make(INDIFFERENT, operator, Real(rule.number), sources[index])
+        if operators and (matcher := self.rulebook.routes().written):
+            for option, source, kind, number in matcher.preferences(self.rows):
+                self._make(kind, operators[option], number, source)
         rejected = list(self._aside)
         # Rules that have gone round in a circle would do so again, so the plan overrules them.
         if self._circled and (planned := self._planned()) is not None:
@@ -224,7 +220,9 @@ class Body:
         planner = self.planner
         if planner.resolve(self.here, kind, among):
             return True
-        if self.episode.impasses[-1].ending == "converged" and planner.space is not None:
+        if ending := planner.ending():
+            self._give_up(*ending)
+        elif self.episode.impasses[-1].ending == "converged" and planner.space is not None:
             self._dead_end("no way leads to the goal", self._forced and not planner.space.cut)
         else:
             self._give_up("budget", "the problem space reached its bound")

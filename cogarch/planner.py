@@ -10,16 +10,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from cogarch.episode import Basis, Episode, Impasse
+from cogarch.episode import Basis, Episode, Impasse, Reason
 from cogarch.errors import LearningWarning
 from cogarch.learning.loop import Learning, interruptible
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.scratch import Memories, Scratch
 from cogarch.learning.subroutines import WorldSubroutines
+from cogarch.rulebook import Advisers
 from cogarch.world import Options, States, Subgoal
 from learners.graph import CHOSEN
 from learners.space import ProblemSpace, Values
-from memories.productions import PYTHON
 from memories.values import ValueMemory
 
 
@@ -34,6 +34,7 @@ class Planner:
         self.world, self.rulebook = episode.world, learning.rulebook
         self.values = ValueMemory(0)
         self.basis: Basis = "values"  # of the plan that is being followed
+        self.advisers: Advisers | None = None  # under which that plan was made
         self.involved: set[str] = set()  # written rules that have had a say
         self.space: ProblemSpace | None = None  # the latest, and what was learned in it
         self.learned: Values | None = None
@@ -66,6 +67,10 @@ class Planner:
         """Note that the world has moved, so that a failed rehearsal no longer counts."""
         self._rehearsed = None
 
+    def ending(self) -> tuple[Reason, str] | None:
+        """Return why the episode cannot go on from here, if there is more to it than a dead end."""
+        return None
+
     def first_choice(self, options: Options, items: list[int]) -> int | None:
         """Return the option that the advice favours, unchecked."""
         standings = self._model(items).judge(self.situation(), options, True)[0].tolist()
@@ -96,15 +101,19 @@ class Planner:
         with self._exploring(space):
             values = self.learned = learning.learner.learn(space, self.random)
         plan = space.plan(values.q)
-        actions = self.world.options(self.world.state).actions.tolist()
-        among = tuple(self.world.action(actions[i]) for i in (items or range(len(actions))))
-        impasse = Impasse(len(episode.steps), kind, among, withdrawn, space.expanded, values.ending)
-        impasse.steps = space.steps
+        impasse = self._impasse(kind, items)
+        impasse.withdrawn, impasse.ending = withdrawn, values.ending
+        impasse.expanded, impasse.steps = space.expanded, space.steps
         episode.impasses.append(impasse)
         if plan is not None:
             self._adopt(here, model, space, values, plan, "values")
         learning.events.announce("after_learning", impasse)
         return plan is not None
+
+    def _impasse(self, kind: str, items: list[int] | None) -> Impasse:
+        actions = self.world.options(self.world.state).actions.tolist()
+        among = tuple(self.world.action(actions[i]) for i in (items or range(len(actions))))
+        return Impasse(len(self.episode.steps), kind, among)
 
     def _adopt(
         self,
@@ -124,6 +133,7 @@ class Planner:
             for step in values.pursuits
         }
         self.basis, before = basis, space.expanded
+        self.advisers = self.rulebook.advisers()
         try:
             path, title = [node for node, _ in plan], self.episode.title
             self.learning.absorb(model, space, values, path, title, basis == "values", self.random)
@@ -163,9 +173,7 @@ class Planner:
             scratch = Scratch(engine, rulebook.percepts, self._memories)
             self._scratch = engine.recognition.version, scratch
         if general:
-            in_python = PYTHON in engine.recognition[general[0]].flags
-            why = "is written in Python" if in_python else "tests more than one option's percepts"
-            cause = f"{general[0]} {why}"
+            cause = f"{general[0]} tests more than one option's percepts"
             effect = "each state of a problem space goes through working memory, which is slower"
             warnings.warn(f"{cause}, so {effect}", LearningWarning, stacklevel=1)
         return RuledWorld(self.world, rulebook, self._scratch[1], self.involved, items)

@@ -6,9 +6,11 @@ Each decorator returns the function itself, marked, so it can still be called, t
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from numbers import Real as Number
 from typing import Any, NamedTuple, TypeVar, overload
 
 from cogarch.errors import CogarchError, SourceError, nearest
@@ -36,7 +38,7 @@ class Prefer(NamedTuple):
     """A preference for an operator of the rule's state, such as `Prefer(o, "better", p)`."""
 
     operator: object
-    kind: str
+    kind: str | float
     referent: object = None
 
 
@@ -104,7 +106,7 @@ def production(conditions: Any = "", /, *, name: str = "", side_effect: bool = F
         rule = _left_side(name or _hyphenated(action.__name__), conditions, action)
         variables = _variables(rule, action)
         call = Call(f"{PYTHON}*{rule.name}", tuple(map(Variable, variables)))
-        firing = _Firing(action, variables, tuple(inspect.signature(action).parameters))
+        firing = Firing(action, variables, tuple(inspect.signature(action).parameters))
         flags = rule.flags if side_effect else (*rule.flags, PYTHON)
         vars(action)[MARK] = Declared(
             Function(call.function, firing, gives_value=False, side_effect=side_effect),
@@ -158,7 +160,7 @@ def _call(body: Callable[..., object], context: Context, arguments: list[Symbol]
 
 
 @dataclass(frozen=True)
-class _Firing:
+class Firing:
     """Calls `action` with the values of `variables`, and makes the preferences that it returns."""
 
     action: Callable[..., object]
@@ -166,32 +168,41 @@ class _Firing:
     parameters: tuple[str, ...]
 
     def __call__(self, context: Context, arguments: list[Symbol]) -> None:
-        result = self.action(**dict(zip(self.parameters, map(_value, arguments[1:]), strict=False)))
-        several = isinstance(result, Iterable) and not isinstance(
-            result, str | Prefer | Add | Remove
-        )
-        for effect in list(result) if several else [result]:  # type: ignore[call-overload]
+        for effect in self._effects(arguments[1:]):
             if isinstance(effect, Add | Remove):
                 _make(context, ACCEPTABLE if isinstance(effect, Add) else REJECT, *effect)
-            elif effect is not None:
-                operator, kind, referent = self._preference(effect, arguments)
-                _make(context, kind, arguments[0], "operator", operator, referent)
+                continue
+            if not isinstance(effect, Prefer):
+                if "o" not in self.variables:
+                    raise CogarchError(f"{effect!r} is for no operator: bind <o>, or give a Prefer")
+                effect = Prefer(arguments[self.variables.index("o")], effect)
+            kind, referent = _preference(effect.kind, effect.referent)
+            _make(context, kind, arguments[0], "operator", effect.operator, referent)
 
-    def _preference(self, effect: Any, arguments: list[Symbol]) -> Prefer:
-        if not isinstance(effect, Prefer):
-            if "o" not in self.variables:
-                raise CogarchError(f"{effect!r} is for no operator: bind <o>, or return a Prefer")
-            effect = Prefer(arguments[self.variables.index("o")], effect)
-        operator, kind, referent = effect
-        if not isinstance(kind, str):
-            if isinstance(_symbol(kind), str | Identifier):
-                raise CogarchError(f"{kind!r} is no preference: give a word, a number or None")
-            return Prefer(operator, INDIFFERENT, kind)
-        kinds = (UNARY if referent is None else BINARY).values()
-        if kind not in kinds:
-            arity = "of one operator" if referent is None else "between two operators"
-            raise CogarchError(f"{kind!r} is no preference {arity}: {nearest(kind, kinds)}")
-        return Prefer(operator, kind, referent)
+    def opinions(self, percepts: Sequence[Symbol]) -> list[tuple[str, float | None]]:
+        """Return each preference for `<o>` and its number, if the parameters are all percepts."""
+        return [_preference(effect, None) for effect in self._effects(percepts)]
+
+    def _effects(self, values: Sequence[Symbol]) -> list[Any]:
+        result = self.action(**dict(zip(self.parameters, map(_value, values), strict=False)))
+        if result is None:
+            return []
+        if isinstance(result, str | Prefer | Add | Remove) or not isinstance(result, Iterable):
+            return [result]
+        return [effect for effect in result if effect is not None]
+
+
+def _preference(kind: Any, referent: Any) -> tuple[str, Any]:
+    """Return a kind and a referent, from a word, or from a number that stands for `= number`."""
+    if isinstance(kind, Number) and not isinstance(kind, bool) and math.isfinite(kind):
+        return INDIFFERENT, float(kind)
+    if not isinstance(kind, str):
+        raise CogarchError(f"{kind!r:.80} is no preference: give a word, a finite number or None")
+    kinds = (UNARY if referent is None else BINARY).values()
+    if kind not in kinds:
+        arity = "for one operator" if referent is None else "between two operators"
+        raise CogarchError(f"{kind!r} is no preference {arity}: {nearest(kind, kinds)}")
+    return str(kind), referent
 
 
 def _make(

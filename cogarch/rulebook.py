@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from cogarch.engine import Engine
@@ -11,8 +12,9 @@ from cogarch.errors import CogarchError, nearest
 from cogarch.language import Program, load, parse
 from cogarch.learning.rules import LearnedRule
 from cogarch.vocabulary import check_percepts, reads_selection, steers
+from cogarch.written import WrittenMatcher, shape_of
 from memories.option_matcher import OptionMatcher
-from memories.option_rules import OptionRule, option_rule
+from memories.option_rules import OptionRule
 from memories.percepts import Percepts
 from memories.productions import LEARNED, WRITTEN, Production
 
@@ -27,8 +29,7 @@ class Advisers(NamedTuple):
 class Routes(NamedTuple):
     """Where the written rules are matched, and what that asks of a problem space."""
 
-    written: OptionMatcher | None  # the written option rules, if the Rete needs none of them
-    sources: tuple[Production, ...]  # their productions
+    written: WrittenMatcher | None  # the written option rules, if the Rete needs none of them
     general: tuple[str, ...]  # rules that steer, and need the Rete
     remembers: bool  # some of those may make o-supported structure
 
@@ -103,7 +104,8 @@ class Rulebook:
         for rule, shape in shapes:
             if rule.name in self.learned and rule.name not in self._shapes:
                 self.engine.excise(rule.name)
-            self.learned[rule.name] = rule
+            known = rule.percepts is self.percepts
+            self.learned[rule.name] = rule if known else replace(rule, percepts=self.percepts)
             if shape is not None:
                 self._shapes[rule.name] = shape
                 continue
@@ -164,16 +166,15 @@ class Rulebook:
             rules = [
                 r for r in self.written() if r.origin == WRITTEN and r not in own and steers(r)
             ]
-            shapes = {rule.name: option_rule(rule, self.percepts.columns) for rule in rules}
-            general = tuple(name for name, shape in shapes.items() if shape is None)
+            known = self.percepts, self.engine.functions
+            general = tuple(rule.name for rule in rules if shape_of(rule, *known) is None)
             if general or not rules:
-                routes = Routes(None, (), general, any(map(reads_selection, rules)))
+                routes = Routes(None, general, any(map(reads_selection, rules)))
             else:
                 for rule in rules:
                     self._lifted[rule.name] = rule
                     self.engine.excise(rule.name)
-                matcher = OptionMatcher([s for s in shapes.values() if s], self.percepts)
-                routes = Routes(matcher, tuple(rules), (), remembers=False)
+                routes = Routes(WrittenMatcher(rules, *known), (), remembers=False)
             self._routes = stamp, routes
         return self._routes[1]
 

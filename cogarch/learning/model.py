@@ -9,10 +9,12 @@ import numpy as np
 from cogarch.learning.scratch import Scratch
 from cogarch.learning.standing import Array, stand
 from cogarch.rulebook import Rulebook
-from cogarch.world import BatchWorld, Options, States
+from cogarch.world import BatchWorld, Options, Rows, States
 from learners.space import Expansion
 from memories.option_matcher import FLAGS
 from memories.productions import REJECT
+
+_UNSEEN: Rows = np.empty((0, 0))  # in place of percepts that the world has not yet been asked for
 
 
 class RuledWorld:
@@ -35,7 +37,7 @@ class RuledWorld:
         self.key_size = world.key_size + self.offset
         self.involved = involved  # gets the written rules that give a preference
         self._items = items
-        self._steered = bool(scratch or rulebook.routes().written)
+        self.steered = bool(scratch or rulebook.routes().written)
 
     def outer(self, states: States) -> States:
         """Return the world's part of `states`."""
@@ -50,19 +52,20 @@ class RuledWorld:
             successors = np.column_stack([memories, successors])
         return Expansion(options.starts, successors, kinds, standings, costs)
 
-    def judge(self, states: States, options: Options, advised: bool) -> tuple[Array, Array, Array]:
+    def judge(
+        self, states: States, options: Options, advised: bool, rows: Rows = _UNSEEN
+    ) -> tuple[Array, Array, Array]:
         """Return each option's standing and cost, and the o-supported structure after it."""
         rulebook, count = self.rulebook, len(options.actions)
         advised = advised and bool(rulebook.learned)
         order = sums = np.zeros(count)
         written = advice = memories = np.zeros(count, np.uint8)
-        if advised or self._steered:
+        if rows is _UNSEEN and (advised or self.steered):
             rows = self.world.perceive(self.outer(states), options)  # first: it may add percepts
         if advised:
             sums, advice = rulebook.advisers().matcher.tally(rows)
-        if self._steered and (matcher := rulebook.routes().written):
-            order, written = matcher.tally(rows)
-            self.involved.update(matcher.rules[i].name for i in np.unique(matcher.matches(rows)[1]))
+        if self.steered and (matcher := rulebook.routes().written):
+            order, written = matcher.judge(rows, self.involved)
         if self.scratch:
             said = self.scratch.consult(states, options, rows, self.involved)
             written, order = written | said.written, order + said.order

@@ -6,10 +6,21 @@ cogarch solve hanoi 8 --load hanoi.zip --frozen
 """
 
 from itertools import permutations
+from typing import NamedTuple
 
 from cogarch import World, production
 
 PEGS = "ABC"
+
+
+class Move(NamedTuple):
+    """The top disk goes from one peg to another."""
+
+    source: str
+    target: str
+
+    def __str__(self):
+        return self.source + self.target
 
 
 class Hanoi(World):
@@ -26,19 +37,19 @@ class Hanoi(World):
     def options(self, state):
         pegs, last = state
         return {
-            (source, target): {
+            Move(source, target): {
                 "smallest": pegs.index(source) == 0,
                 "just-moved": pegs.index(source) == last,
                 "turn": "right" if source + target in "ABCA" else "left",
                 "tower": "odd" if len(pegs) % 2 else "even",
             }
             for source, target in permutations(PEGS, 2)
-            if (pegs + PEGS).index(source) < min(len(pegs), (pegs + PEGS).index(target))
+            if source in pegs and target not in pegs[: pegs.index(source)]
         }
 
     def successor(self, state, move):
-        (pegs, _), (source, target) = state, move
-        return pegs.replace(source, target, 1), pegs.index(source)
+        pegs, _ = state
+        return pegs.replace(move.source, move.target, 1), pegs.index(move.source)
 
     def solved(self, state):
         return set(state[0]) == {"C"}

@@ -30,7 +30,7 @@ class Action(NamedTuple):
 class Sokoban(BatchWorld):
     """One level. Operators are pushes, with the walks filled in, or else single `moves`.
 
-    `percepts` is a name (`informed`, `local`, `coordinates`, or one of `plugins`), or a list of senses.
+    `percepts` is a name (`informed`, `local`, `coordinates`, or a plug-in's), or a list of senses.
 
     >>> from cogarch import Agent
     >>> world = Sokoban("#@ $ .#")
