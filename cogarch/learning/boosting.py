@@ -138,8 +138,8 @@ def _merged(rules: list[LearnedRule]) -> list[LearnedRule]:
     return list(merged.values())
 
 
-def _sharpened(cases: Cases, best: Array, sums: Array) -> tuple[Array, int]:
-    """Count the states where the sums do not pick one best option, and say what to aim for next.
+def _sharpened(cases: Cases, best: Array, sums: Array) -> tuple[Array, float]:
+    """Weigh the states where the sums do not pick one best option, and say what to aim for next.
 
     An equal top would be an impasse, so of best options that share it, aim for the first alone.
     """
@@ -149,7 +149,7 @@ def _sharpened(cases: Cases, best: Array, sums: Array) -> tuple[Array, int]:
     firsts = np.minimum.reduceat(np.where(top & best, np.arange(len(top)), len(top)), cases.starts)
     best = best & ~level[cases.states]
     best[firsts[level]] = True
-    return best, 2 * int(wrong.sum()) + int(level.sum())
+    return best, float((cases.weights * (2 * wrong + level)).sum(dtype=float))
 
 
 def _leaves(

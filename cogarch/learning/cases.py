@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from learners.sampling import marks
 from memories.percepts import Percepts, Rows
 
 Array = NDArray[Any]
@@ -27,7 +28,7 @@ class Cases:
     rows      [options, percepts]
     verdicts  uint8[options]
     counts    int32[states]    how many options each state has; never 0
-    weights   float32[states]  how much it matters to choose well there; 1 on average
+    weights   float32[states]  how much it matters to choose well there; as a rule 1
     problems  int32[states]    the problem that it came from, as an index into `titles`
     """
 
@@ -87,6 +88,10 @@ class Cases:
         options = states.repeat(self.counts)
         kept = self.counts[states], self.weights[states], self.problems[states]
         return Cases(self.rows[options], self.verdicts[options], *kept, self.titles)
+
+    def marks(self) -> Array:
+        """Return for each state a number that only those with the same percepts share."""
+        return marks(self.rows, np.append(self.starts, len(self)))
 
     def from_problem(self, problem: int) -> Cases:
         """Return the cases, marked as coming from that problem."""

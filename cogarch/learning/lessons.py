@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from cogarch.learning.cases import Array, Cases
@@ -11,6 +13,7 @@ from learners.space import ProblemSpace
 
 WHOLE = 3_000  # a space up to this size is kept whole, so that rules can be exact
 SAMPLED = 300  # states from a larger one
+PATH_WEIGHT = 2  # of the states on the way taken, against all the others together
 
 
 def lessons(
@@ -28,10 +31,16 @@ def lessons(
         if space.expanded > WHOLE and len(some) > SAMPLED:
             some = random.choice(some, SAMPLED, replace=False)
         chosen = np.concatenate([chosen, some])
-    return _cases(model, space, q, chosen)
+    weights = np.ones(len(chosen), np.float32)
+    if not model.world.percepts.declared:
+        # Percepts that someone wrote with a solution in mind may fit no other states.
+        weights[: len(path)] = max(1, PATH_WEIGHT * (len(chosen) - len(path)) / max(len(path), 1))
+    return _cases(model, space, q, chosen, weights)
 
 
-def _cases(model: RuledWorld, space: ProblemSpace, q: Array, chosen: Array) -> Cases:
+def _cases(
+    model: RuledWorld, space: ProblemSpace, q: Array, chosen: Array, weights: Array
+) -> Cases:
     states = model.outer(space.states[chosen])
     options = model.world.options(states)
     rows, counts = model.world.perceive(states, options), np.diff(options.starts)
@@ -43,4 +52,5 @@ def _cases(model: RuledWorld, space: ProblemSpace, q: Array, chosen: Array) -> C
         counts = np.bincount(np.arange(len(chosen)).repeat(counts)[allowed], minlength=len(chosen))
         rows, edges = rows[allowed], edges[allowed]
     # Going back to where the agent has been is poor in this episode, but says nothing of another.
-    return Cases.of(rows, counts, np.where(q[edges] < 0, np.nan, q[edges]))
+    cases = Cases.of(rows, counts, np.where(q[edges] < 0, np.nan, q[edges]))
+    return replace(cases, weights=weights[counts > 0])
