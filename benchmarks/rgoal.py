@@ -7,7 +7,7 @@ import argparse
 import random
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +24,7 @@ from scenarios.sokoban.levels import read_levels
 Row = Mapping[str, object]
 SPEED_EPISODES = 20_000
 TASKS = 20
-FLAT_TIMEOUTS = (10, 50, 200, 1000)
+FLAT_TIMEOUTS = (20, 50, 100, 200)
 
 
 def plain_q_learning(world: TabularWorld, episodes: int) -> int:
@@ -73,7 +73,7 @@ def speed() -> list[Row]:
     ]
 
 
-def one_box_tasks(count: int, seed: int = 0) -> list[Board]:
+def one_box_tasks(count: int, seed: int) -> list[Board]:
     """Draw player, box and goal on the Taxi's 200 cells. Neither box nor goal touches a wall."""
     roads, dice = large_taxi().roads, random.Random(seed)
     floor = sorted((x + 1, y + 1) for x, y in roads)
@@ -93,31 +93,28 @@ class FlatSokoban(Sokoban):
     pursue = BatchWorld.pursue
 
 
-def world_steps(agents: Iterable[Agent], worlds: Iterable[Sokoban]) -> int:
+def world_steps(agents: list[Agent], world: type[Sokoban], seed: int) -> int:
     """Count the moves tried in problem spaces, until the values of each task have converged."""
     steps = 0
-    for agent, world in zip(agents, worlds, strict=True):
-        (impasse,) = agent.solve(world).impasses
-        assert impasse.ending == "converged"
-        steps += impasse.steps
+    for agent, task in zip(agents, one_box_tasks(TASKS, seed), strict=True):
+        episode = agent.solve(world(task, moves=True))
+        assert all(impasse.ending == "converged" for impasse in episode.impasses)
+        steps += sum(impasse.steps for impasse in episode.impasses)
     return steps
 
 
-def one_box() -> list[Row]:
-    """World steps over 20 tasks with one box. No rules are compiled, so only values carry over."""
-    tasks, rgoal = one_box_tasks(TASKS), RGoalLearner()
-
-    def total(agents: list[Agent], world: type[Sokoban] = Sokoban) -> int:
-        return world_steps(agents, (world(task, "coordinates", moves=True) for task in tasks))
-
-    steps = {
-        "RGoal": total([Agent(learner=rgoal, compiler=None)] * TASKS),
-        "RGoal, subroutines cleared": total([Agent(learner=rgoal, compiler=None) for _ in tasks]),
+def one_box(seed: int = 0) -> list[Row]:
+    """World steps over 20 tasks with one box. Clearing is a new agent for each task."""
+    kept = {
+        "RGoal": [Agent(learner="rgoal")] * TASKS,
+        "RGoal, no rules compiled": [Agent(learner="rgoal", compiler=None)] * TASKS,
+        "RGoal, cleared between tasks": [Agent(learner="rgoal") for _ in range(TASKS)],
     }
+    steps = {name: world_steps(agents, Sokoban, seed) for name, agents in kept.items()}
     for timeout in FLAT_TIMEOUTS:
-        flat = RGoalLearner(replace(rgoal.settings, method="q-learning", timeout=timeout))
+        flat = RGoalLearner(replace(RGoalLearner().settings, timeout=timeout))
         agents = [Agent(learner=flat, compiler=None)] * TASKS
-        steps[f"flat Q-learning, timeout {timeout}"] = total(agents, FlatSokoban)
+        steps[f"flat Q-learning, timeout {timeout}"] = world_steps(agents, FlatSokoban, seed)
     return [
         {"learner": name, "world steps": count, "times": round(count / steps["RGoal"], 1)}
         for name, count in steps.items()

@@ -152,6 +152,9 @@ def learn(
     if settings.method != MONTE_CARLO:
         decay = settings.trace_decay if settings.method == SARSA else 0.0
         error = sarsa(values, history, last, next_value, settings.alpha, decay)
+        if settings.method == Q_LEARNING and history[last].kind == RETURN:
+            # Q of a call includes its Base, and one step has no trace to pass the change on.
+            values[history[history[last].frame].rule].q += settings.alpha * error
     elif episode.outcome != RUNNING:
         final_value = 0.0 if episode.outcome == TIMEOUT else next_value
         error = monte_carlo(values, history, last, final_value, settings.alpha)

@@ -13,9 +13,9 @@ from learners.sweep import Sweep
 
 # A problem space has no chance in it, so one sample of a step is the truth. Values start at 0,
 # above any true value, so greedy choice explores, and an episode with no error is the best.
-EXACT = Settings(alpha=1.0, trace_decay=0.0, timeout=50, failure_value=-1e6)
+EXACT = Settings("q-learning", alpha=1.0, timeout=50, failure_value=-1e6)
 TOLERANCE = 1e-3
-EPISODES_IN_A_ROUND = 64
+MOST_EPISODES_IN_A_ROUND = 64
 PATIENCE = 100  # steps for each rule, without meeting anything new, before giving up
 BYTES_A_SITUATION = 1_000
 
@@ -52,12 +52,14 @@ class RGoalLearner:
         """Return the steps of an episode with no error, or None on losing patience."""
         trainer, table, space = exploration.trainer, exploration.table, exploration.space
         longest = min(space.bound.steps, LONGEST_TIMEOUT)
-        total = idle = 0
+        total = idle = rounds = 0
         while total < self.steps and idle <= PATIENCE * (table.rule_count + self.settings.timeout):
             timeout = min(self.settings.timeout + int(_expected_steps(exploration)), longest)
             trainer.settings = replace(self.settings, timeout=timeout)
             known = table.situation_count
-            training = trainer.train(None, EPISODES_IN_A_ROUND, tolerance=TOLERANCE)
+            rounds += 1
+            episodes = min(1 + rounds // 8, MOST_EPISODES_IN_A_ROUND)
+            training = trainer.train(None, episodes, tolerance=TOLERANCE)
             space.steps += int(training.primitives.sum())
             if training.reached[-1] and training.largest_error[-1] < TOLERANCE:
                 return trainer.last_steps(training.steps[-1])

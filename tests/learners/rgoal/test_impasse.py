@@ -1,9 +1,11 @@
 """RGoal behind an impasse, on a plain world that names its subgoals."""
 
 import copy
+import io
 import re
 import zipfile
 
+import numpy as np
 import pytest
 
 from cogarch import Agent, Bound, CogarchError, KnowledgeError, Offer, Subgoal, World
@@ -183,8 +185,11 @@ def test_values_that_do_not_fit_their_keys_are_refused(tmp_path):
     agent = values_only()
     agent.solve(Errands([9, 3]))
     agent.save(tmp_path / "k")
+    np.save(short := io.BytesIO(), np.zeros(3, np.float32))
     with zipfile.ZipFile(tmp_path / "k") as good, zipfile.ZipFile(tmp_path / "bad", "w") as bad:
         for name in good.namelist():
-            bad.writestr(name, good.read(name.replace("subroutines/numbers", "subroutines/sizes")))
+            bad.writestr(
+                name, good.read(name) if "subroutines/numbers" not in name else short.getvalue()
+            )
     with pytest.raises(KnowledgeError, match="do not fit together"):
         Agent.load(tmp_path / "bad")
