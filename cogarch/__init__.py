@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cogarch.agent import Agent
+    from cogarch.chance.evaluation import Evaluation
+    from cogarch.engine.decision import Outcome, decide
     from cogarch.episode import Episode, Impasse, Step
     from cogarch.errors import CogarchError, LearningWarning, SourceError
     from cogarch.experiments import Domain, Generated, Problem, Scenario, Stage, read_scenario
@@ -16,9 +18,12 @@ if TYPE_CHECKING:
     from cogarch.learning.rules import LearnedRule, RuleCompiler
     from cogarch.python_rules import Add, Prefer, Remove, function, production
     from cogarch.saving import Saver
-    from cogarch.world import BatchWorld, Offer, Percept, Percepts, Subgoal, World
+    from cogarch.simulator import Moment, Simulator
+    from cogarch.workbench import Workbench
+    from cogarch.world import BatchWorld, Offer, Percept, Percepts, Subgoal, World, WorldError
     from learners.q_learning import QLearning
-    from learners.space import Bound, Learner, Rewards
+    from learners.sampling import Sampling
+    from learners.space import Bound, Learner, Rewards, Values
     from learners.sweep import Sweep
     from memories.option_rules import OptionRule, PerceptTest
 
@@ -32,6 +37,7 @@ __all__ = [
     "CogarchError",
     "Domain",
     "Episode",
+    "Evaluation",
     "Generated",
     "Impasse",
     "Knowledge",
@@ -39,8 +45,10 @@ __all__ = [
     "LearnedRule",
     "Learner",
     "LearningWarning",
+    "Moment",
     "Offer",
     "OptionRule",
+    "Outcome",
     "PaperCompiler",
     "Percept",
     "PerceptTest",
@@ -51,14 +59,18 @@ __all__ = [
     "Remove",
     "Rewards",
     "RuleCompiler",
+    "Sampling",
     "Saver",
     "Scenario",
+    "Simulator",
     "SourceError",
     "Stage",
     "Step",
     "Subgoal",
     "Sweep",
+    "Workbench",
     "World",
+    "WorldError",
     "function",
     "production",
     "read_scenario",
@@ -68,6 +80,8 @@ __all__ = [
 # Each name is imported on first use, because numba takes long to load.
 _NAMES = {
     "cogarch.agent": ("Agent",),
+    "cogarch.chance.evaluation": ("Evaluation",),
+    "cogarch.engine.decision": ("Outcome", "decide"),
     "cogarch.episode": ("Episode", "Impasse", "Step"),
     "cogarch.errors": ("CogarchError", "LearningWarning", "SourceError"),
     "cogarch.experiments": ("Domain", "Generated", "Problem", "Scenario", "Stage", "read_scenario"),
@@ -79,9 +93,20 @@ _NAMES = {
     "cogarch.learning.rules": ("LearnedRule", "RuleCompiler"),
     "cogarch.python_rules": ("Add", "Prefer", "Remove", "function", "production"),
     "cogarch.saving": ("Saver",),
-    "cogarch.world": ("BatchWorld", "Offer", "Percept", "Percepts", "Subgoal", "World"),
+    "cogarch.workbench": ("Workbench",),
+    "cogarch.simulator": ("Moment", "Simulator"),
+    "cogarch.world": (
+        "BatchWorld",
+        "Offer",
+        "Percept",
+        "Percepts",
+        "Subgoal",
+        "World",
+        "WorldError",
+    ),
     "learners.q_learning": ("QLearning",),
-    "learners.space": ("Bound", "Learner", "Rewards"),
+    "learners.sampling": ("Sampling",),
+    "learners.space": ("Bound", "Learner", "Rewards", "Values"),
     "learners.sweep": ("Sweep",),
     "memories.option_rules": ("OptionRule", "PerceptTest"),
 }

@@ -7,13 +7,18 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from cogarch import events
 from cogarch.batching import Batched
 from cogarch.body import Body, ImpasseHandler
+from cogarch.chance.evaluation import Evaluation
+from cogarch.chance.imagining import Imagining
+from cogarch.chance.living import Living
+from cogarch.chance.planner import StepPlanner
+from cogarch.chance.sampled import Sampled, is_sampled
 from cogarch.engine import Engine, decision
 from cogarch.episode import Episode
 from cogarch.errors import CogarchError, LearningWarning, SourceError, SourceWarning
@@ -30,10 +35,16 @@ from cogarch.python_rules import Declared, as_function, declared, in_python
 from cogarch.rulebook import Rulebook
 from cogarch.vocabulary import check_percepts, functions_called
 from cogarch.world import BatchWorld, Percepts, World
+from learners.sampling import Sampling
 from learners.space import Bound, Learner, Rewards
 from learners.sweep import Sweep
 from memories.productions import LEARNED
 from memories.working import WorkingMemory
+
+if TYPE_CHECKING:
+    from cogarch.workbench import View, WhyNot
+
+Planning = TypeVar("Planning", bound=Planner)
 
 SUSPECT_AFTER = 3  # failures, if they are most of the problems that a written rule had a say in
 
@@ -42,6 +53,7 @@ class Agent:
     """Solves problems by its productions, and learns new ones where those cannot decide.
 
     learner     runs in the problem space of an impasse: an instance, or a registered name
+    sampling    learns in its place where a world has chance, rewards of its own, or no way back
     compiler    turns cases into rules, likewise; None never compiles anew
     rewards     of a problem space's terminal states
     bound       on the states, memory and steps that one problem may take
@@ -65,6 +77,7 @@ class Agent:
         *,
         seed: int = 0,
         learner: Learner | str = Sweep(),
+        sampling: Sampling = Sampling(),
         compiler: RuleCompiler | str | None = Boosted(),
         rewards: Rewards = Rewards(),
         bound: Bound = Bound(),
@@ -84,7 +97,9 @@ class Agent:
         given = [load_plugin(each) for each in ([plugins] if isinstance(plugins, str) else plugins)]
         parts = _part("learners", learner, given), _part("compilers", compiler, given)
         self.learning = Learning(self.rulebook, self.events, *parts, rewards, bound, repair, frozen)
+        self.learning.sampling = sampling
         self.body: Body | None = None
+        self._rolls = 0  # times that a world has been handed dice
         self._closed = True
         self._checked = -1  # the version of the written rules that was held against the percepts
         self._says: Counter[str] = Counter()
@@ -108,20 +123,24 @@ class Agent:
 
     def attach(self, world: World | BatchWorld, title: str = "") -> None:
         """Begin a new episode in `world`, without taking a step."""
-        rulebook, problems = self.rulebook, self.learning.experience.tally.problems
-        batched = Batched(world, rulebook.percepts) if isinstance(world, World) else world
-        self._adopt_percepts(batched)
-        batched.reset()
-        rulebook.adopt(batched.rules)
-        # Each problem has dice of its own, so that a frozen agent's do not depend on the order.
-        random = np.random.default_rng([self.seed % 2**64, problems])
-        self.engine.reset()
-        self.engine.seed(int(random.integers(2**31)))
-        episode = Episode(str(title) or f"problem {problems + 1}", batched)
-        self.body = self.engine.body = None  # lets go of the last problem space first
-        planner = Planner(episode, self.learning, random)
-        self.body = self.engine.body = Body(planner, self.rehearse, self.at_impasse)
-        self._closed = False
+        if not isinstance(world, World):
+            self._attach(world, Planner, title)
+        elif is_sampled(world):
+            self._attach(self._sampled(world), Imagining if world.reversible else Living, title)
+        else:
+            self._attach(Batched(world, self.percepts), Planner, title)
+
+    def evaluate(self, world: World, episodes: int = 100, seed: int | None = None) -> Evaluation:
+        """Play `world` by the rules alone, without learning. Any episode under way is dropped."""
+        if not isinstance(world, World) or episodes < 1:
+            raise CogarchError("evaluate needs a plain World or Simulator, and 1 episode or more")
+        planner = self._attach(self._sampled(world, seed), StepPlanner, "evaluation")
+        self._closed = True
+        self.engine.halt()
+        try:
+            return planner.evaluate(episodes, world.horizon or self.learning.bound.steps)
+        finally:
+            world.put_back()
 
     def run(self, decisions: int | None = None) -> Episode:
         """Go on for so many decisions, or to the end. It can go on after an exception too."""
@@ -229,6 +248,26 @@ class Agent:
             self.body.link.show(self.body.rows, range(len(self.percepts)))
         return self.engine.working
 
+    def why(self, subject: int | str | None = None) -> View:
+        """Explain step number `subject` (from 1), or the rule of that name.
+
+        By default, explain the latest step, or why the agent gave up.
+        """
+        from cogarch.workbench import agents
+
+        return agents.why(self, subject)
+
+    def why_not(self, rule: str, step: int | None = None) -> WhyNot:
+        """Show the first condition of `rule` that failed at a step, by default the latest."""
+        from cogarch.workbench import agents
+
+        return agents.why_not(self, rule, step)
+
+    def _repr_html_(self) -> str:
+        from cogarch.workbench import agents
+
+        return agents.agent_view(self)._repr_html_()
+
     # Knowledge
 
     def save(self, path: AnyPath) -> None:
@@ -274,6 +313,29 @@ class Agent:
         if self.body is None:
             raise CogarchError("the agent has no world yet: call solve or attach")
         return self.body
+
+    def _sampled(self, world: World, seed: int | None = None) -> Sampled:
+        if world.chance:  # a frozen agent counts no problems, yet its episodes must differ
+            self._rolls += seed is None
+            own = [self.seed % 2**64, self.learning.experience.tally.problems, self._rolls]
+            world.dice = np.random.default_rng(own if seed is None else int(seed) % 2**64)
+        return Sampled(world, self.percepts, self.learning.rewards)
+
+    def _attach(self, batched: BatchWorld, kind: type[Planning], title: str) -> Planning:
+        rulebook, problems = self.rulebook, self.learning.experience.tally.problems
+        self._adopt_percepts(batched)
+        batched.reset()
+        rulebook.adopt(batched.rules)
+        # Each problem has dice of its own, so that a frozen agent's do not depend on the order.
+        random = np.random.default_rng([self.seed % 2**64, problems])
+        self.engine.reset()
+        self.engine.seed(int(random.integers(2**31)))
+        episode = Episode(str(title) or f"problem {problems + 1}", batched)
+        self.body = self.engine.body = None  # lets go of the last problem space first
+        planner = kind(episode, self.learning, random)
+        self.body = self.engine.body = Body(planner, self.rehearse, self.at_impasse)
+        self._closed = False
+        return planner
 
     def _advance(self, run: Callable[[], object]) -> Episode:
         episode, began = self.episode, time.perf_counter()

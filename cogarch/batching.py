@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from cogarch.errors import CogarchError
 from cogarch.world import (
     GOAL,
     LOST,
@@ -23,11 +22,17 @@ from cogarch.world import (
     Subgoal,
     Successors,
     World,
+    WorldError,
 )
 
 
-class WorldError(CogarchError):
-    """A world that does not keep to the protocol."""
+def checked_offer(offer: Any, method: str) -> Mapping[Any, Mapping[str, object]]:
+    """Return `offer`, or raise WorldError if `method` did not give actions with their percepts."""
+    if isinstance(offer, dict | Mapping) and all(
+        isinstance(p, dict | Mapping) for p in offer.values()
+    ):
+        return offer
+    raise WorldError(f"{method} must give {{action: {{percept: value}}}}, not {offer!r:.80}")
 
 
 class Batched(BatchWorld):
@@ -46,10 +51,9 @@ class Batched(BatchWorld):
 
     def reset(self) -> None:
         self._snapshots, self._rows, self._keys, self._offers = [], {}, {}, {}
-        if not hasattr(self.world, "start"):
-            raise WorldError(f"{self._name} has no `start`: set it to the first state")
-        *row, self.kind = self._row(self.world.start)
-        self.state, self.world.state = np.array([row], np.uint32), self.world.start
+        start = self.world.begin()
+        *row, self.kind = self._row(start)
+        self.state, self.world.state = np.array([row], np.uint32), start
 
     def options(self, states: States) -> Options:
         self._offers = {}  # kept for one batch, so that `perceive` need not ask again
@@ -64,7 +68,10 @@ class Batched(BatchWorld):
         return Options(np.array(starts, np.int32), np.array(actions, np.int32))
 
     def perceive(self, states: States, options: Options) -> Rows:
-        offered = [(self._offer(number), action) for number, action in self._pairs(states, options)]
+        return self.encode([(self._offer(n), action) for n, action in self._pairs(states, options)])
+
+    def encode(self, offered: Sequence[tuple[Mapping[Any, Mapping[str, object]], Any]]) -> Rows:
+        """Return a row for each action, which is given after the offer that it is in."""
         if offered and "name" not in self.percepts.columns:
             offer, action = offered[0]
             if "name" not in offer[action]:
@@ -119,6 +126,13 @@ class Batched(BatchWorld):
     def snapshot(self, state: States) -> object:
         return self._snapshots[state[0, 1]]
 
+    def unhashable(self, state: Any) -> WorldError:
+        """Return the error for a state that cannot be told from others."""
+        return WorldError(
+            f"{self._name} gave the state {state!r:.80}, which is not hashable: "
+            "use tuples, frozensets or frozen dataclasses"
+        )
+
     @property
     def _name(self) -> str:
         return type(self.world).__name__
@@ -126,12 +140,7 @@ class Batched(BatchWorld):
     def _offer(self, number: int) -> Mapping[Any, Mapping[str, object]]:
         if number not in self._offers:
             offer = self.world.options(self._snapshots[number])
-            if not isinstance(offer, Mapping) or not all(
-                isinstance(percepts, Mapping) for percepts in offer.values()
-            ):
-                wanted = "{action: {percept: value}}"
-                raise WorldError(f"{self._name}.options must give {wanted}, not {offer!r:.80}")
-            self._offers[number] = offer
+            self._offers[number] = checked_offer(offer, f"{self._name}.options")
         return self._offers[number]
 
     def _pairs(self, states: States, options: Options) -> list[tuple[int, Any]]:
@@ -144,10 +153,7 @@ class Batched(BatchWorld):
         try:
             row = self._rows.get(state)
         except TypeError:
-            raise WorldError(
-                f"{self._name} gave the state {state!r:.80}, which is not hashable: "
-                "use tuples, frozensets or frozen dataclasses"
-            ) from None
+            raise self.unhashable(state) from None
         if row is None:
             world = self.world
             kind = GOAL if world.solved(state) else LOST if world.lost(state) else OPEN

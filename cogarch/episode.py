@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    import numpy as np
+    from numpy.typing import NDArray
+
     from cogarch.rulebook import Advisers
     from cogarch.world import BatchWorld, States, Subgoal
     from memories.preference import Preference
     from memories.symbols import Identifier
 
 # Who made a choice: Soar's procedure alone, the learned rules, values that a learner found,
-# trace memory overruling a circle, or the user's `at_impasse`.
-Basis: TypeAlias = Literal["written", "advice", "values", "circle", "handler"]
-Reason: TypeAlias = Literal["budget", "unsolvable", "deadlock"]
+# trace memory overruling a circle, the user's `at_impasse`, or the wish to see what it does.
+Basis: TypeAlias = Literal["written", "advice", "values", "circle", "handler", "trial"]
+Reason: TypeAlias = Literal["budget", "unsolvable", "deadlock", "ended"]
 
 
 class Step(NamedTuple):
@@ -30,8 +33,9 @@ class Step(NamedTuple):
     basis: Basis
     written: Sequence[Preference]  # those with no source are trace memory's
     advice: Sequence[Preference]  # from learned rules in the Rete
-    advisers: Advisers  # the other learned rules, as they were then
+    advisers: Advisers  # the other learned rules, as they were when it was planned
     goals: tuple[Subgoal, ...] = ()  # the subgoals that were open, outermost first
+    values: NDArray[np.float64] | None = None  # of the options, if a plan covers this state
 
 
 @dataclass
@@ -41,9 +45,11 @@ class Impasse:
     step: int
     kind: str  # tie, conflict, constraint-failure, no-change or circle
     actions: tuple[object, ...]  # its items
-    withdrawn: str = ""  # how the rehearsal of advice ended: dead-end, repeat, tie or limit
+    withdrawn: str = (
+        ""  # how the rehearsal of advice ended: dead-end, repeat, tie, limit or outdone
+    )
     expanded: int = 0
-    ending: str = ""  # converged, first-solution or bound
+    ending: str = ""  # converged, first-solution, bound, or trial (of an option, for real)
     steps: int = 0  # actions that RGoal's episodes took in the problem space
 
 
@@ -59,6 +65,7 @@ class Episode:
     expanded: int = 0
     studied: int = 0  # those of them that came after the way was found, to learn more
     seconds: float = 0.0
+    reward: float = 0.0  # the sum over its steps, in a world with chance or rewards of its own
     steps: list[Step] = field(default_factory=list, repr=False)
     impasses: list[Impasse] = field(default_factory=list, repr=False)
 
@@ -71,6 +78,11 @@ class Episode:
     def actions(self) -> tuple[object, ...]:
         """What the agent really did, as the world names it."""
         return tuple(self.world.action(step.actions[step.chosen]) for step in self.steps)
+
+    def _repr_html_(self) -> str:
+        from cogarch.workbench import episode_view
+
+        return episode_view(self)._repr_html_()
 
     def trace(self) -> str:
         """Return a line for each impasse and action, and for each call of a subgoal and return."""

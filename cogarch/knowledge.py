@@ -19,6 +19,7 @@ from cogarch.language import parse, show
 from cogarch.learning.cases import UNKNOWN, Array, Cases
 from cogarch.learning.experience import Experience, Pool, Tally
 from cogarch.learning.rules import LearnedRule
+from learners.sampling import History
 from memories.percepts import Percept, Percepts, Rows
 from memories.productions import LEARNED, Production
 from memories.subroutines import SubroutineValues
@@ -121,6 +122,10 @@ def _evidence(rules: list[LearnedRule], percepts: Percepts) -> tuple[dict[str, A
 
 
 def _arrays(experience: Experience, percepts: Percepts) -> Iterator[tuple[str, Array]]:
+    if len(experience.history.record):
+        history = experience.history.arrays()
+        history["rows"] = percepts.widen(history["rows"])
+        yield from ((f"history/{name}", array) for name, array in history.items())
     if experience.subroutines:
         yield from ((f"subroutines/{n}", a) for n, a in experience.subroutines.arrays().items())
     for name, pool in experience.pools.items():
@@ -169,6 +174,12 @@ def _experience(archive: Archive, manifest: dict[str, Any], percepts: Percepts) 
             archive.array("subroutines/sizes", 1, np.int32),
             archive.array("subroutines/numbers", 1, np.float32),
         )
+    if "history/rows.npy" in archive:
+        numbers = ("starts", "sources", "options", "targets")
+        steps = {name: archive.array(f"history/{name}", 1, np.int64) for name in numbers}
+        steps["rewards"] = archive.array("history/rewards", 1, np.float64)
+        steps["rows"] = _rows(archive, "history/rows", percepts)
+        experience.history = History.from_arrays(steps)
     return experience
 
 

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cogarch.errors import CogarchError
 from learners.graph import GOAL, LOST, OPEN
 from learners.space import States
 from learners.subgoals import Offer, Subgoal
@@ -30,6 +32,7 @@ __all__ = [
     "Subgoal",
     "Successors",
     "World",
+    "WorldError",
 ]
 
 SUBGOAL, NO_SUBGOAL = "subgoal", "none"  # the percept that names the subgoal being pursued
@@ -55,6 +58,14 @@ sp {world*solved
 """
 
 
+class WorldError(CogarchError):
+    """A world that does not keep to the protocol."""
+
+
+class _NoDiceError(WorldError, AttributeError):
+    """An AttributeError too, so that looking through a world's attributes passes it by."""
+
+
 class World(ABC):
     """A world in plain Python. States are hashable values, so it needs no saving or restoring.
 
@@ -74,6 +85,27 @@ class World(ABC):
     start: Any
     state: Any  # where the agent has really got to
     rules = RULES
+    chance = False  # `successor` or `begin` rolls `self.dice`
+    reversible = True  # if not, `successor` is called only for real steps
+    horizon: int | None = None  # with chance or rewards: the steps after which an episode stops
+    discount: float | None = None  # likewise: of each step's reward, in place of the agent's
+
+    @cached_property
+    def dice(self) -> np.random.Generator:
+        """A seeded generator, which the agent hands to a world that has `chance`."""
+        name = type(self).__name__
+        raise _NoDiceError(f"{name} has no dice: an agent hands them over if it has chance = True")
+
+    @property
+    def rewarded(self) -> bool:
+        """Whether the world has rewards of its own."""
+        return callable(self.reward) and type(self).reward is not World.reward
+
+    def begin(self) -> Any:
+        """Return the first state of an episode. By default it is always `start`."""
+        if not hasattr(self, "start"):
+            raise WorldError(f"{type(self).__name__} has no `start`: set it to the first state")
+        return self.start
 
     @abstractmethod
     def options(self, state: Any) -> Mapping[Any, Mapping[str, object]]:
@@ -93,6 +125,14 @@ class World(ABC):
 
     def lost(self, state: Any) -> bool:
         """Return whether the problem ends in failure at `state`."""
+        return False
+
+    def reward(self, state: Any, action: Any, after: Any) -> float:
+        """Return what a step earns. Define this, and the agent seeks rewards, not just the goal."""
+        return 0.0
+
+    def cut_off(self, state: Any) -> bool:
+        """Return whether the episode stops at `state`, though more could have been earned."""
         return False
 
     def key(self, state: Any) -> Hashable:
@@ -165,6 +205,11 @@ class BatchWorld(ABC):
     def perceive_under(self, goal: Subgoal, state: States, options: Options) -> Rows:
         """Return the percepts of one state while `goal` is pursued. `SUBGOAL` should name it."""
         return self.perceive(state, options)
+
+    @property
+    def reward(self) -> float:
+        """What the last real step earned, in a world with chance or rewards of its own."""
+        return 0.0
 
     def act(self, action: int) -> None:
         """Really do `action`."""

@@ -32,6 +32,8 @@ class Cases:
     problems  int32[states]    the problem that it came from, as an index into `titles`
     """
 
+    BEST, WORSE, WORST, UNKNOWN = BEST, WORSE, WORST, UNKNOWN  # for a plug-in's compiler
+
     rows: Rows
     verdicts: Array
     counts: Array

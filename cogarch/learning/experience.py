@@ -9,6 +9,7 @@ import numpy as np
 
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
+from learners.sampling import History
 from memories.percepts import Percepts
 from memories.subroutines import SubroutineValues
 
@@ -57,6 +58,7 @@ class Experience:
         self.tally = Tally()
         self.titles: list[str] = []
         self.subroutines = SubroutineValues()
+        self.history = History()  # of worlds that cannot be put back
         self._pools = {"paths": Pool(1_400_000), "exact": Pool(400_000), "recent": Pool(RECENT)}
         self._unread: Callable[[], dict[str, Pool]] | None = None
 
@@ -87,6 +89,26 @@ class Experience:
         recent.size += len(cases)
         while recent.size > RECENT:
             recent.size -= len(recent.parts.pop(0))
+
+    def withdraw(self, title: str, newer: Cases, percepts: Percepts) -> int:
+        """Drop the cases from `title`, and those of states that `newer` has. Return how many."""
+        problems = [number for number, other in enumerate(self.titles) if other == title]
+        marks, gone = newer.marks(), 0
+        for name, pool in self.pools.items():
+            if pool.parts:
+                cases = Cases.joined(pool.parts, percepts)
+                kept = cases.only(
+                    ~np.isin(cases.problems, problems) & ~np.isin(cases.marks(), marks)
+                )
+                if len(kept) < len(cases):
+                    gone += 0 if name == "recent" else len(cases) - len(kept)
+                    pool.parts, pool.size = [kept] if len(kept) else [], len(kept)
+        tally = self.tally
+        counts = tally.seen, tally.compiled, tally.reviewed
+        tally.seen, tally.compiled, tally.reviewed = (max(count - gone, 0) for count in counts)
+        if not any(pool.parts for pool in self.pools.values()):
+            self.titles = []
+        return gone
 
     def cases(self, percepts: Percepts) -> Cases:
         """Return every case that is kept."""

@@ -22,6 +22,7 @@ from cogarch.learning.repair import review
 from cogarch.learning.rules import RuleCompiler
 from cogarch.learning.subroutines import compile_by_subgoal, subroutine_cases
 from cogarch.rulebook import Rulebook
+from learners.sampling import Sampling
 from learners.space import Bound, Learner, ProblemSpace, Rewards, Values
 from learners.sweep import Sweep
 
@@ -40,6 +41,7 @@ class Learning:
     bound: Bound
     repair: bool
     frozen: bool
+    sampling: Sampling = Sampling()
     experience: Experience = field(default_factory=Experience)
     repairs: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=REPAIRS_KEPT))
 

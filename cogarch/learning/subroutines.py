@@ -11,11 +11,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from cogarch.batching import WorldError
 from cogarch.learning.cases import BEST, UNKNOWN, WORSE, Array, Cases
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.rules import LearnedRule, RuleCompiler
-from cogarch.world import NO_SUBGOAL, SUBGOAL, Offer, States, Subgoal
+from cogarch.world import NO_SUBGOAL, SUBGOAL, Offer, States, Subgoal, WorldError
 from learners.space import ProblemSpace, Values
 from memories.option_rules import OPTION, PerceptTest, offered
 from memories.percepts import Percepts

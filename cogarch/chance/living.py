@@ -1,0 +1,80 @@
+"""Learning across real episodes, in a world that cannot be put back."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from cogarch.chance.lessons import lessons
+from cogarch.chance.planner import StepPlanner
+from cogarch.chance.simulation import Choices
+from cogarch.learning.cases import Cases
+from cogarch.world import States
+
+TITLE = "real episodes"  # the origin of its cases, which each estimate replaces
+
+
+class Living(StepPlanner):
+    """Nothing can be rehearsed, so it acts on advice, and sometimes tries a rival for real."""
+
+    def start_afresh(self) -> None:
+        super().start_afresh()
+        self.history = self.learning.experience.history
+        self._last: tuple[int, Choices] | None = None  # the latest state, by its step
+
+    def move_on(self) -> None:
+        present, steps = self._present(), len(self.episode.steps)
+        choices = self.simulation.choices(present)
+        if not self.learning.frozen:
+            self._note_step(choices)
+            self._last = steps, choices
+            self._revise()
+        if self.ending() is None and choices.actions:
+            advice = self.simulation.advice(present)
+            if advice is not None:
+                self._choose(choices, advice)
+
+    def rehearse(self, here: States, items: list[int]) -> None:
+        """Do nothing: `move_on` has already taken the advice, unchecked."""
+
+    def resolve(self, here: States, kind: str, items: list[int] | None) -> bool:
+        """Choose one of `items` to try for real."""
+        choices = self.simulation.choices(self._present())
+        if choices.actions and not self.learning.frozen:
+            self._choose(choices, None)
+        impasse = self._impasse(kind, items)
+        impasse.ending = "trial"
+        self._resolved(here, impasse, items)
+        return True
+
+    def _choose(self, choices: Choices, advice: int | None) -> None:
+        frozen, history = self.learning.frozen, self.history
+        option = advice if frozen and advice is not None else history.choose(choices.rows, advice)
+        estimate, cell = self.estimate, None
+        if estimate is not None:
+            cell = estimate.cells.find(history.record, history.meet(choices.rows))
+        best = estimate is not None and cell is not None and estimate.knows(cell)
+        best = best and option == estimate.best[cell]
+        self._plan(option, "advice" if option == advice else "values" if best else "trial", cell)
+
+    def _note_step(self, after: Choices) -> None:
+        steps = self.episode.steps
+        if self._last is not None and self._last[0] == len(steps) - 1:
+            before, chosen = self._last[1], steps[-1].chosen
+            if chosen in before.numbers:
+                option = before.numbers.index(chosen)
+                self.history.add(before.rows, option, self.world.reward, after.rows)
+
+    def _revise(self) -> None:
+        history, learning = self.history, self.learning
+        earlier = history.estimate
+        revised = history.revise(self.world.task, learning.sampling, self.random)
+        self.estimate = history.estimate
+        if revised and self.estimate is not None:
+            cases = lessons(self.estimate)
+            if earlier is None or not _alike(cases, lessons(earlier)):
+                self._teach(cases, TITLE, self.random)
+
+
+def _alike(one: Cases, other: Cases) -> bool:
+    same_rows = np.array_equal(one.rows, other.rows, equal_nan=True)
+    return same_rows and np.array_equal(one.verdicts, other.verdicts)

@@ -1,0 +1,68 @@
+"""A world whose steps are samples, as the decision cycle sees it."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from cogarch.batching import Batched
+from cogarch.world import GOAL, LOST, OPEN, Percepts, World, WorldError
+from learners.sampling import Outcome, Task
+from learners.space import Rewards
+
+
+def is_sampled(world: World) -> bool:
+    """Return whether `world` needs values from samples, rather than a search for its goal."""
+    return world.chance or world.rewarded or not world.reversible
+
+
+class Sampled(Batched):
+    """A state's row is the number of its step, since to come back to a state is no circle here."""
+
+    def __init__(self, world: World, percepts: Percepts, rewards: Rewards) -> None:
+        super().__init__(world, percepts)
+        self.outcomes: list[Outcome] = []  # of the real steps
+        self._goal_reward = None if world.rewarded else rewards.goal
+        discount = rewards.discount if world.discount is None else world.discount
+        if not 0 <= discount < 1:
+            raise WorldError(f"{self._name}.discount is {discount}: it must be from 0 to below 1")
+        if world.horizon is not None and world.horizon < 1:
+            raise WorldError(f"{self._name}.horizon is {world.horizon}: it must be 1 or more")
+        self.task = Task(discount, world.chance, world.horizon or Task().horizon)
+
+    def reset(self) -> None:
+        self._snapshots, self.outcomes = [], []
+        self._enter(self.world.begin())
+
+    def act(self, action: int) -> None:
+        outcome = self.sample(self._snapshots[-1], self._actions[action])
+        self._enter(outcome.state)
+        self.outcomes.append(outcome)
+
+    @property
+    def reward(self) -> float:
+        return self.outcomes[-1].reward
+
+    def sample(self, state: Any, action: Any) -> Outcome:
+        """Take `action` in `state`, once."""
+        world = self.world
+        after = world.successor(state, action)
+        solved = world.solved(after)
+        if self._goal_reward is not None:
+            reward = self._goal_reward if solved else 0.0
+        else:
+            reward = self._number(world.reward(state, action, after))
+        return Outcome(after, reward, solved or world.lost(after), world.cut_off(after))
+
+    def _number(self, reward: Any) -> float:
+        if not hasattr(reward, "__float__") or not math.isfinite(reward):
+            raise WorldError(f"{self._name} gave the reward {reward!r:.80}, not a finite number")
+        return float(reward)
+
+    def _enter(self, state: Any) -> None:
+        world = self.world
+        self.kind = GOAL if world.solved(state) else LOST if world.lost(state) else OPEN
+        self.state, world.state = np.full((1, 2), len(self._snapshots), np.uint32), state
+        self._snapshots.append(state)

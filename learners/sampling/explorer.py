@@ -1,0 +1,51 @@
+"""Which option to try next, so that samples go where they may change a choice."""
+
+from __future__ import annotations
+
+from random import Random
+
+import numpy as np
+
+from learners.sampling.estimate import Estimate
+from learners.sampling.record import Record
+from learners.sampling.task import Task
+
+
+class Explorer:
+    """Tries each option a few times, and then those that may be the best (Thompson sampling).
+
+    It goes by `estimate`, and by the steps that it has been told of since.
+    """
+
+    def __init__(
+        self, record: Record, task: Task, estimate: Estimate | None, random: np.random.Generator
+    ) -> None:
+        self.record, self.estimate = record, estimate
+        self.needed = task.least_tries(False) if estimate is None else estimate.needed
+        self._tries: dict[int, list[int]] = {}
+        self._plausible: dict[int, list[int]] = {}
+        self._dice = Random(int(random.integers(2**63)))  # for single draws, faster than numpy
+
+    def cell(self, state: int) -> int:
+        """Return the cell of a state of the record."""
+        return state if self.estimate is None else self.estimate.cells.find(self.record, state)
+
+    def tries(self, cell: int, state: int) -> list[int]:
+        """Return how often each option has been tried in `cell`, where `state` lies."""
+        if cell not in self._tries:
+            estimate, tries = self.estimate, [0] * len(self.record.rows_of(state))
+            if estimate is not None and estimate.knows(cell):
+                tries = estimate.model.tries[estimate.options(cell)].tolist()
+                if min(tries) >= self.needed:
+                    self._plausible[cell] = estimate.plausible[:, cell].tolist()
+            self._tries[cell] = tries
+        return self._tries[cell]
+
+    def choose(self, cell: int, state: int, curiosity: float) -> int:
+        """Return the option to try. With the chance `curiosity`, it is any at all."""
+        tries, dice = self.tries(cell, state), self._dice
+        if (least := min(tries)) < self.needed:
+            return dice.choice([option for option, count in enumerate(tries) if count == least])
+        if cell not in self._plausible or dice.random() < curiosity:
+            return dice.randrange(len(tries))
+        return dice.choice(self._plausible[cell])

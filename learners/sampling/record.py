@@ -1,0 +1,69 @@
+"""The steps that have been tried, and the states that they passed through."""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Hashable
+from typing import Any, Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+END: Final = -1  # the target of a step that ended its episode
+
+
+class Record:
+    """States are numbered as they come. State i has `rows[starts[i]:starts[i + 1]]`, one an option.
+
+    Step j took option `options[j]` of state `sources[j]`, earned `rewards[j]`, and led to the state
+    `targets[j]`, or to END.
+    """
+
+    def __init__(self) -> None:
+        self.numbers: dict[Hashable, int] = {}
+        self.starts = array("q", [0])
+        self.sources, self.options, self.targets = array("q"), array("q"), array("q")
+        self.rewards = array("d")
+        self._rows: Array = np.empty((64, 0))
+
+    def __len__(self) -> int:
+        return len(self.rewards)
+
+    @property
+    def rows(self) -> Array:
+        """The percepts of every option, with NaN for those that it lacks."""
+        return self._rows[: self.starts[-1]]
+
+    def rows_of(self, state: int) -> Array:
+        """Return the percepts of one state's options."""
+        return self._rows[self.starts[state] : self.starts[state + 1]]
+
+    def enter(self, key: Hashable, rows: Array) -> int:
+        """Add the state called `key`, and return its number."""
+        first, (room, width) = self.starts[-1], self._rows.shape
+        last = first + len(rows)
+        if last > room or rows.shape[1] > width:
+            more = (
+                (0, last // 2 + len(rows) if last > room else 0),
+                (0, max(rows.shape[1] - width, 0)),
+            )
+            self._rows = np.pad(self._rows, more, constant_values=np.nan)
+        self._rows[first:last, : rows.shape[1]] = rows
+        self.starts.append(last)
+        self.numbers[key] = len(self.starts) - 2
+        return self.numbers[key]
+
+    def add(self, source: int, option: int, reward: float, target: int) -> None:
+        """Add a step."""
+        self.sources.append(source)
+        self.options.append(option)
+        self.targets.append(target)
+        self.rewards.append(reward)  # last, since it is what `steps` counts by
+
+    def steps(self) -> tuple[Array, Array, Array, Array]:
+        """Return the sources, options, rewards and targets."""
+        columns = self.sources, self.options, self.rewards, self.targets
+        sources, options, rewards, targets = (np.array(c)[: len(self)] for c in columns)
+        return sources, options, rewards, targets
