@@ -10,7 +10,7 @@ from types import FrameType
 
 from cogarch.errors import CogarchError, SourceError
 
-_OURS = ("cogarch", "learners", "memories", "scenarios")
+OURS = ("cogarch", "learners", "memories", "scenarios")
 
 
 @contextmanager
@@ -39,6 +39,10 @@ def blaming() -> Iterator[None]:
 
 def _is_users(frame: FrameType) -> bool:
     file, module = Path(frame.f_code.co_filename), str(frame.f_globals.get("__name__"))
-    libraries = sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
-    ours = module.partition(".")[0] in _OURS
-    return not ours and file.is_file() and not any(map(file.is_relative_to, libraries))
+    ours = module.partition(".")[0] in OURS
+    return not ours and file.is_file() and not any(map(file.is_relative_to, library_folders()))
+
+
+def library_folders() -> list[str]:
+    """Return the folders that hold Python's own modules and installed ones."""
+    return [sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import html
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cogarch.cli.console import printable
@@ -28,9 +28,17 @@ class Table:
     [1200]
     """
 
-    def __init__(self, columns: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-        self.columns = tuple(columns)
+    def __init__(
+        self, columns: Iterable[str], rows: Iterable[Iterable[Any]], shown: int = SHOWN
+    ) -> None:
+        self.columns, self.shown = tuple(columns), shown
         self.rows = [tuple(row) for row in rows]
+
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[str, Any]], shown: int = SHOWN) -> Table:
+        """Return the table of rows that name their cells. A missing cell is None."""
+        columns = list(dict.fromkeys(column for row in rows for column in row))
+        return cls(columns, (map(row.get, columns) for row in rows), shown)
 
     def where(self, **values: object) -> Table:
         """Return the rows that have these values."""
@@ -74,7 +82,7 @@ class Table:
         return isinstance(other, Table) and (self.columns, self.rows) == (other.columns, other.rows)
 
     def __repr__(self) -> str:
-        return self.text(SHOWN)
+        return self.text(self.shown)
 
     def _repr_html_(self) -> str:
         sides = ["right" if numeric else "left" for numeric in self._numeric()]
@@ -86,8 +94,8 @@ class Table:
             )
             return f"<tr>{''.join(tagged)}</tr>"
 
-        body = "".join(row("td", cells) for cells in self._cells(SHOWN))
-        footnote = "".join(f"<p>{line}</p>" for line in self._footnote(SHOWN))
+        body = "".join(row("td", cells) for cells in self._cells(self.shown))
+        footnote = "".join(f"<p>{line}</p>" for line in self._footnote(self.shown))
         # The classes keep a notebook from reading what lies between two $ as a formula.
         return (
             f'<table class="tex2jax_ignore mathjax_ignore"><thead>{row("th", self.columns)}</thead>'

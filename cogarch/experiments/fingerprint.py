@@ -15,9 +15,7 @@ import hashlib
 import importlib
 import platform
 import re
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
@@ -25,7 +23,8 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
-OURS = ("cogarch", "learners", "memories", "scenarios")
+from cogarch.blame import OURS, library_folders
+
 _ATOMS = (type(None), bool, int, float, complex, str, type(...))
 # Python fills these in, some of them only once a class has been used.
 _BOOKKEEPING = {
@@ -192,8 +191,7 @@ def _installed(module: str | None) -> str:
 def _in_users_folder(package: str) -> bool:
     if package in sys.builtin_module_names:
         return False
-    libraries = sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages()
-    places = _places(package)
+    places, libraries = _places(package), library_folders()
     return not any(place.is_relative_to(folder) for place in places for folder in libraries)
 
 

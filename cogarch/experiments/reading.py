@@ -22,6 +22,7 @@ from cogarch.experiments.checking import (
 )
 from cogarch.experiments.problems import Domain, Generated, domain_of
 from cogarch.experiments.scenario import Scenario
+from cogarch.experiments.settings import OF_THE_AGENT, OF_THE_START
 from cogarch.experiments.stage import Stage
 
 LONGEST_FILE = 100_000  # characters
@@ -203,6 +204,8 @@ def _generated(table: Mapping[str, Any], domain: Domain) -> Generated:
 def _located(error: ScenarioError, text: str, file: str) -> SourceError:
     """Point at the innermost key that can be found in `text`."""
     keys, document = error.keys, tomllib.loads(text)
+    if keys[:1] == ("stages",) and keys[2:] == ("problems",):
+        keys = next((*keys[:2], key) for key in SOURCES if _holds(document, (*keys[:2], key)))
     while keys and not _holds(document, keys):
         keys = keys[:-1]
     named = max((place + 1 for place, key in enumerate(keys) if isinstance(key, str)), default=0)
@@ -215,7 +218,18 @@ def _located(error: ScenarioError, text: str, file: str) -> SourceError:
     column = found.start() - text.rfind("\n", 0, found.start())
     line = text.split("\n")[number - 1].replace("\t", " ")
     cause = f"unknown key {found[0]}" if error.cause == "unknown key" else error.cause
-    return SourceError(cause, file, number, column, line, len(found[0]), error.hint)
+    hint = _home(found[0]) if error.cause == "unknown key" else ""
+    return SourceError(cause, file, number, column, line, len(found[0]), hint or error.hint)
+
+
+def _home(key: str) -> str:
+    """Say where a key belongs that is spelt well, but stands in the wrong table."""
+    homes = {
+        "at the top of the file, before any table": OF_THE_FILE,
+        "in a [[stages]] table": OF_A_STAGE,
+        "in [settings], or in a variant": {**OF_THE_AGENT, **OF_THE_START},
+    }
+    return next((f"{key} belongs {home}" for home, keys in homes.items() if key in keys), "")
 
 
 def _find(text: str, keys: Sequence[Key]) -> re.Match[str] | None:

@@ -8,19 +8,21 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from cogarch.agent import Agent
 from cogarch.blame import blaming
 from cogarch.episode import Episode
 from cogarch.experiments.checking import ScenarioError, under
-from cogarch.experiments.problems import Problem
+from cogarch.experiments.problems import Generated, Problem
 from cogarch.experiments.settings import Variant
 from cogarch.experiments.stage import Stage
 from cogarch.plugins import Plugin
 from cogarch.world import BatchWorld, World
 
 RULES_KEPT = 100  # the most useful ones, after each stage of learning
+TRIED = 20  # of a stage's listed problems, those that are set up before any is played
 MEASURES = ("solved", "expanded", "studied", "impasses", "steps", "rules", "seconds")
 PLACE = ("stage", "learned", "number", "level")
 COLUMNS = {
@@ -84,7 +86,10 @@ class Run:
         for index, stage in enumerate(self.stages):
             with under("stages", index), self._blaming_plugins():
                 stage.prepare(agent, early=learned)
-                agent.attach(self._world(agent, next(stage.drawn(self.seed))))
+                with under("problems"):
+                    tried = 1 if isinstance(stage.problems, Generated) else TRIED
+                    for problem in islice(stage.drawn(self.seed), tried):
+                        agent.attach(self._world(agent, problem))
             learned |= not stage.frozen
 
     def description(self) -> dict[str, object]:
