@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cogarch.errors import SourceError
 from cogarch.forgetting import Decay, Forgetting
+from cogarch.language.collector import collector_paused
 from cogarch.language.commands import Activation, MultiAttribute, Seed, Setting, Singleton
 from cogarch.language.program import Excision, Program
 from cogarch.language.source import warn
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from cogarch.engine import Engine
 
 
+@collector_paused()
 def load(engine: Engine, program: Program) -> None:
     """Apply the program's steps in order. If one would fail, raise before anything changes."""
     _check_excisions(engine, program)

@@ -11,6 +11,7 @@ from cogarch.errors import SourceError, nearest
 from cogarch.functions import BUILT_IN
 from cogarch.language import commands, gp
 from cogarch.language.actions import Functions
+from cogarch.language.collector import collector_paused
 from cogarch.language.commands import Change, Command
 from cogarch.language.lexer import Vocabulary
 from cogarch.language.parser import parse_rule
@@ -74,6 +75,7 @@ class Reader:
         self.open_files.pop()
         self.folders = folders
 
+    @collector_paused()
     def read(self, source: Source) -> None:
         for words in commands_in(source):
             if words[0].text == "sp" or words[0].text == "gp":
@@ -179,6 +181,7 @@ def _completed(begun: str, names: list[str]) -> str:
     return fitting[0] if len(fitting) == 1 else begun
 
 
+@collector_paused()
 def parse(text: str, file: str = "<text>", functions: Functions = BUILT_IN) -> list[Production]:
     """Return the rules in `text`, which holds only `sp` and `gp`; or raise `SourceError`.
 

@@ -1,0 +1,82 @@
+"""Soar programs: how fast they load, and how well `cogarch run --learn` solves the examples.
+
+python -m benchmarks.programs
+"""
+
+import contextlib
+import gc
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+from cogarch.engine import Engine
+from cogarch.language import load, read_text
+from cogarch.tracer import trace_file
+from tests.oracle import soar_trace
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+# Each example's options, and its fewest decisions: one to set it up, then the known optimum.
+PROBLEMS = {
+    "water-jugs": ([], 1 + 4),
+    "missionaries": (["--failure", "eaten"], 1 + 11),
+    "blocks": ([], 1 + 4),
+}
+SEEDS = range(1, 11)
+
+
+def option_rules(count: int) -> str:
+    """Rules of the shape that a tree's leaves have."""
+    random = Random(1)
+
+    def rule(number: int) -> str:
+        a, b, c, d = (f"cell{cell}" for cell in random.sample(range(49), 4))
+        tests = f"^{a} wall ^{b} {{ <> box <> wall }} ^{c} {{ > 2 <= 5 }} ^{d} << x y >>"
+        actions = f"(<s> ^operator <o> = {random.uniform(-1, 1):.4f} <)"
+        return f"sp {{rule*{number} (state <s> ^operator <o> +) (<o> {tests}) --> {actions}}}"
+
+    return "\n".join(map(rule, range(count)))
+
+
+def loading(count: int) -> str:
+    gc.collect()
+    text, began = option_rules(count), time.process_time()
+    program = read_text(text)
+    read = time.process_time()
+    load(Engine(), program)
+    return f"| {count:,} | {read - began:.2f} | {time.process_time() - began:.2f} |"
+
+
+def learning(name: str) -> str:
+    options, fewest = PROBLEMS[name]
+    program, both = EXAMPLES / f"{name}.soar", Path("both.soar").resolve()
+    both.write_text(f'source "{program.as_posix()}"\nsource rules.soar\n')
+    command = [sys.executable, "-m", "cogarch", "run", str(program), *options, "--json"]
+    runs = []
+    for seed in SEEDS:
+        learn = [*command, "--learn", "--save", "rules.soar", "--seed", str(seed)]
+        learned = json.loads(subprocess.run(learn, capture_output=True, check=True).stdout)
+        runs.append([learned, trace_file(both, seed=seed), soar_trace.run(both, 1000, seed)])
+    cells = [name, fewest]
+    for records in zip(*runs, strict=True):
+        impasses = sum(" S " in line for record in records for line in record["trace"])
+        cells.append(f"{max(record['decisions'] for record in records)}; {impasses}")
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def main() -> None:
+    print("| Rules | CPU seconds to parse | With the Rete |\n|--:|--:|--:|")
+    print(*map(loading, [1_000, 5_000, 10_000]), sep="\n")
+    print(f"\nMost decisions; impasses, over {len(SEEDS)} seeds:\n")
+    print(
+        "| Program | Fewest | With --learn | Saved rules, here | In Soar |\n|---|--:|--:|--:|--:|"
+    )
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        print(*map(learning, PROBLEMS), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,17 @@
+"""Keeping Python's garbage collector out of the way while many rules are built."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Rules make many objects and no garbage. Looking for some makes loading four times slower."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
