@@ -71,9 +71,8 @@ def main() -> None:
     arguments = parser.parse_args()
     agent = Agent.load(arguments.knowledge, frozen=True)
     boards = (level.board for level in read_levels(arguments.levels) if level.board)
-    print(
-        f"With {len(agent.rules):,} rules, real Soar agrees in {agreements(agent, boards, 1_000):,} of 1,000 states.\n"
-    )
+    agreed = agreements(agent, boards, 1_000)
+    print(f"With {len(agent.rules):,} rules, real Soar agrees in {agreed:,} of 1,000 states.\n")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,10 @@ def describe(rule: LearnedRule, percepts: Percepts, plugins: Sequence[Plugin] = 
     evidence = "given by you"
     if not rule.planted:
         evidence = f"right in {rule.right:,} of {rule.covered:,} cases"
-    text = [f"# {_meaning(shape)}: {evidence}", *str(rule).splitlines()]
+    text = [f"# {meaning(shape)}: {evidence}", *str(rule).splitlines()]
+    tested = dict.fromkeys(test.percept for test in shape.conditions) if shape else {}
+    meanings = (percepts[percepts.columns[name]] for name in tested if name in percepts.columns)
+    text += [f"# ^{percept.name}: {percept.meaning}" for percept in meanings if percept.meaning]
     text += [f"# repaired: {why}" for why in rule.repairs]
     picture = draw(shape, percepts) if draw and shape else ""
     if not picture:
@@ -28,7 +31,8 @@ def describe(rule: LearnedRule, percepts: Percepts, plugins: Sequence[Plugin] = 
     return "\n".join(line.rstrip() for line in lines)
 
 
-def _meaning(shape: OptionRule | None) -> str:
+def meaning(shape: OptionRule | None) -> str:
+    """Return what a rule says of the options that it matches."""
     if shape is None:
         return "compares options"
     if WORST in shape.preferences or BEST in shape.preferences:

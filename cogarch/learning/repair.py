@@ -1,8 +1,8 @@
 """Repair of rules that mislead (solver paper, section 4), without compiling anew.
 
 Recent cases say what came of each decision. A best or worst rule that they contradict is narrowed
-by its counter-examples, or loses that preference. A number that they clearly pull on is moved, the
-most strongly pulled first. A rule left with nothing to say is dropped.
+by its counter-examples, or loses that preference. A number that they clearly pull against is weakened,
+the most strongly pulled first. A rule left with nothing to say is dropped.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ import numpy as np
 
 from cogarch.learning.cases import BEST, Array, Cases
 from cogarch.learning.coding import Coding, Region
+from cogarch.learning.confident import misleading
 from cogarch.learning.odds import pull
 from cogarch.learning.rules import LearnedRule
 from cogarch.rulebook import Advisers
@@ -58,7 +59,8 @@ class Review:
         """Check the preferences, then the numbers."""
         for index in np.flatnonzero(self.advisers.matcher.flags).tolist():
             for kind in self.advisers.matcher.rules[index].preferences:
-                self._check_preference(index, kind)
+                if kind in (productions.BEST, productions.WORST):
+                    self._check_preference(index, kind)
         self._move_numbers()
         return [self._repair(index) for index in self._shapes]
 
@@ -76,19 +78,12 @@ class Review:
 
     def _check_preference(self, index: int, kind: str) -> None:
         cases, best, matched = self.cases, self._best, self._matched(index)
-        winnable = cases.having(best)[cases.states]
-        if kind == productions.WORST:
-            wrong = matched & best & cases.having(~matched)[cases.states]
-        elif kind == productions.BEST:
-            wrong = matched & winnable & ~cases.having(matched & best)[cases.states]
-        else:
-            return
-        mistakes, decisions = cases.having(wrong).sum(), cases.having(matched & winnable).sum()
+        wrong, mistakes, decisions = misleading(kind, cases, matched)
         if mistakes < LEAST_MISTAKES or mistakes <= MOST_WRONG * decisions:
             return
         shape, where = self._shape(index), ", ".join(cases.origins(np.flatnonzero(wrong)))
         why = f"its {kind} was wrong in {mistakes} of {decisions} decisions (in {where})"
-        right = matched & winnable & (best == (kind == productions.BEST))
+        right = matched & cases.having(best)[cases.states] & (best == (kind == productions.BEST))
         tests = self._separating(wrong, right) if mistakes >= LEAST_TO_NARROW else ()
         if tests:
             narrowed = shape._replace(conditions=shape.conditions + tests)
@@ -127,37 +122,26 @@ class Review:
     def _move_numbers(self) -> None:
         cases, numbers = self.cases, self.advisers.matcher.numbers
         sums: Array = np.bincount(self._options, numbers[self._rules], len(cases))
-        clear = np.array(
-            [CLEAR_IF_PLANTED if rule.planted else CLEAR for rule in self.advisers.rules]
-        )
+        planted = np.array([rule.planted for rule in self.advisers.rules])
+        clear = np.where(planted, CLEAR_IF_PLANTED, CLEAR)
         for _ in range(MOST_MOVES if len(self._rules) else 0):
             forces = pull(cases, self._best, sums)[0][self._options]
-            pulls = np.bincount(self._rules, forces, len(numbers))
+            error = np.sqrt(np.bincount(self._rules, forces**2, len(numbers)) + 1)
+            # Only a pull against a rule counts. The ways found follow the rules, and so flatter them.
             strain = (
-                np.abs(pulls)
-                / np.sqrt(np.bincount(self._rules, forces**2, len(numbers)) + 1)
-                / clear
+                -np.sign(numbers) * np.bincount(self._rules, forces, len(numbers)) / error / clear
             )
             index = int(strain.argmax())
             if strain[index] < 1:
                 return
-            clear[index], matched = np.inf, self._matched(index)
-            old = self._shape(index).number or 0.0
-            new = round(old + self._best_move(sums, matched, np.sign(pulls[index]), abs(old)), 3)
-            # A planted rule that the cases would turn round is simply wrong.
-            new = 0.0 if self.advisers.rules[index].planted and new * old <= 0 else new
+            clear[index], matched, old = np.inf, self._matched(index), float(numbers[index])
+            new = round(old + self._best_move(sums, matched, -np.sign(old), abs(old)), 3)
+            if abs(new) < NEGLIGIBLE or (planted[index] and new * old < 0):
+                new = 0.0  # a planted rule that the cases would turn round is simply wrong
             sums += (new - old) * matched
-            taken = int((matched & self._best).sum())
-            why = (
-                f"the best choice was {taken} of the {matched.sum()} recent options that it matched"
-            )
-            if new != old:
-                number = new if abs(new) > NEGLIGIBLE else None
-                self._change(
-                    index,
-                    self._shape(index)._replace(number=number),
-                    f"{old:+g} became {new:+g}: {why}",
-                )
+            taken = f"{(matched & self._best).sum()} of the {matched.sum()} options that it matched"
+            why = f"{old:+g} became {new:+g}: lately {taken} were best"
+            self._change(index, self._shape(index)._replace(number=new or None), why)
 
     def _best_move(self, sums: Array, matched: Array, sign: float, size: float) -> float:
         """Bisect for the move at which the cases stop pulling harder than a weak spring."""

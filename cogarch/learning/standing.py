@@ -22,7 +22,7 @@ _BEST, _WORST, _REQUIRE = FLAGS[BEST], FLAGS[WORST], FLAGS[REQUIRE]
 _FORBIDDEN: Final = FLAGS[REJECT] | FLAGS[PROHIBIT]
 
 EQUAL: Final = 1e-9  # sums this close are an equal top
-STEP_COST: Final = 0.01  # of following the rules, so that shorter ways come first among equals
+STEP_COST: Final = 0.002  # of following the rules, so that shorter ways come first among equals
 OVERRULED_COST: Final = 3.0  # of an option that a best, worst or better puts behind
 MOST_COST: Final = 50.0  # however strong the advice, it only orders the exploration
 DOUBT: Final = 0.5  # the weight of a state's looking hopeless

@@ -46,8 +46,11 @@ class Local(Sense):
         Percept("x", _PLACES, "column of the cell that the player enters", general=False),
         Percept("y", _PLACES, "row of that cell, from the top", general=False),
         Percept("same-box", NO_YES, "whether this box was pushed last"),
-        *(Percept(cell_name(*at), CONTENTS, "what the cell holds") for at in WINDOW),
-        *(Percept(f"reach-{cell_name(*at)}", NO_YES, "the player can walk there") for at in WINDOW),
+        *(Percept(cell_name(*at), CONTENTS) for at in WINDOW),
+        *(
+            Percept(f"reach-{cell_name(*at)}", NO_YES, "whether the player can walk there")
+            for at in WINDOW
+        ),
     )
 
     def prepare(self, maze: Maze) -> Array:
