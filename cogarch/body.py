@@ -97,25 +97,13 @@ class Body:
         choice = self.link.command()
         if choice is None or choice == self._done or self._moved:
             return
-        episode, planner, engine = self.episode, self.planner, self.engine
+        episode, planner = self.episode, self.planner
         bound, unplanned = planner.learning.bound, self._planned() is None
         if len(episode.steps) >= bound.steps or episode.expanded + unplanned > bound.states:
             self._give_up("budget", "the bound on steps or states was reached")
             return
-        written = engine.preferences.operator_preferences(engine.top_state)
-        advice = engine.preferences.advice(engine.top_state)
-        actions, before = self.options.actions.tolist(), self.world.state
-        offered = before, self.link.operators, actions
-        step = Step(
-            engine.decisions,
-            *offered,
-            choice,
-            self._basis,
-            written,
-            advice,
-            self.rulebook.advisers(),
-            planner.goals(self.here),
-        )
+        step = self.step_for(choice)
+        actions, written = step.actions, step.written
         self.world.act(actions[choice])
         episode.steps.append(step)
         episode.expanded += unplanned
@@ -129,6 +117,24 @@ class Body:
         self._moved = planner.values.key(planner.situation()) != planner.values.key(self.here)
         self._done = choice
         planner.learning.events.announce("after_step", step)
+
+    def step_for(self, choice: int) -> Step:
+        """Return the record of taking option `choice` in the present state."""
+        engine, planner = self.engine, self.planner
+        plan = planner.values.recall(self.here)
+        return Step(
+            engine.decisions,
+            self.world.state,
+            self.link.operators,
+            self.options.actions.tolist(),
+            choice,
+            self._basis,
+            engine.preferences.operator_preferences(engine.top_state),
+            engine.preferences.advice(engine.top_state),
+            (plan and planner.advisers) or self.rulebook.advisers(),
+            planner.goals(self.here),
+            plan[0] if plan else None,
+        )
 
     def rules_changed(self) -> None:
         """Think again about the present state, because the user has added or removed a rule."""

@@ -28,6 +28,7 @@ class LearnedRule:
     origins  the first few problems whose impasses gave such cases
     repairs  what has been done to it since, and why
     planted  given by the user, so compiling again does not replace it
+    percepts those of the agent that holds it, which say how to read the example
     """
 
     production: Production
@@ -38,6 +39,7 @@ class LearnedRule:
     origins: tuple[str, ...] = ()
     repairs: tuple[str, ...] = ()
     planted: bool = False
+    percepts: Percepts | None = None
 
     @classmethod
     def of(cls, production: Production, cases: Cases, right: Array, covered: int) -> LearnedRule:
@@ -62,10 +64,27 @@ class LearnedRule:
     def __str__(self) -> str:
         return show(self.production)
 
+    def __repr__(self) -> str:
+        return f"<LearnedRule {self.name!r}: right in {self.right:,} of {self.covered:,} cases>"
+
+    def _repr_html_(self) -> str:
+        from cogarch.workbench import rule_picture
+
+        return rule_picture(self)._repr_html_()
+
+
+class Rules(list[LearnedRule]):
+    """A list of learned rules, which a notebook sums up."""
+
+    def _repr_html_(self) -> str:
+        from cogarch.workbench import rules_view
+
+        return rules_view(self)._repr_html_()
+
 
 def ranked(rules: Iterable[LearnedRule]) -> list[LearnedRule]:
     """Return `rules` with the planted ones first, then the most useful."""
-    return sorted(rules, key=lambda rule: (not rule.planted, -rule.use))
+    return Rules(sorted(rules, key=lambda rule: (not rule.planted, -rule.use)))
 
 
 class RuleCompiler(Protocol):

@@ -9,6 +9,7 @@ from scenarios.sokoban.levels import Level, read_levels
 if TYPE_CHECKING:
     from scenarios.sokoban.generator import generate
     from scenarios.sokoban.percepts import COORDINATES, INFORMED, LOCAL, PlainSense, Sense
+    from scenarios.sokoban.pictures import board_picture, value_map
     from scenarios.sokoban.setup import PAPER_BOARDS, Setup
     from scenarios.sokoban.world import Sokoban
 
@@ -24,13 +25,16 @@ __all__ = [
     "Sense",
     "Setup",
     "Sokoban",
+    "board_picture",
     "generate",
     "parse_level",
     "read_levels",
+    "value_map",
 ]
 
 # These need numba, which takes long to load, so each is imported on first use.
 _MODULES = {"generate": "generator", "PAPER_BOARDS": "setup", "Setup": "setup", "Sokoban": "world"}
+_MODULES |= {"board_picture": "pictures", "value_map": "pictures"}
 
 
 def __getattr__(name: str) -> object:

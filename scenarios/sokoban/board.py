@@ -56,6 +56,11 @@ class Board:
     def __str__(self) -> str:
         return self.text
 
+    def _repr_html_(self) -> str:
+        from scenarios.sokoban.pictures import board_picture
+
+        return board_picture(self)._repr_html_()
+
     @property
     def rows(self) -> list[str]:
         """The lines of the standard text, without trailing spaces."""

@@ -11,9 +11,12 @@ from cogarch.errors import CogarchError
 from cogarch.files import write_atomically
 from scenarios.sokoban.levels import Level, pick, read_levels
 from scenarios.sokoban.solve import solve
+from scenarios.sokoban.why import debug, why
 
 app = App(name="sokoban", help="Solve, generate and verify Sokoban levels.", version_flags=())
 app.command(solve)
+app.command(why)
+app.command(debug)
 
 
 @app.command

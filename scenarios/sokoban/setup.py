@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cogarch import Agent, Bound, CogarchError, Episode, Rewards
 from cogarch.blame import blaming
@@ -16,6 +16,9 @@ from scenarios.sokoban.board import Board, parse_level
 from scenarios.sokoban.levels import Level
 from scenarios.sokoban.percepts import senses_named
 from scenarios.sokoban.world import Sokoban
+
+if TYPE_CHECKING:
+    from scenarios.sokoban.report import Replay
 
 # The paper's drawings are lost. These two were chosen so that both rules of its section 3 appear.
 PAPER_BOARDS = (
@@ -43,6 +46,7 @@ class Result(NamedTuple):
     seconds: float
     reason: str | None = None
     note: str = ""
+    replay: Replay | None = None  # for the report, if `Setup.replay` asks for it
 
 
 @dataclass(frozen=True)
@@ -67,6 +71,7 @@ class Setup:
     rehearse: bool = True
     repair: bool = True
     plugins: tuple[Plugin, ...] = ()
+    replay: bool = False
 
     def start(self) -> tuple[Agent, Setup]:
         """Return the agent, and these settings with `percepts` and `moves` settled."""
@@ -118,6 +123,10 @@ class Setup:
         result = Result(
             level.title, episode.solved, solution, *effort, episode.reason, episode.note
         )
+        if self.replay:
+            from scenarios.sokoban.report import replay
+
+            result = result._replace(replay=replay(agent))
         return result, episode
 
     def play_apart(self, levels: Sequence[Level], jobs: int) -> Iterator[Result]:

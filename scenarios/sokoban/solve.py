@@ -16,6 +16,7 @@ from cogarch.files import check_writable
 from scenarios.sokoban.levels import pick, read_levels, write_solutions
 
 if TYPE_CHECKING:
+    from scenarios.sokoban.report import Report
     from scenarios.sokoban.setup import Result
 
 Flag = Annotated[bool, Parameter(negative=())]
@@ -45,6 +46,7 @@ def solve(
     jobs: Count = 1,
     seed: int = 0,
     solutions: Path | None = None,
+    report: Path | None = None,
     trace: Flag = False,
     as_json: Annotated[Flag, Parameter(name="--json")] = False,
 ) -> int:
@@ -90,6 +92,8 @@ def solve(
         The same seed gives the same run.
     solutions
         Write the levels and their solutions to this file, in SOK form.
+    report
+        Write an HTML page that replays each level, with the rules behind each step.
     trace
         Show each impasse and action, with RGoal's calls and returns.
     as_json
@@ -100,7 +104,8 @@ def solve(
     if jobs > 1 and trace:
         raise CogarchError("--trace follows one agent, so it cannot be used with --jobs")
     levels = pick(read_levels(*files), level or ())
-    _check_outputs(files, load, save, solutions)
+    _check_output("--solutions", solutions, [*files, load, save, *(rules or ())])
+    _check_output("--report", report, [*files, load, save, solutions, *(rules or ())])
     from cogarch import Saver
     from cogarch.plugins import load_plugin
     from scenarios.sokoban.setup import Setup
@@ -108,7 +113,9 @@ def solve(
     saver = Saver(save, load, overwrite) if save else None
     chosen = load, frozen, learner, compiler, percepts, moves, preset, budget, seed
     plugins = tuple(map(load_plugin, plugin or ()))
-    agent, setup = Setup(*chosen, tuple(rules or ()), rehearse, repair, plugins).start()
+    agent, setup = Setup(
+        *chosen, tuple(rules or ()), rehearse, repair, plugins, bool(report)
+    ).start()
     if trace:
         agent.listen("after_problem", lambda episode: (warn if as_json else say)(episode.trace()))
     played = (
@@ -117,10 +124,13 @@ def solve(
         else (setup.play(agent, one)[0] for one in levels)
     )
     results: list[Result] = []
+    page = _new_page() if report else None
     began = time.perf_counter()
     try:
         for result in track(played, "Solving", len(levels)):
-            results.append(result)
+            results.append(result._replace(replay=None))
+            if page:
+                page.add(result)
             _report(result, as_json, len(levels) <= FEW_LEVELS)
             if saver:
                 saver.save_if_due(agent)
@@ -131,26 +141,31 @@ def solve(
             write_solutions(
                 solutions, list(zip(levels, (r.solution for r in results), strict=False))
             )
+        if report and page and results:
+            page.write(report)
     if not as_json:
         _summarise(results, time.perf_counter() - began)
         say(f"{len(agent.rules):,} learned rules" + (f", saved in {saver.path}." if saver else "."))
     return 0 if all(result.solved for result in results) else 1
 
 
-def _check_outputs(
-    files: Sequence[str], load: Path | None, save: Path | None, solutions: Path | None
-) -> None:
-    if solutions:
-        check_writable(solutions)
-        others = [Path(name).resolve() for name in (*files, load, save) if name]
-        if solutions.resolve() in others:
-            raise CogarchError(f"--solutions would replace {solutions}, which this run uses")
+def _check_output(option: str, path: Path | None, used: Sequence[str | Path | None]) -> None:
+    if path:
+        check_writable(path)
+        if path.resolve() in [Path(name).resolve() for name in used if name]:
+            raise CogarchError(f"{option} would replace {path}, which this run uses")
+
+
+def _new_page() -> "Report":
+    from scenarios.sokoban.report import Report
+
+    return Report()
 
 
 def _report(result: "Result", as_json: bool, in_full: bool) -> None:
     if as_json:
         fields = result._asdict()
-        del fields["note"]
+        del fields["note"], fields["replay"]
         if result.solved:
             del fields["reason"]
         print(json.dumps(fields), flush=True)

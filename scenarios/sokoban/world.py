@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from scenarios.sokoban.board import Board, Cell, parse_level
 from scenarios.sokoban.maze import Maze
 from scenarios.sokoban.percepts import Sense, percepts_of, senses_named
 from scenarios.sokoban.subgoals import PURSUED, Subgoals
+
+if TYPE_CHECKING:
+    from cogarch.workbench import Picture
 
 
 class Action(NamedTuple):
@@ -111,3 +114,12 @@ class Sokoban(BatchWorld):
 
     def snapshot(self, state: States) -> Board:
         return self.maze.board_of(state)
+
+    def picture(self, state: States, actions: Sequence[int] = (), chosen: int = -1) -> Picture:
+        """Draw `state` with an arrow for each of `actions`. That of `actions[chosen]` is green."""
+        from scenarios.sokoban.pictures import board_picture
+
+        return board_picture(self.snapshot(state), [*map(self.action, actions)], chosen)
+
+    def _repr_html_(self) -> str:
+        return self.picture(self.state)._repr_html_()

@@ -1,0 +1,196 @@
+"""What an agent with a world says of itself: `Agent.why`, `Agent.why_not`, and its summaries."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from cogarch.engine import Engine
+from cogarch.engine.decision import Procedure, decide
+from cogarch.engine.scratch import scratch
+from cogarch.episode import Episode, Step
+from cogarch.errors import CogarchError, nearest
+from cogarch.learning.rules import LearnedRule
+from cogarch.link import Link
+from cogarch.workbench.decisions import Why, weigh
+from cogarch.workbench.matches import WhyNot, in_working_memory, moment, on_options
+from cogarch.workbench.rules import explain_rule, rule_row, rule_table
+from cogarch.workbench.steps import (
+    UNDECIDED,
+    explain_choice,
+    explain_step,
+    option_names,
+    percepts_at,
+    scene,
+    step_numbered,
+)
+from cogarch.workbench.view import Part, Row, View, brief, counted, listed
+from cogarch.world import OPEN
+from memories.option_rules import option_rule
+from memories.productions import Production
+
+if TYPE_CHECKING:
+    from cogarch.agent import Agent
+
+BASES = {
+    "advice": "advice of learned rules",
+    "values": "values from an impasse",
+    "circle": "trace memory, after a circle",
+    "handler": "at_impasse",
+}
+
+
+def why(agent: Agent, subject: int | str | None = None) -> View:
+    """Explain a step, a rule by its name, or else the latest step or the reason for giving up."""
+    if isinstance(subject, str):
+        return explain_rule(rule_named(agent, subject))
+    episode = agent.episode
+    if subject is None and (episode.reason or not episode.steps):
+        return explain_present(agent)
+    return explain_step(episode, -1 if subject is None else subject, agent.engine.decide)
+
+
+def why_not(agent: Agent, name: str, number: int | None = None) -> WhyNot:
+    """Hold a rule against a step; by default the present state or, once solved, the last step."""
+    rule, episode = rule_named(agent, name), agent.episode
+    production = rule.production if isinstance(rule, LearnedRule) else rule
+    shape, remembers = option_rule(production), agent.rulebook.routes().remembers
+    in_rete = name in agent.engine.recognition
+    if number is None and (not (episode.solved and episode.steps) or (in_rete and remembers)):
+        step, when = present_step(agent), moment(agent.engine)
+        if in_rete:
+            return in_working_memory(agent.engine, name, when)
+    else:
+        step = step_numbered(episode, -1 if number is None else number)
+        when = "at the last step" if number in (None, -1) else f"at step {number}"
+    if shape is not None and not (in_rete and _tests_more_than_percepts(agent, production)):
+        rows = percepts_at(episode.world, step) if step.operators else ()
+        names = option_names(episode.world, step).values()
+        return on_options(
+            shape, dict(zip(names, map(agent.percepts.decode, rows), strict=True)), when
+        )
+    if remembers:
+        raise CogarchError(
+            f"{name} may test what operators had put in working memory by then, which is gone: "
+            "go to that step with a Workbench, and ask there"
+        )
+    return in_working_memory(_rebuilt(agent, step), name, when)
+
+
+def rule_named(agent: Agent, name: str) -> LearnedRule | Production:
+    """Return a learned or written rule. Raise CogarchError if there is none of that name."""
+    written = {rule.name: rule for rule in agent.rulebook.written()}
+    if rule := agent.rulebook.learned.get(name) or written.get(name):
+        return rule
+    if repairs := [why for repaired, why in agent.learning.repairs if repaired == name]:
+        raise CogarchError(f"{name} is no longer a rule. Its last repair was: {repairs[-1]}")
+    hint = nearest(name, [*written, *agent.rulebook.learned])
+    raise CogarchError(f"no rule is called {name}: {hint}")
+
+
+def sees(agent: Agent) -> bool:
+    """Return whether a world has been perceived."""
+    return agent.body is not None and bool(agent.engine.input_link.elements)
+
+
+def present_step(agent: Agent) -> Step:
+    """Return the step that the agent is about to take, or is still deciding on."""
+    body, engine = agent.body, agent.engine
+    if body is None or not sees(agent):
+        raise CogarchError("the agent has not perceived a world yet: solve one, or take a step")
+    selected = engine.operator(engine.top_state)
+    chosen = UNDECIDED if selected is None else body.link.numbers.get(selected, UNDECIDED)
+    steps = body.episode.steps
+    if steps and steps[-1].operators is body.link.operators:  # taken, and not yet perceived
+        return steps[-1]
+    return body.step_for(chosen)
+
+
+def explain_present(agent: Agent) -> Why:
+    """Explain the state that the agent is in, and which rules to suspect if it has given up."""
+    step, episode, procedure = present_step(agent), agent.episode, agent.engine.decide
+    taken = bool(episode.steps) and step is episode.steps[-1]
+    preface = "The problem is solved." * episode.solved
+    if episode.reason and agent.body:
+        preface = f"The agent gave up ({episode.reason}): {episode.note}."
+        steps: dict[str, list[str]] = {name: [] for name in sorted(agent.body.planner.involved)}
+        for number, each in enumerate(episode.steps, 1):
+            for name in _deciding_rules(each, procedure):
+                steps.setdefault(name, []).append(str(number))
+        suspects = (
+            f"{name} (removed a candidate at step {listed(numbers)})" if numbers else name
+            for name, numbers in sorted(steps.items(), key=lambda pair: not pair[1])
+        )
+        preface += f" Written rules that had a say: {listed(suspects, 8)}." * bool(steps)
+    return explain_choice(episode, step, len(episode.steps) - taken, procedure, preface)
+
+
+def episode_view(episode: Episode, procedure: Procedure = decide, shown: int = 16) -> View:
+    """Show an episode's steps, with who decided each and where the impasses were."""
+    impasses: dict[int, list[str]] = {}
+    for each in episode.impasses:
+        words = f"{each.kind}: {counted(each.expanded, 'state')}, {each.ending}"
+        impasses.setdefault(each.step, []).append(words)
+    rows: list[Row] = []
+    for index, (step, action) in enumerate(zip(episode.steps, episode.actions, strict=True)):
+        written = step.basis != "circle" and not procedure(step.written).impasse
+        rules = listed(_deciding_rules(step, procedure), 2) if written else ""
+        alone = "the only option" if len(step.actions) == 1 else "written rules"
+        rows.append(
+            {
+                "step": index + 1,
+                "action": str(action),
+                "decided by": rules or (alone if written else BASES.get(step.basis, alone)),
+                "subgoal": str(step.goals[-1]) if step.goals else None,
+                "impasse": "; ".join(impasses.pop(index, ())),
+            }
+        )
+    rows += [{"step": index + 1, "impasse": "; ".join(words)} for index, words in impasses.items()]
+    ending = "solved" if episode.solved else episode.reason or "under way"
+    effort = counted(len(episode.steps), "step"), counted(len(episode.impasses), "impasse")
+    summary = f"{', '.join(effort)}, {counted(episode.expanded, 'state')} expanded."
+    note = f" It stopped because {episode.note}." if episode.note else ""
+    parts: list[Part] = [summary + note, brief(rows, shown)]
+    if episode.steps:
+        parts.insert(1, scene(episode.world, episode.steps[0].state))
+    return View(f"{episode.title}: {ending}", parts, rows)
+
+
+def agent_view(agent: Agent) -> View:
+    """Sum up an agent: its parts, its experience, and its most useful rules."""
+    learning, rules = agent.learning, agent.rules
+    origins = Counter(rule.origin for rule in agent.rulebook.written())
+    origins.update("planted" if rule.planted else "learned" for rule in rules)
+    held = ", ".join(f"{count:,} {origin}" for origin, count in origins.items())
+    facts = {
+        "problems": learning.experience.tally.problems,
+        "rules": held or "none",
+        "learner": type(learning.learner).__name__,
+        "compiler": type(learning.compiler).__name__ if learning.compiler else "none",
+        "percepts": agent.percepts.name or listed(percept.name for percept in agent.percepts),
+        "frozen": learning.frozen or None,
+    }
+    parts: list[Part] = [brief([facts])]
+    if rules:
+        parts += ["Its most useful rules:", rule_table([rule_row(rule) for rule in rules[:5]])]
+    return View("Agent", parts, [facts])
+
+
+def _deciding_rules(step: Step, procedure: Procedure) -> list[str]:
+    candidates, _ = weigh(step.written, {p.value: "" for p in step.written}, procedure)
+    return list(dict.fromkeys(rule for each in candidates.values() for rule in each.rules))
+
+
+def _tests_more_than_percepts(agent: Agent, production: Production) -> bool:
+    return option_rule(production, agent.percepts.columns) is None
+
+
+def _rebuilt(agent: Agent, step: Step) -> Engine:
+    """Return a scratch engine whose working memory is as it was when `step` was to be decided."""
+    engine = scratch(agent.engine)
+    link = Link(engine, agent.percepts)
+    link.offer(len(step.operators), OPEN)
+    link.show(percepts_at(agent.episode.world, step), range(len(agent.percepts)))
+    while engine.phase != "decide" and not engine.halted:
+        engine.step()
+    return engine

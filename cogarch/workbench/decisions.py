@@ -1,0 +1,260 @@
+"""Why a decision went as it did: the candidates, their preferences, and what removed each loser."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from cogarch.engine import decision
+from cogarch.engine.decision import Outcome, Procedure
+from cogarch.language import show_symbol
+from cogarch.workbench.picture import shortened
+from cogarch.workbench.view import Part, Row, View, brief, counted, listed
+from memories.preference import Preference
+from memories.productions import (
+    ACCEPTABLE,
+    BEST,
+    BETTER,
+    INDIFFERENT,
+    PROHIBIT,
+    REJECT,
+    REQUIRE,
+    WORSE,
+    WORST,
+    Production,
+)
+from memories.symbols import Identifier, Real, Symbol, as_float
+from memories.trace import Decision
+
+if TYPE_CHECKING:
+    from cogarch.learning.rules import LearnedRule
+
+CHOSEN = "chosen"
+TRACE_MEMORY = "trace memory"  # the source of a preference that no rule made
+CANDIDATES_SHOWN = 12
+SAYS_SHOWN = 3  # votes for one candidate; other preferences get twice the room
+LOSSES = {
+    REQUIRE: "another is required",
+    PROHIBIT: "prohibited",
+    REJECT: "rejected",
+    BETTER: "another is better",
+    BEST: "another is best",
+    WORST: "worst",
+}
+IMPASSES = {
+    "tie": "The preferences leave a tie between {}.",
+    "conflict": "The better and worse preferences of {} contradict each other.",
+    "constraint-failure": "The requirement of {} cannot be met.",
+    "no-change": "No operator is proposed, or all are rejected.",
+}
+
+
+class Say(NamedTuple):
+    """What one rule says of one candidate. `source` is written, chunk, learned or planted."""
+
+    rule: str
+    source: str
+    preference: str
+    number: float | None = None
+
+    @property
+    def is_vote(self) -> bool:
+        """Whether it is no more than a learned rule's number."""
+        return self.source == "learned" and not self.preference
+
+    @property
+    def words(self) -> str:
+        """The preference and the number."""
+        return f"{self.preference} {'' if self.number is None else f'{self.number:+.3g}'}".strip()
+
+    def __str__(self) -> str:
+        return f"{self.rule}{' (planted)' * (self.source == 'planted')}: {self.words}"
+
+
+@dataclass
+class Candidate:
+    """A proposed operator. `outcome` is "chosen", or what removed it, with the `rules` to blame."""
+
+    name: str
+    says: list[Say] = field(default_factory=list)
+    outcome: str = ""
+    rules: tuple[str, ...] = ()
+    advice: float | None = None  # the sum of the learned rules' numbers
+    value: float | None = None  # in the problem space, if known
+
+    @property
+    def fate(self) -> str:
+        """The outcome, with the rules to blame."""
+        return f"{self.outcome} ({listed(self.rules, 2)})" if self.rules else self.outcome
+
+    def chief_says(self) -> list[Say]:
+        """Return the preferences that a summary has room for."""
+        votes = [say for say in self.says if say.is_vote]
+        others = [say for say in self.says if not say.is_vote]
+        return others[: 2 * SAYS_SHOWN] + votes[:SAYS_SHOWN]
+
+
+class Why(View):
+    """A decision explained. `rows` has a row for each preference of each of the `candidates`.
+
+    `rules` has the rules behind them by name, as they were at the time.
+    """
+
+    def __init__(
+        self, title: str, summary: str, candidates: Sequence[Candidate], scene: Part = ""
+    ) -> None:
+        self.summary, self.candidates = summary, list(candidates)
+        self.rules: dict[str, LearnedRule | Production] = {}
+        ranked = self.ranked
+        table = brief([row for each in ranked[:CANDIDATES_SHOWN] for row in _rows(each)], 200)
+        left_out = len(ranked) - CANDIDATES_SHOWN
+        note = f"… and {counted(left_out, 'more candidate')}." if left_out > 0 else ""
+        rows = [
+            {"candidate": each.name, **say._asdict(), "outcome": each.outcome}
+            for each in candidates
+            for say in each.says or [Say("", "", "")]
+        ]
+        super().__init__(title, [summary, scene, table, note], rows)
+
+    @property
+    def ranked(self) -> list[Candidate]:
+        """The candidates: the chosen one first, then by value and by advice."""
+        return sorted(
+            self.candidates,
+            key=lambda each: (each.outcome != CHOSEN, -(each.value or 0), -(each.advice or 0)),
+        )
+
+    @property
+    def chosen(self) -> Candidate | None:
+        """The candidate that won, if one did."""
+        return next((each for each in self.candidates if each.outcome == CHOSEN), None)
+
+
+class Ballot(NamedTuple):
+    """A decision, with what is needed to explain it once its operators have gone."""
+
+    decision: Decision
+    state: Identifier
+    preferences: Sequence[Preference]
+    names: Mapping[Symbol, str]
+    selected: Symbol | None  # at that state, also under an operator no-change
+
+
+def explain_decision(ballot: Ballot, procedure: Procedure) -> Why:
+    """Explain a decision that written rules made, or failed to make."""
+    made, names, selected = ballot.decision, ballot.names, ballot.selected
+    candidates, outcome = weigh(ballot.preferences, names, procedure)
+    summary = conclude(candidates, outcome, selected)
+    if made.operator is not None:
+        result = names[made.operator]
+    else:
+        result = f"{made.attribute} {made.impasse} impasse" if made.impasse else "wait"
+        if selected is not None:
+            summary = f"{names[selected]} was selected before, and no rule has made it go."
+    title = f"Decision {made.number}, in {ballot.state}: {result}"
+    why = Why(title, summary, [*candidates.values()])
+    why.rules |= {p.source.name: p.source for p in ballot.preferences if p.source}
+    return why
+
+
+def weigh(
+    preferences: Sequence[Preference], names: Mapping[Symbol, str], procedure: Procedure
+) -> tuple[dict[Symbol, Candidate], Outcome]:
+    """Run the decision procedure. The candidates that it removes get their outcome."""
+    proposed = {p.value for p in preferences if p.kind in (ACCEPTABLE, REQUIRE)}
+    candidates = {each: Candidate(name) for each, name in names.items() if each in proposed}
+    for preference in preferences:
+        if preference.value in candidates:
+            candidates[preference.value].says.append(say_of(preference, names))
+    outcome = procedure(preferences)
+    if procedure is decision.decide:
+        blame(candidates, preferences)
+    else:
+        for operator in candidates.keys() - set(outcome.candidates):
+            candidates[operator].outcome = "dropped by your procedure"
+    return candidates, outcome
+
+
+def blame(
+    candidates: Mapping[Symbol, Candidate], preferences: Sequence[Preference], prefix: str = ""
+) -> None:
+    """Give each loser the step of Soar's procedure that removed it, and the rules behind that."""
+    losers = decision.explain(preferences)
+    forbidden = {operator for operator, step in losers.items() if step in (PROHIBIT, REJECT)}
+    running = candidates.keys() - forbidden
+    for loser, step in losers.items():
+        if step in (REQUIRE, BEST):
+            behind = [p for p in preferences if p.kind == step and p.value not in losers]
+            behind = [p for p in behind if p.value in candidates]
+        elif step == BETTER:
+            behind = [p for p in preferences if _winner_over(loser, p) in running - {loser}]
+        else:
+            behind = [p for p in preferences if p.kind == step and p.value == loser]
+        candidates[loser].outcome = prefix + LOSSES[step]
+        candidates[loser].rules = tuple(dict.fromkeys(map(_rule_behind, behind)))
+
+
+def conclude(
+    candidates: Mapping[Symbol, Candidate], outcome: Outcome, chosen: Symbol | None
+) -> str:
+    """Give the survivors their outcome, and return a sentence on how the procedure ended."""
+    for operator in outcome.candidates:
+        candidates[operator].outcome = (
+            f"in the {outcome.impasse}" if outcome.impasse else "not drawn"
+        )
+    if chosen in candidates and chosen is not None:
+        candidates[chosen].outcome, candidates[chosen].rules = CHOSEN, ()
+    left = listed(candidates[operator].name for operator in outcome.candidates)
+    if outcome.impasse:
+        return IMPASSES[outcome.impasse].format(left)
+    if len(outcome.candidates) > 1:
+        return f"{left} are indifferent, so the exploration policy chooses among them."
+    if rules := listed(rule for each in candidates.values() for rule in each.rules):
+        return f"The preferences of {rules} leave one candidate."
+    return "It is the only candidate."
+
+
+def say_of(preference: Preference, names: Mapping[Symbol, str]) -> Say:
+    """Return a preference in words."""
+    rule, kind, other = _rule_behind(preference), preference.kind, preference.referent
+    source = preference.source.origin if preference.source else TRACE_MEMORY
+    if other is None:
+        return Say(rule, source, kind)
+    if kind == INDIFFERENT and isinstance(other, int | Real):
+        return Say(rule, source, "", as_float(other))
+    rival = names.get(other) or show_symbol(other)
+    return Say(rule, source, f"{kind} {'to' if kind == INDIFFERENT else 'than'} {rival}")
+
+
+def operator_name(operator: Symbol) -> str:
+    """Return an operator's identifier and name, and the first few of its other constants."""
+    if not isinstance(operator, Identifier):
+        return show_symbol(operator)
+    elements = sorted(operator.elements, key=lambda each: (each.attribute != "name", each.timetag))
+    words = [
+        f"^{show_symbol(each.attribute)} " * (each.attribute != "name") + show_symbol(each.value)
+        for each in elements[:4]
+    ]
+    return shortened(" ".join([str(operator), *words]), 60)
+
+
+def _winner_over(loser: Symbol, preference: Preference) -> Symbol | None:
+    if preference.kind == BETTER and preference.referent == loser:
+        return preference.value
+    return preference.referent if preference.kind == WORSE and preference.value == loser else None
+
+
+def _rule_behind(preference: Preference) -> str:
+    return preference.source.name if preference.source else TRACE_MEMORY
+
+
+def _rows(candidate: Candidate) -> list[Row]:
+    says = [str(say) for say in candidate.chief_says()]
+    if hidden := len(candidate.says) - len(says):
+        says.append(f"and {hidden:,} more")
+    first = {"candidate": candidate.name, "outcome": candidate.fate}
+    numbers = {"advice": candidate.advice, "value": candidate.value}
+    return [{**first, **numbers, "preferences": says[0] if says else None}] + [
+        {"preferences": say} for say in says[1:]
+    ]

@@ -1,0 +1,182 @@
+"""Working memory, and the problem space of an impasse (solver paper, figure 3), as graphs."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cogarch.engine import Engine
+from cogarch.errors import CogarchError
+from cogarch.language import show_symbol
+from cogarch.workbench.layout import draw_graph
+from cogarch.workbench.memories import objects
+from cogarch.workbench.picture import AMBER, BLUE, GREEN, GREY, INK, RED, RULE, Picture
+from cogarch.workbench.steps import Pictured
+from learners import graph as kinds
+from memories.symbols import Identifier
+
+if TYPE_CHECKING:
+    from cogarch.agent import Agent
+    from cogarch.world import States
+    from learners.space import ProblemSpace
+
+CONSTANTS_SHOWN = 6  # of one object
+LARGEST_GRAPH = 20_000  # states that become nodes; networkx takes about 1 kB for each
+KINDS = {
+    kinds.EXPANDED: ("explored", GREY, "explored"),
+    kinds.OPEN: ("open", RULE, "not explored"),
+    kinds.LOST: ("lost", AMBER, "lost"),
+    kinds.GOAL: ("goal", GREEN, "the goal: +R"),
+    kinds.SETTLED: ("settled", BLUE, "the rules settle it: +R"),
+    kinds.VISITED: ("visited", RED, "the agent has been there: -R"),
+}
+
+
+def working_picture(engine: Engine, most: int = 30) -> Picture:
+    """Draw each object with its constants, and an arrow for each link between two objects."""
+    import networkx as nx
+
+    drawn: Any = nx.MultiDiGraph()
+    found = objects(engine)
+    selected = [engine.operator(state) for state in engine.states]
+    for each, elements in found.items():
+        constants = [e for e in elements if not isinstance(e.value, Identifier)]
+        lines = [f"^{show_symbol(e.attribute)} {show_symbol(e.value)}" for e in constants]
+        if len(lines) > CONSTANTS_SHOWN + 1:
+            lines[CONSTANTS_SHOWN:] = [f"and {len(lines) - CONSTANTS_SHOWN} more"]
+        colour = BLUE if each in engine.states else GREEN if each in selected else GREY
+        drawn.add_node(each, label=str(each), lines=lines, colour=colour)
+    for each, elements in found.items():
+        for element in elements:
+            if element.value in found:
+                words = f"^{show_symbol(element.attribute)}{' +' * element.acceptable}"
+                drawn.add_edge(each, element.value, label=words)
+    legend = {BLUE: "state", GREEN: "selected operator"}
+    picture = draw_graph(drawn, "working memory", most, legend)
+    return dataclasses.replace(picture, graph=engine.working.graph())
+
+
+def latest_space(agent: Agent) -> tuple[ProblemSpace, States, kinds.Array]:
+    """Return the latest problem space, the world's state at each node, and each node's value.
+
+    A value is that of the state's best option. It is NaN if unknown.
+    """
+    planner = agent.body.planner if agent.body else None
+    if planner is None or planner.space is None:
+        raise CogarchError("there is no problem space: no impasse or rehearsal has opened one")
+    space, learned = planner.space, planner.learned
+    grown_since = learned is None or len(learned.q) != len(space.edges)
+    q = space.back_up() if learned is None or grown_since else learned.q
+    nodes = space.nodes
+    order = np.argsort(nodes["first"], kind="stable")
+    sources = order.repeat(nodes["count"][order])
+    values = np.full(len(nodes), np.nan)
+    np.fmax.at(values, sources, q)
+    unknown = np.isnan(q) & (space.edges["standing"] > kinds.PASSED_OVER)
+    values[np.isin(np.arange(len(nodes)), sources[unknown]) & ~(values > 0)] = np.nan
+    values[np.isin(nodes["kind"], (kinds.EXPANDED, kinds.LOST)) & (nodes["count"] == 0)] = 0
+    terminal = nodes["kind"] >= kinds.GOAL
+    values[terminal] = space.rewards.by_kind()[nodes["kind"][terminal]]
+    words = planner.world.state.shape[1]  # a first word may stand for o-supported structure
+    return space, np.ascontiguousarray(space.states[:, -words:]), values
+
+
+def space_graph(agent: Agent) -> Any:
+    """Return the latest problem space as a `networkx.DiGraph`, whose node 0 is the start.
+
+    Nodes have `kind`, `value` and `state`; edges have `action`. A terminal state has no edges out.
+    Of a large space, the way that the values choose is kept, and the states nearest to the start.
+    """
+    import networkx as nx
+
+    space, states, values = latest_space(agent)
+    world, kind, targets = agent.episode.world, space.nodes["kind"], space.edges["target"]
+    graph: Any = nx.DiGraph()
+    way = _way(space, values)
+    waiting = dict.fromkeys(way)
+    queue = list(waiting)
+    for node in queue:
+        state = states[node : node + 1]
+        name = KINDS[kind[node]][0]
+        graph.add_node(node, kind=name, value=float(values[node]), state=world.snapshot(state))
+        if kind[node] != kinds.EXPANDED and node:
+            continue
+        actions = world.options(state).actions.tolist()
+        for action, target in zip(actions, targets[space.edges_of(node)].tolist(), strict=False):
+            if target >= 0 and target not in waiting and len(queue) < LARGEST_GRAPH:
+                waiting[target] = None
+                queue.append(target)
+            if target in waiting:
+                graph.add_edge(node, target, action=world.action(action))
+    graph.graph.update(way=way, states=len(states))
+    return graph
+
+
+def space_picture(agent: Agent, most: int = 16) -> Picture:
+    """Draw about `most` states: the chosen way, each kind of terminal state, and their neighbours.
+
+    >>> from cogarch import Agent
+    >>> from scenarios.sokoban import Sokoban
+    >>> agent = Agent()
+    >>> _ = agent.solve(Sokoban("#######|#     #|# @$ .#|#     #|#######"))
+    >>> space_picture(agent).graph.nodes[0]["value"]
+    0.99
+    """
+    import networkx as nx
+
+    graph, (space, states, _) = space_graph(agent), latest_space(agent)
+    world, way = agent.episode.world, graph.graph["way"]
+    parents = dict(nx.bfs_predecessors(graph, 0)) | dict(zip(way[1:], way, strict=False))
+    kept = dict.fromkeys(way if len(way) <= 6 else [*way[:4], way[-1]])
+    for kind in ("goal", "settled", "visited", "lost"):
+        if (node := next((n for n in parents if graph.nodes[n]["kind"] == kind), None)) is not None:
+            kept[node] = None
+    for node in _nearest(graph, parents):
+        if len(kept) < most:
+            kept[node] = None
+    drawn: Any = nx.DiGraph()
+    for node in kept:
+        name, colour, _ = KINDS[space.nodes["kind"][node]]
+        value, state = graph.nodes[node]["value"], graph.nodes[node]["state"]
+        name = "start" if node == 0 else "value" if name == "explored" else name
+        words = name if name == "open" else f"{name} {'?' if math.isnan(value) else f'{value:.2g}'}"
+        drawn.add_node(node, label=words, colour=INK if node == 0 else colour)
+        if isinstance(world, Pictured):
+            drawn.nodes[node]["picture"] = world.picture(states[node : node + 1])
+        else:
+            drawn.nodes[node]["lines"] = [str(state)]
+    for node in list(kept)[1:]:
+        parent, steps = parents[node], 1
+        while parent not in kept:
+            parent, steps = parents[parent], steps + 1
+        words = str(graph[parent][node]["action"]) if steps == 1 else f"{steps} steps"
+        drawn.add_edge(parent, node, label=words, colour=GREEN if node in way else None)
+    present = {colour for _, colour in drawn.nodes(data="colour")}
+    legend = {colour: words for _, colour, words in KINDS.values() if colour in present}
+    legend[""] = f"{len(drawn)} of {len(states):,} states, with one way into each"
+    picture = draw_graph(drawn, "the problem space", len(drawn), legend)
+    return dataclasses.replace(picture, graph=graph)
+
+
+def _way(space: ProblemSpace, values: kinds.Array) -> list[int]:
+    """Return the nodes from the start to a +R terminal state, or the start alone if none."""
+    way = {0: None}
+    node = 0
+    while values[node] > 0 and (not node or space.nodes["kind"][node] == kinds.EXPANDED):
+        targets = space.edges["target"][space.edges_of(node)].tolist()
+        onward = [each for each in targets if each >= 0 and each not in way and values[each] > 0]
+        if not onward:
+            break
+        node = max(onward, key=lambda each: (values[each], space.nodes["kind"][each]))
+        way[node] = None
+    return list(way)
+
+
+def _nearest(graph: Any, nodes: Iterable[int]) -> list[int]:
+    import networkx as nx
+
+    return sorted(nodes, key=nx.single_source_shortest_path_length(graph, 0).__getitem__)

@@ -1,0 +1,235 @@
+"""Why an agent acted as it did in a world: written rules, then advice, rehearsal and values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Protocol, runtime_checkable
+
+from cogarch.engine.decision import CONFLICT, Procedure, decide
+from cogarch.episode import Episode, Impasse, Step
+from cogarch.errors import CogarchError
+from cogarch.learning.rules import LearnedRule
+from cogarch.learning.standing import EQUAL
+from cogarch.workbench.decisions import (
+    CHOSEN,
+    Candidate,
+    Say,
+    Why,
+    blame,
+    conclude,
+    operator_name,
+    say_of,
+    weigh,
+)
+from cogarch.workbench.picture import Picture, shortened
+from cogarch.workbench.view import Code, counted, listed
+from cogarch.world import BatchWorld, Rows, States
+from memories.option_matcher import OptionMatcher
+from memories.preference import Preference
+from memories.productions import ACCEPTABLE, BEST, BETTER, WORSE, WORST
+from memories.symbols import Symbol
+
+UNDECIDED = -1  # in place of a step's chosen option
+WITHDRAWALS = {
+    "dead-end": "ran into a dead end",
+    "repeat": "came back to a state that it had been in",
+    "tie": "came to a state where it could not choose",
+    "limit": "ran into the bound",
+}
+ENDINGS = {
+    "converged": "until the values converged",
+    "first-solution": "until it found a way",
+    "bound": "up to its bound",
+}
+
+
+@runtime_checkable
+class Pictured(Protocol):
+    """A world that can draw its states."""
+
+    def picture(self, state: States, actions: Sequence[int] = (), chosen: int = -1) -> Picture:
+        """Draw `state` with these `actions`, among which `actions[chosen]` stands out."""
+
+
+def step_numbered(episode: Episode, number: int) -> Step:
+    """Return a step. The first is 1, and the last is -1."""
+    count = len(episode.steps)
+    if not 1 <= abs(number) <= count:
+        hint = ", counted from 1" * bool(count)
+        raise CogarchError(
+            f"there is no step {number}: {episode.title} has {counted(count, 'step')}{hint}"
+        )
+    return episode.steps[number - 1 if number > 0 else number]
+
+
+def explain_step(episode: Episode, number: int = -1, procedure: Procedure = decide) -> Why:
+    """Explain one of an episode's steps. The first is 1, and the last is -1.
+
+    >>> from cogarch import Agent
+    >>> from scenarios.sokoban import Sokoban
+    >>> explain_step(Agent().solve(Sokoban("#@$.#")), 1).summary
+    'It is the only candidate.'
+    """
+    step = step_numbered(episode, number)
+    index = number - 1 if number > 0 else len(episode.steps) + number
+    return explain_choice(episode, step, index, procedure)
+
+
+def explain_choice(
+    episode: Episode, step: Step, index: int, procedure: Procedure, preface: str = ""
+) -> Why:
+    """Explain `step`, which is or would be `episode.steps[index]`."""
+    world = episode.world
+    names = option_names(world, step)
+    names |= {p.value: operator_name(p.value) for p in step.written if p.value not in names}
+    chosen = None if step.chosen == UNDECIDED else step.operators[step.chosen]
+    candidates, outcome = weigh(step.written, names, procedure)
+    sentences = [preface, conclude(candidates, outcome, chosen)]
+    advice, advisers = _add_advice(world, step, candidates, names)
+    if step.values is not None:
+        for operator, value in zip(step.operators, step.values.tolist(), strict=False):
+            if operator in candidates and not math.isnan(value):
+                candidates[operator].value = value
+    for candidate in candidates.values():  # every option has this one, so it tells nothing
+        candidate.says = [say for say in candidate.says if say.rule != "world*propose"]
+
+    impasses = [impasse for impasse in episode.impasses if impasse.step == index]
+    tied = {operator: candidates[operator] for operator in outcome.candidates}
+    if outcome.impasse and any(impasse.withdrawn for impasse in impasses):
+        sentences.append(_favourite(tied, advice))
+    sentences += map(told, impasses)
+    if outcome.impasse and chosen is not None:
+        sentences.append(_arbitrate(step, tied, chosen, advice, fresh=bool(impasses)))
+    elif step.basis == "circle":
+        sentences.append("The rules went round in a circle, so trace memory overrules them.")
+    if step.goals:
+        sentences.append(f"The open subgoals are {listed(map(str, step.goals), 6)}.")
+    result = "no option is chosen" if chosen is None else names[chosen]
+    summary = " ".join(filter(None, sentences))
+    drawn = scene(world, step.state, step.actions, step.chosen)
+    title = f"Step {index + 1} of {episode.title}: {result}"
+    why = Why(title, summary, [*candidates.values()], drawn)
+    why.rules |= {p.source.name: p.source for p in (*step.written, *step.advice) if p.source}
+    why.rules |= advisers
+    return why
+
+
+def told(impasse: Impasse) -> str:
+    """Return what the learner did at an impasse, in words."""
+    rehearsal = ""
+    if impasse.withdrawn:
+        end = WITHDRAWALS.get(impasse.withdrawn, impasse.withdrawn)
+        rehearsal = f"In rehearsal, following the advice {end}, so it was withdrawn. "
+    effort = f"{counted(impasse.expanded, 'state')}, {ENDINGS.get(impasse.ending, impasse.ending)}"
+    return f"{rehearsal}At this {impasse.kind} impasse the learner explored {effort}."
+
+
+def option_names(world: BatchWorld, step: Step) -> dict[Symbol, str]:
+    """Return the action of each of the step's operators, as the world names it."""
+    pairs = zip(step.operators, step.actions, strict=True)
+    return {operator: str(world.action(action)) for operator, action in pairs}
+
+
+def percepts_at(world: BatchWorld, step: Step) -> Rows:
+    """Return the percepts of the step's options."""
+    options = world.options(step.state)
+    if step.goals:
+        return world.perceive_under(step.goals[-1], step.state, options)
+    return world.perceive(step.state, options)
+
+
+def scene(world: BatchWorld, state: States, actions: Sequence[int] = (), chosen: int = -1) -> Code:
+    """Return a state as text, and as a picture if its world can draw."""
+    if isinstance(world, Pictured):
+        return Code(str(world.snapshot(state)), world.picture(state, actions, chosen))
+    return Code(f"state: {shortened(str(world.snapshot(state)), 200)}")
+
+
+def _add_advice(
+    world: BatchWorld,
+    step: Step,
+    candidates: Mapping[Symbol, Candidate],
+    names: Mapping[Symbol, str],
+) -> tuple[list[Preference], dict[str, LearnedRule]]:
+    """Give the candidates what learned rules say. Return that, less the numbers, and the rules."""
+    said = [(p.value, say_of(p, names)) for p in step.advice]
+    advice, advisers = list(step.advice), {}
+    matcher, rules = step.advisers
+    if rules and step.operators:
+        rows = percepts_at(world, step)
+        if not world.percepts.declared:  # words may have been met since it was built
+            matcher = OptionMatcher(matcher.rules, world.percepts)
+        starts, matched = matcher.matches(rows)
+        for option, operator in enumerate(step.operators):
+            for index in matched[starts[option] : starts[option + 1]].tolist():
+                shape, rule = matcher.rules[index], rules[index]
+                source = "planted" if rule.planted else "learned"
+                kinds, advisers[rule.name] = shape.preferences, rule
+                said.append((operator, Say(rule.name, source, " ".join(kinds), shape.number)))
+                advice += [Preference(kind, operator, None, rule.production) for kind in kinds]
+    said.sort(key=lambda pair: (pair[1].source != "planted", -abs(pair[1].number or 0)))
+    for operator, say in said:
+        if candidate := candidates.get(operator):
+            candidate.says.append(say)
+            if say.number is not None:
+                candidate.advice = (candidate.advice or 0) + say.number
+    return [p for p in advice if p.kind in (BEST, WORST, BETTER, WORSE)], advisers
+
+
+def _advised(tied: Mapping[Symbol, Candidate], advice: list[Preference]) -> dict[Symbol, Candidate]:
+    """Return stand-ins for the candidates, with the outcome that advice alone would give them."""
+    stand_ins = {operator: Candidate(each.name) for operator, each in tied.items()}
+    preferences = [Preference(ACCEPTABLE, operator) for operator in tied] + advice
+    if decide(preferences).impasse == CONFLICT:
+        preferences = [p for p in preferences if p.kind not in (BETTER, WORSE)]
+    blame(stand_ins, preferences, "advice: ")
+    sums = {o: tied[o].advice or 0 for o, each in stand_ins.items() if not each.outcome}
+    for operator, total in sums.items():
+        if total < max(sums.values()) - EQUAL:
+            stand_ins[operator].outcome = "advice: lower sum"
+    return stand_ins
+
+
+def _favourite(tied: Mapping[Symbol, Candidate], advice: list[Preference]) -> str:
+    leading = [tied[o] for o, each in _advised(tied, advice).items() if not each.outcome]
+    if len(leading) != 1:
+        return ""
+    backers = [s.rule for s in leading[0].says if s.source in ("learned", "planted") and _backs(s)]
+    return (
+        f"The advice favoured {leading[0].name}" + f" ({listed(backers, 2)})" * bool(backers) + "."
+    )
+
+
+def _backs(say: Say) -> bool:
+    return say.preference.startswith((BEST, BETTER)) or (say.number or 0) > 0
+
+
+def _arbitrate(
+    step: Step,
+    tied: Mapping[Symbol, Candidate],
+    chosen: Symbol,
+    advice: list[Preference],
+    fresh: bool,
+) -> str:
+    """Give the impasse's other items their outcome, and say who chose among them."""
+    losers = {operator: each for operator, each in tied.items() if each.outcome != CHOSEN}
+    if step.basis == "handler":
+        return "Your at_impasse function chose."
+    if step.basis == "advice":
+        advised = _advised(tied, advice)
+        for operator, loser in losers.items():
+            loser.outcome = advised[operator].outcome or "not in the plan"
+            loser.rules = advised[operator].rules
+        if step.values is None:
+            return "The advice of learned rules chose, unchecked."
+        changed = " Some have changed since." * bool(advised[chosen].outcome)
+        return f"The advice of learned rules chose, and reached the goal in rehearsal.{changed}"
+    top = tied[chosen].value if chosen in tied else None
+    for loser in losers.values():
+        if loser.value is None or top is None:
+            loser.outcome = "value unknown"
+        else:
+            loser.outcome = "lower value" if loser.value < top else "not in the plan"
+    origin = "Its values" if fresh else "The values in trace memory, from an earlier impasse,"
+    return f"{origin} chose."
