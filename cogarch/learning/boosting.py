@@ -130,23 +130,21 @@ class Votes:
                 merged[frozenset(shape.conditions)] = both, joined
         return [rule for _, rule in merged.values()]
 
-    def _mistakes(self) -> tuple[int, Array]:
-        """Count the states where the sums do not pick one best option, and say what to aim for.
+    def _mistakes(self) -> tuple[float, Array]:
+        """Weigh the states where the sums do not pick one best option, and say what to aim for.
 
         An equal top would be an impasse, so of best options that share it, aim for the first.
         """
         cases, aim = self.cases, self.aim
         top = self.sums >= np.maximum.reduceat(self.sums, cases.starts)[cases.states] - 1e-9
         wrong = cases.having(top & ~self.best) & cases.having(aim)
-        level = (
-            (np.add.reduceat(top, cases.starts, dtype=int) > 1) & cases.having(top & aim) & ~wrong
-        )
-        firsts = np.minimum.reduceat(
-            np.where(top & aim, np.arange(len(top)), len(top)), cases.starts
-        )
+        shared = np.add.reduceat(top, cases.starts, dtype=int) > 1
+        level = shared & cases.having(top & aim) & ~wrong
+        places = np.where(top & aim, np.arange(len(top)), len(top))
+        firsts = np.minimum.reduceat(places, cases.starts)
         aim = aim & ~level[cases.states]
         aim[firsts[level]] = True
-        return 2 * int(wrong.sum()) + int(level.sum()), aim
+        return float((cases.weights * (2 * wrong + level)).sum(dtype=float)), aim
 
     def _with_evidence(
         self, shapes: dict[int, OptionRule], leaf: Array, numbers: Array, pulls: Array, drawn: Array

@@ -27,7 +27,7 @@ LEAST_PROBLEMS = 3  # what holds in fewer may be their accident
 def confident_rules(
     cases: Cases, percepts: Percepts, tree: Inducer, random: np.random.Generator
 ) -> Iterator[LearnedRule]:
-    """Yield rules from the winnable states whose every option is known, if all cases bear them out."""
+    """Yield rules from winnable states whose every option is known, if all cases agree."""
     known = cases.only(
         cases.having(cases.verdicts == BEST) & ~cases.having(cases.verdicts == UNKNOWN)
     )

@@ -15,6 +15,7 @@ from cogarch.errors import LearningWarning
 from cogarch.events import Events
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
+from cogarch.learning.confusion import Confusion
 from cogarch.learning.experience import Experience
 from cogarch.learning.lessons import lessons
 from cogarch.learning.model import RuledWorld
@@ -27,6 +28,7 @@ from learners.space import Bound, Learner, ProblemSpace, Rewards, Values
 from learners.sweep import Sweep
 
 REPAIRS_KEPT = 1_000
+MOST_CONFUSED = 0.3  # of the decisions, before the user is told that the percepts fall short
 
 
 @dataclass
@@ -91,29 +93,13 @@ class Learning:
             rules, instead_of=[name for name in rulebook.learned if name not in planted]
         )
         tally.compiled = tally.seen
-        if not rules and len(cases) <= FEW and (why := self.confusions()):
-            warnings.warn(f"no rule could be formed. {why}", LearningWarning, stacklevel=1)
+        if len(cases) <= FEW and not (rules and rulebook.percepts.declared):
+            _explain(Confusion(cases, rulebook.percepts), bool(rules))
         for rule in rules:
             self.events.announce("after_rule_learned", rule)
         if self.repair and planted:
             self._review()
         tally.reviewed = tally.seen
-
-    def confusions(self) -> str:
-        """Describe recent cases that the percepts cannot tell apart; empty if there are none."""
-        percepts = self.rulebook.percepts
-        pairs = (
-            self.experience.recent(percepts).confusions(percepts) if self.experience.titles else []
-        )
-        general = {percept.name for percept in percepts if percept.general}
-        lines = []
-        for row, verdict in pairs:
-            shared = {
-                name: value for name, value in percepts.decode(row).items() if name in general
-            }
-            lines.append(f"  best and {verdict}: {shared}")
-        cause = "In one state, options of different worth have the same percepts:"
-        return "\n".join([cause, *dict.fromkeys(lines)]) if lines else ""
 
     def _study(
         self, model: RuledWorld, space: ProblemSpace, values: Values, random: np.random.Generator
@@ -145,11 +131,19 @@ class Learning:
             self.events.announce("after_repair", repair)
 
 
+def _explain(confusion: Confusion, some_rules: bool) -> None:
+    if not confusion.general or confusion.share > (MOST_CONFUSED if some_rules else 0):
+        rule = "no rule that holds" if some_rules else "no rule"
+        warnings.warn(f"{rule} could be formed. {confusion}", LearningWarning, stacklevel=1)
+
+
 @contextmanager
 def interruptible(engine: Engine) -> Iterator[None]:
     """Let Ctrl-C through. Elsewhere the engine holds it until the memories agree."""
     before, engine.control.in_body = engine.control.in_body, True
     try:
+        if isinstance(engine.control.error, KeyboardInterrupt):
+            engine.control.safe_point()
         yield
     finally:
         engine.control.in_body = before

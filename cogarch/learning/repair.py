@@ -1,8 +1,8 @@
 """Repair of rules that mislead (solver paper, section 4), without compiling anew.
 
 Recent cases say what came of each decision. A best or worst rule that they contradict is narrowed
-by its counter-examples, or loses that preference. A number that they clearly pull against is weakened,
-the most strongly pulled first. A rule left with nothing to say is dropped.
+by its counter-examples, or loses that preference. A number that they clearly pull against is
+weakened, the most strongly pulled first. A rule left with nothing to say is dropped.
 """
 
 from __future__ import annotations
@@ -127,7 +127,7 @@ class Review:
         for _ in range(MOST_MOVES if len(self._rules) else 0):
             forces = pull(cases, self._best, sums)[0][self._options]
             error = np.sqrt(np.bincount(self._rules, forces**2, len(numbers)) + 1)
-            # Only a pull against a rule counts. The ways found follow the rules, and so flatter them.
+            # Only a pull against a rule counts: the ways found follow the rules, and flatter them.
             strain = (
                 -np.sign(numbers) * np.bincount(self._rules, forces, len(numbers)) / error / clear
             )
