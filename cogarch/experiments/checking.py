@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 import inspect
-import typing
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
+
+import pydantic
 
 from cogarch.errors import CogarchError, nearest
 
@@ -98,16 +100,12 @@ def build(kind: Callable[..., Made], values: Mapping[str, Any]) -> Made:
 
 
 def _typed(value: Any, hint: Any) -> Any:
-    import pydantic
-
     if isinstance(hint, type) and dataclasses.is_dataclass(hint) and not isinstance(value, hint):
         return build(hint, _typed(value, dict[str, object]))
     if isinstance(value, int) and abs(value) > LARGEST_INTEGER:
         raise ScenarioError("this number is too large")
-    config = pydantic.ConfigDict(strict=True, arbitrary_types_allowed=True, allow_inf_nan=False)
     try:
-        adapter = pydantic.TypeAdapter(typing.Annotated[hint, "any type"], config=config)
-        return adapter.validate_python(value)
+        return _adapter(hint).validate_python(value)
     except pydantic.ValidationError as error:
         wanted = (each["msg"].removeprefix("Input should be ") for each in error.errors())
         choices = " or ".join(dict.fromkeys(wanted)).replace("valid ", "")
@@ -115,3 +113,9 @@ def _typed(value: Any, hint: Any) -> Any:
         raise ScenarioError(cause.replace("a integer", "an integer")) from None
     except pydantic.PydanticUserError:  # a type that cannot be checked from outside
         return value
+
+
+@functools.lru_cache(maxsize=256)
+def _adapter(hint: Any) -> pydantic.TypeAdapter[Any]:
+    config = pydantic.ConfigDict(strict=True, arbitrary_types_allowed=True, allow_inf_nan=False)
+    return pydantic.TypeAdapter(hint, config=config)

@@ -166,13 +166,24 @@ class Scenario:
                 raise ScenarioError(cause, ("stages", index, "checkpoints"))
 
     def _try_out(self, name: str, run: Run) -> None:
-        try:
-            with warnings.catch_warnings(action="ignore"):  # the run itself will give them
-                run.start_each_stage()
-        except ScenarioError as error:
-            if error.keys[:1] == ("stages",):
-                whose = f" (in the variant {name})" * (len(self.variants) > 1)
-                raise ScenarioError(error.cause + whose, error.keys, error.hint) from None
-            own = any(key in self.variants[name] for key in error.keys[:1])
-            table = ("variants", name) if own else ("settings",)
-            raise ScenarioError(error.cause, (*table, *error.keys), error.hint) from None
+        """Set a run up. If that fails, but not without one of its settings, blame that setting."""
+        error = _mistake(run)
+        if error is None:
+            return
+        settings = run.variant.settings
+        for key in (key for key in (*self.variants[name], *self.settings) if key != "plugins"):
+            others = {other: value for other, value in settings.items() if other != key}
+            without = replace(run, variant=replace(run.variant, settings=others))
+            if error.keys == (key,) or _mistake(without) is None:
+                table = ("variants", name) if key in self.variants[name] else ("settings",)
+                raise ScenarioError(error.cause, (*table, key), error.hint)
+        raise error
+
+
+def _mistake(run: Run) -> ScenarioError | None:
+    try:
+        with under(), warnings.catch_warnings(action="ignore"):  # the run itself will warn
+            run.start_each_stage()
+    except ScenarioError as error:
+        return error
+    return None
