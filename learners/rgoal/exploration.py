@@ -123,12 +123,10 @@ class Exploration(RuleSource):
         first = self.table.add_rules(size)
         self.trainer.values = with_room(self.trainer.values, first + size)
         values = self.trainer.values[first : first + size]
+        kept = b""
         if key is not None:
-            self._shared[key] = Shared(first, size)
-        if (
-            key is not None
-            and len(kept := subroutines.values.get(key, b"")) == size * PAIR.itemsize
-        ):
+            self._shared[key], kept = Shared(first, size), subroutines.values.get(key, b"")
+        if len(kept) == size * PAIR.itemsize:
             values[:] = [(q, base, 0) for q, base in np.frombuffer(kept, PAIR).tolist()]
         elif offer.actions and not offer.calls:
             costs = subroutines.costs(goal, self.space.states[node : node + 1])

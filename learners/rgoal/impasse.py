@@ -49,12 +49,15 @@ class RGoalLearner:
         return _values(space, _pursuits(exploration, steps))
 
     def _converge(self, exploration: Exploration) -> Records | None:
-        """Return the steps of an episode with no error, or None on losing patience."""
+        """Return the steps of an episode with no error, or None on giving up."""
         trainer, table, space = exploration.trainer, exploration.table, exploration.space
         longest = min(space.bound.steps, LONGEST_TIMEOUT)
         total = idle = rounds = 0
         while total < self.steps and idle <= PATIENCE * (table.rule_count + self.settings.timeout):
-            timeout = min(self.settings.timeout + int(_expected_steps(exploration)), longest)
+            expected = _expected_steps(exploration)
+            if -expected <= self.settings.failure_value:
+                break
+            timeout = min(self.settings.timeout + int(expected), longest)
             trainer.settings = replace(self.settings, timeout=timeout)
             known = table.situation_count
             rounds += 1
