@@ -27,7 +27,8 @@ from cogarch.experiments.stage import Stage
 
 LONGEST_FILE = 100_000  # characters
 LONGEST_LINE = 2_000  # tomllib takes quadratic time and memory over a long dotted key
-TABLE, TEXTS = dict[str, object], str | list[str]
+TABLE = dict[str, object]
+TEXTS = str | list[str]
 OF_THE_FILE: dict[str, Any] = {
     "title": str,
     "world": str,

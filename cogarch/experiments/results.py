@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
     """A mean over seeds, with Student's confidence interval. One seed gives no interval.
 
     >>> print(Estimate.of([10, 12, 14]))
-    12 ± 5
+    12.0 ± 5.0
     """
 
     mean: float
@@ -49,7 +49,7 @@ class Estimate(NamedTuple):
     def __str__(self) -> str:
         numbers = [self.mean] if self.high is None else [self.mean, self.high - self.mean]
         size = max(map(abs, numbers))
-        places = 0 if size >= 10 or not size else 1 - math.floor(math.log10(size))
+        places = max(0, 2 - math.floor(math.log10(size))) if size else 0  # three digits
         return " ± ".join(f"{number:,.{places}f}" for number in numbers)
 
 

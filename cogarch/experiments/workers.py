@@ -60,9 +60,9 @@ def _on_dask(runs: Mapping[Label, Run], jobs: int) -> Finished:
     distributed, dask = require("distributed", "dask"), require("dask", "dask")
     require("cryptography", "dask")
     # Dask always starts its HTTP servers, so they are left with nothing to serve.
-    no_pages = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
+    routes = "distributed.scheduler.http.routes", "distributed.worker.http.routes"
     with (
-        dask.config.set(no_pages),
+        dask.config.set(dict.fromkeys(routes, ())),
         tempfile.TemporaryDirectory() as scratch,
         distributed.LocalCluster(
             n_workers=jobs,

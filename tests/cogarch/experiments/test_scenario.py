@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -17,7 +18,7 @@ SHORT_OR_LONG = "az ab bc cz"
 def random_map(seed):
     random = Random(seed)
     way = ["a", *random.sample("bcdefg", random.randint(1, 5)), "z"]
-    return " ".join([*map("".join, zip(way, way[1:], strict=False)), "ax", f"{way[1]}y"])
+    return " ".join([*map("".join, pairwise(way)), "ax", f"{way[1]}y"])
 
 
 def timeless(table):
