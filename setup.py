@@ -14,6 +14,7 @@ from setuptools.errors import CCompilerError, ExecError, PlatformError
 # Files or glob patterns. Modules that hold numba kernels must stay out.
 COMPILED: list[str] = [
     # The memories and the engine
+    "memories/chains.py",
     "memories/links.py",
     "memories/preference.py",
     "memories/productions.py",

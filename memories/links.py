@@ -9,19 +9,21 @@ from __future__ import annotations
 
 from typing import Final
 
+from memories.chains import Member, push, unlink
 from memories.symbols import Identifier, Symbol
 
 
-class Link:
+class Link(Member):
     """One reason why `target` can be reached from `source`: an element or a preference."""
 
     def __init__(self, source: Identifier, target: Identifier) -> None:
+        super().__init__()  # on its source's chain
         self.source: Final = source
         self.target: Final = target
         self.active = True
         self.given = False  # by input or the architecture, and not by a rule
-        self.source_position = 0
-        self.target_position = 0
+        self.previous_incoming: Link | None = None  # on its target's
+        self.next_incoming: Link | None = None
 
     def __reduce__(self) -> tuple[type[Link], tuple[Identifier, Identifier]]:
         return Link, (self.source, self.target)
@@ -39,10 +41,11 @@ class Links:
         if not isinstance(target, Identifier) or target.operator_slot is not None:
             return None
         link = Link(source, target)
-        link.source_position = len(source.outgoing)
-        source.outgoing.append(link)
-        link.target_position = len(target.incoming)
-        target.incoming.append(link)
+        source.first_outgoing = push(link, source.first_outgoing)
+        following = link.next_incoming = target.first_incoming
+        target.first_incoming = link
+        if following is not None:
+            following.previous_incoming = link
         self.added.append(link)
         return link
 
@@ -50,14 +53,15 @@ class Links:
         if link is None:
             return
         link.active = False
-        last = link.source.outgoing.pop()
-        if last is not link:
-            link.source.outgoing[link.source_position] = last
-            last.source_position = link.source_position
-        last = link.target.incoming.pop()
-        if last is not link:
-            link.target.incoming[link.target_position] = last
-            last.target_position = link.target_position
+        link.source.first_outgoing = unlink(link, link.source.first_outgoing)
+        previous, following = link.previous_incoming, link.next_incoming
+        link.previous_incoming = link.next_incoming = None
+        if previous is None:
+            link.target.first_incoming = following
+        else:
+            previous.next_incoming = following
+        if following is not None:
+            following.previous_incoming = previous
         self.removed.append(link)
 
     def hold(self, state: Identifier) -> None:
@@ -78,8 +82,10 @@ class Links:
         loose = loosen(self.removed)
         self.removed.clear()
         for identifier in loose:
-            for link in identifier.incoming:
-                hang(link)
+            incoming = identifier.first_incoming
+            while incoming is not None:
+                hang(incoming)
+                incoming = incoming.next_incoming
         return [identifier for identifier in loose if identifier.anchor is None]
 
 
@@ -95,15 +101,17 @@ def hang(first: Link) -> None:
         return
     first.target.anchor = first
     first.target.level = first.source.level
-    if not first.target.outgoing:
+    if first.target.first_outgoing is None:
         return
     reached = [first.target]
     for identifier in reached:  # breadth first, which keeps the trees shallow
-        for link in identifier.outgoing:
+        link = identifier.first_outgoing
+        while link is not None:
             if raises(link):
                 link.target.anchor = link
                 link.target.level = identifier.level
                 reached.append(link.target)
+            link = link.next
 
 
 def loosen(removed: list[Link]) -> list[Identifier]:
@@ -114,8 +122,10 @@ def loosen(removed: list[Link]) -> list[Identifier]:
             link.target.anchor = None
             loose.append(link.target)
     for identifier in loose:
-        for link in identifier.outgoing:
-            if link.target.anchor is link:
-                link.target.anchor = None
-                loose.append(link.target)
+        branch = identifier.first_outgoing
+        while branch is not None:
+            if branch.target.anchor is branch:
+                branch.target.anchor = None
+                loose.append(branch.target)
+            branch = branch.next
     return loose

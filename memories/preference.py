@@ -8,8 +8,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from memories.chains import Member, members, push, unlink
 from memories.links import Link
-from memories.productions import ACCEPTABLE, LEARNED, RECONSIDER, REJECT, REQUIRE, Make, Production
+from memories.productions import (
+    ACCEPTABLE,
+    LEARNED,
+    PROHIBIT,
+    RECONSIDER,
+    REJECT,
+    REQUIRE,
+    Make,
+    Production,
+)
 from memories.symbols import Identifier, Symbol, same
 from memories.working import Element, WorkingMemory
 
@@ -17,11 +27,11 @@ if TYPE_CHECKING:
     from memories.trace import Instantiation
 
 OPERATOR: Final = "operator"
-FEW_SLOTS: Final = 12  # up to this many, a search is quicker than an index
+FEW_SLOTS: Final = 24  # up to this many, a search is quicker than an index
 NO_STATE: Final = Identifier("S", 0)  # the subject of a preference that is built by hand
 
 
-class Preference:
+class Preference(Member):
     """A rule's opinion of one value. A binary one compares the value with `referent`.
 
     >>> Preference("better", "push", "walk")
@@ -37,6 +47,7 @@ class Preference:
         identifier: Identifier = NO_STATE,
         attribute: Symbol = OPERATOR,
     ) -> None:
+        super().__init__()  # on its slot's chain
         self.kind: Final = kind
         self.value: Final = value
         self.referent: Final = referent
@@ -51,7 +62,6 @@ class Preference:
         self.action: Make | None = None
         self.clone: Preference | None = None  # if it is a result, its copy in a higher state
         self.slot: Slot | None = None
-        self.position = 0
         self.value_link: Link | None = None
         self.referent_link: Link | None = None
 
@@ -77,35 +87,46 @@ class Preference:
         return Preference, fields
 
 
-class Slot:
+class Slot(Member):
     """The preferences for one value of one attribute, other than a state's operator."""
 
     def __init__(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> None:
+        super().__init__()  # on its identifier's chain
         self.identifier: Final = identifier
         self.attribute: Final = attribute
         self.value: Final = value
-        self.preferences: list[Preference] = []
+        self.first_preference: Preference | None = None
         self.element: Element | None = None
         self.link: Link | None = None
+        self.dropped = False
         self.changed = False
-        self.position = 0
+        # A run of changes: the slots of one attribute that changed in this wave, in order.
+        self.next_in_run: Slot | None = None
+        self.last_in_run: Slot | None = None
+        self.earlier_run: Slot | None = None  # of the same identifier
+
+    @property
+    def preferences(self) -> list[Preference]:
+        return members(self.first_preference)
 
     def support(self) -> Preference | None:
         """Return the preference that puts the value in working memory, if one does."""
         found: Preference | None = None
-        for preference in self.preferences:
+        preference = self.first_preference
+        while preference is not None:
             if preference.kind == ACCEPTABLE:
                 if preference.outranks(found):
                     found = preference
             elif preference.kind == REJECT:
                 return None
+            preference = preference.next
         return found
 
     def persists_at_top(self) -> bool:
-        for preference in self.preferences:
-            if preference.o_supported and preference.level == 1 and preference.kind == ACCEPTABLE:
-                return True
-        return False
+        return any(
+            preference.o_supported and preference.level == 1 and preference.kind == ACCEPTABLE
+            for preference in self.preferences
+        )
 
     def __reduce__(self) -> tuple[type[Slot], tuple[object, ...]]:
         return Slot, (self.identifier, self.attribute, self.value)
@@ -121,6 +142,7 @@ class OperatorSlot:
         self.unchecked = False  # changed since that decision was last found to hold
         self.proposals_changed = False
         self.reconsiderations = 0
+        self.prohibitions = 0
 
     def __reduce__(self) -> tuple[type[OperatorSlot], tuple[()]]:
         return OperatorSlot, ()
@@ -134,10 +156,10 @@ def operator_slot_of(preference: Preference) -> OperatorSlot | None:
 def find_slot(identifier: Identifier, attribute: Symbol, value: Symbol) -> Slot | None:
     if identifier.slot_index is not None:
         return identifier.slot_index.get((attribute, value))
-    for slot in identifier.slots:
-        if same(slot.attribute, attribute) and same(slot.value, value):
-            return slot
-    return None
+    slot = identifier.first_slot
+    while slot is not None and not (same(slot.attribute, attribute) and same(slot.value, value)):
+        slot = slot.next
+    return slot
 
 
 class PreferenceMemory:
@@ -146,7 +168,7 @@ class PreferenceMemory:
     def __init__(self, working: WorkingMemory) -> None:
         self.working: Final = working
         self.links: Final = working.links
-        self.changed: list[Slot] = []
+        self.changed: list[Slot] = []  # the first slot of each run of changes
         self.highest_change = 0  # level of the highest operator slot changed since the decision
         self.made_at: dict[int, dict[Preference, None]] = {}  # by each substate's level
         self.new_in_substates: list[Element] = []  # o-supported there, by the last `settle`
@@ -191,10 +213,7 @@ class PreferenceMemory:
             self.remove_for_operator(preference)
             return
         preference.slot = None
-        last = slot.preferences.pop()
-        if last is not preference:
-            slot.preferences[preference.position] = last
-            last.position = preference.position
+        slot.first_preference = unlink(preference, slot.first_preference)
         self.touch(slot)
 
     def erase(self, reject: Preference) -> None:
@@ -206,8 +225,8 @@ class PreferenceMemory:
                     self.remove(preference)
             return
         slot = find_slot(reject.identifier, reject.attribute, reject.value)
-        while slot is not None and slot.preferences:
-            preference = slot.preferences[-1]
+        while slot is not None and slot.first_preference is not None:
+            preference = slot.first_preference
             self.remove(preference)
             if not preference.o_supported and preference.level == 1:
                 self.erased[preference] = None
@@ -219,28 +238,32 @@ class PreferenceMemory:
 
     def forget(self, identifier: Identifier) -> None:
         """Remove every preference and element of an identifier that no state reaches."""
-        while identifier.slots:
-            slot = identifier.slots[-1]
+        while identifier.first_slot is not None:
+            slot = identifier.first_slot
             slot.changed = True  # it will not need settling
-            while slot.preferences:
-                self.remove(slot.preferences[-1])
+            while slot.first_preference is not None:
+                self.remove(slot.first_preference)
             self.drop(slot)
         operators = identifier.operator_slot
         if operators is not None:
             for preference in [*operators.preferences, *operators.advice]:
                 self.remove(preference)
-        while identifier.elements:
-            self.working.remove(identifier.elements[-1])
+        while identifier.first_element is not None:
+            self.working.remove(identifier.first_element)
 
     def settle(self) -> None:
-        """Add and remove elements, so that working memory agrees with the preferences."""
-        groups: dict[object, list[Slot]] = {}
-        for slot in self.changed:
-            groups.setdefault((slot.identifier, slot.attribute), []).append(slot)
-        for group in reversed(groups.values()):
-            for slot in group:
-                if slot.position >= 0:
+        """Add and remove elements, so that working memory agrees with the preferences.
+
+        The order is Soar's, since the order in which rules fire follows from it.
+        """
+        for first in reversed(self.changed):
+            first.identifier.changed_slot = first.earlier_run = first.last_in_run = None
+            slot: Slot | None = first
+            while slot is not None:
+                if not slot.dropped:
                     self.settle_slot(slot)
+                following, slot.next_in_run = slot.next_in_run, None
+                slot = following
         self.changed.clear()
 
     def settle_slot(self, slot: Slot) -> None:
@@ -257,7 +280,7 @@ class PreferenceMemory:
         if element is not None:
             self.working.remove(element)
             slot.element = None
-        if not slot.preferences:
+        if slot.first_preference is None:
             self.drop(slot)
 
     def add_for_value(self, preference: Preference) -> bool:
@@ -268,37 +291,43 @@ class PreferenceMemory:
         elif preference.o_supported and preference.level == 1 and slot.persists_at_top():
             return False  # a second could never matter, and they would pile up
         preference.slot = slot
-        preference.position = len(slot.preferences)
-        slot.preferences.append(preference)
+        slot.first_preference = push(preference, slot.first_preference)
         self.touch(slot)
         return True
 
     def new_slot(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> Slot:
         slot = Slot(identifier, attribute, value)
         slot.link = self.links.add(identifier, value)
-        slot.position = len(identifier.slots)
-        identifier.slots.append(slot)
+        identifier.first_slot = push(slot, identifier.first_slot)
+        identifier.slot_count += 1
         if identifier.slot_index is not None:
             identifier.slot_index[attribute, value] = slot
-        elif slot.position == FEW_SLOTS:
+        elif identifier.slot_count > FEW_SLOTS:
             identifier.slot_index = {(old.attribute, old.value): old for old in identifier.slots}
         return slot
 
     def drop(self, slot: Slot) -> None:
         identifier = slot.identifier
-        last = identifier.slots.pop()
-        if last is not slot:
-            identifier.slots[slot.position] = last
-            last.position = slot.position
-        slot.position = -1
+        identifier.first_slot = unlink(slot, identifier.first_slot)
+        identifier.slot_count -= 1
+        slot.dropped = True
         if identifier.slot_index is not None:
             del identifier.slot_index[slot.attribute, slot.value]
         self.links.remove(slot.link)
 
     def touch(self, slot: Slot) -> None:
-        if not slot.changed:
-            slot.changed = True
-            self.changed.append(slot)
+        if slot.changed:
+            return
+        slot.changed = True
+        run, searched = slot.identifier.changed_slot, 0
+        while run is not None and searched < FEW_SLOTS:
+            if same(run.attribute, slot.attribute):
+                last = run.last_in_run or run
+                last.next_in_run = run.last_in_run = slot
+                return
+            run, searched = run.earlier_run, searched + 1
+        slot.earlier_run, slot.identifier.changed_slot = slot.identifier.changed_slot, slot
+        self.changed.append(slot)
 
     def add_for_operator(self, preference: Preference, slot: OperatorSlot) -> None:
         if preference.source is not None and preference.source.origin == LEARNED:
@@ -326,6 +355,8 @@ class PreferenceMemory:
             slot.proposals_changed = True
         elif preference.kind == RECONSIDER:
             slot.reconsiderations += change
+        elif preference.kind == PROHIBIT:
+            slot.prohibitions += change
         self.note_change_at(preference.identifier.level)
 
     def note_change_at(self, level: int) -> None:

@@ -8,7 +8,7 @@ from typing import Final
 from memories.productions import Condition, Negation, Production
 from memories.rete.network import Rete
 from memories.rete.nodes import Terminal
-from memories.rete.order import reorder, variables_in
+from memories.rete.order import reorder, soar_precedence, variables_in
 from memories.rules import Rule, bound_by, fields_of
 from memories.symbols import Symbol
 from memories.working import WorkingMemory
@@ -37,6 +37,7 @@ class RecognitionMemory:
     def add(self, production: Production, multi_attributes: dict[str, int]) -> Rule | None:
         """Add a production, in place of any with its name. Return None if it is a duplicate."""
         rule = Rule(production, reorder(production.conditions, multi_attributes), self.version + 1)
+        rule.precedence = soar_precedence(rule, multi_attributes)
         if production.name in self.terminals:
             self.excise(production.name)
         return rule if self.install(rule) else None

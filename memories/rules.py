@@ -120,6 +120,7 @@ class Rule:
             self.add_condition(condition)
         for action in production.actions:
             self.add_action(action)
+        self.precedence = list(range(len(self.conditions)))  # by which its matches are sorted
 
     def add_condition(self, condition: Condition | Negation) -> None:
         if isinstance(condition, Negation) or condition.negated:

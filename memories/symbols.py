@@ -7,6 +7,8 @@ from numbers import Real as RealNumber
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Final, TypeAlias
 
+from memories.chains import members
+
 if TYPE_CHECKING:
     from memories.links import Link
     from memories.preference import OperatorSlot, Slot
@@ -22,14 +24,33 @@ class Identifier:
     def __init__(self, letter: str, number: int, level: int = 1) -> None:
         self.letter: Final = letter
         self.number: Final = number
-        self.elements: list[Element] = []
-        self.slots: list[Slot] = []
+        self.first_element: Element | None = None
+        self.first_slot: Slot | None = None
+        self.slot_count = 0
         self.slot_index: dict[tuple[Symbol, Symbol], Slot] | None = None  # if there are many
+        self.changed_slot: Slot | None = None  # the last of its slots to open a run of changes
         self.operator_slot: OperatorSlot | None = None  # only a state has one
         self.level = level  # of the highest state that reaches it; the top state's is 1
         self.anchor: Link | None = None  # the link by which that state reaches it
-        self.incoming: list[Link] = []
-        self.outgoing: list[Link] = []
+        self.first_incoming: Link | None = None
+        self.first_outgoing: Link | None = None
+
+    @property
+    def elements(self) -> list[Element]:
+        """Those that start here, oldest first."""
+        return members(self.first_element)
+
+    @property
+    def slots(self) -> list[Slot]:
+        return members(self.first_slot)
+
+    @property
+    def incoming(self) -> list[Link]:
+        links, link = [], self.first_incoming
+        while link is not None:
+            links.append(link)
+            link = link.next_incoming
+        return links
 
     def __repr__(self) -> str:
         return f"{self.letter}{self.number}"
@@ -99,13 +120,13 @@ def as_symbol(value: object) -> Symbol:
     >>> as_symbol(0.5), as_symbol(True), as_symbol("red")
     (Real(0.5), 1, 'red')
     """
-    if isinstance(value, (Identifier, Real)):
+    if type(value) is str or type(value) is int or isinstance(value, (Identifier, Real)):
         return value
     if isinstance(value, str):
         return str(value)
-    if isinstance(value, (int, Integral)):
+    if isinstance(value, Integral):
         return int(value)
-    if isinstance(value, (float, RealNumber)):
+    if isinstance(value, RealNumber):
         return Real(float(value))
     if isinstance(value, PathLike):
         return str(fspath(value))

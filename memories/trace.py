@@ -9,7 +9,7 @@ from typing import Final
 from memories.preference import Preference
 from memories.productions import Production
 from memories.rete.nodes import Node
-from memories.rules import Rule
+from memories.rules import SPECIFICITIES, Rule
 from memories.symbols import Identifier, Symbol
 from memories.working import Element
 
@@ -18,6 +18,8 @@ WAITING: Final = 0  # matched, and not yet fired
 FIRED: Final = 1
 UNMATCHED: Final = 2  # fired, no longer matched, and not yet retracted
 OVER: Final = 3
+
+NOTHING: Final[list[Preference]] = []  # shared, so it is replaced and never added to
 
 
 class Identity:
@@ -55,9 +57,11 @@ class Instantiation:
             return self.recency > other.recency
         if self.rule is not other.rule:
             return self.rule.number > other.rule.number
-        for index, element in enumerate(self.elements):
-            if element is not other.elements[index]:
-                return element.arrival < other.elements[index].arrival
+        last = self.recency // SPECIFICITIES  # the arrival that completed both
+        for index in self.rule.precedence:
+            mine, theirs = self.elements[index].arrival, other.elements[index].arrival
+            if mine != theirs:
+                return mine == last or (mine < theirs and theirs != last)
         return False
 
     def __repr__(self) -> str:
@@ -70,18 +74,18 @@ class Instantiation:
 class Explanation:
     """What an instantiation in a substate rested on when it fired."""
 
-    def __init__(self) -> None:
-        self.supports: list[Preference | None] = []  # one for each element
-        self.levels: list[int] = []  # of each element's identifier
-        self.selection: list[Preference] = []  # why the operator that it tests was selected
-        self.winning: list[Preference] = []  # why the operator that it proposes was selected
+    def __init__(self, supports: list[Preference | None]) -> None:
+        self.supports = supports  # one for each element
+        self.higher = 0  # a bit for each element that belonged to a higher state
+        self.selection = NOTHING  # why the operator that it tests was selected
+        self.winning = NOTHING  # why the operator that it proposes was selected
         self.identities: dict[str, Identity] | None = None  # by variable, if chunking is on
         self.tested_quiescence = False
         self.tested_local_negation = False
         self.in_dependency_set = False
 
-    def __reduce__(self) -> tuple[type[Explanation], tuple[()]]:
-        return Explanation, ()
+    def __reduce__(self) -> tuple[type[Explanation], tuple[object]]:
+        return Explanation, ([],)
 
 
 class Decision:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Final
 
+from memories.chains import Member, push, unlink
 from memories.links import Link, Links
 from memories.symbols import Identifier, Symbol
 
@@ -18,8 +19,10 @@ IDENTIFIER: Final = 0
 ATTRIBUTE: Final = 1
 VALUE: Final = 2
 
+LETTERS: Final = list("ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 
-class Element:
+
+class Element(Member):
     """`(identifier ^attribute value)`. An `acceptable` one shows that an operator is proposed."""
 
     def __init__(
@@ -30,6 +33,7 @@ class Element:
         acceptable: bool = False,
         timetag: int = 0,
     ) -> None:
+        super().__init__()  # on its identifier's chain
         self.identifier: Final = identifier
         self.attribute: Final = attribute
         self.value: Final = value
@@ -39,8 +43,8 @@ class Element:
         self.preference: Preference | None = None  # the one that supports it, if a rule made it
         self.dependent: Identifier | None = None  # the substate that must go when it goes
         self.link: Link | None = None
-        self.position = 0  # among all elements
-        self.local_position = 0  # among its identifier's
+        self.older: Element | None = None  # among all elements
+        self.newer: Element | None = None
         self.arrival = 0  # its place in the order in which the Rete took elements in
         self.first_item: Item | None = None
         self.first_token: Token | None = None
@@ -59,10 +63,6 @@ class Element:
         return Element, (self.identifier, self.attribute, self.value, self.acceptable, self.timetag)
 
 
-def timetag_of(element: Element) -> int:
-    return element.timetag
-
-
 class WorkingMemory:
     """The elements, and the changes to them that the matcher has yet to see.
 
@@ -75,21 +75,30 @@ class WorkingMemory:
 
     def __init__(self) -> None:
         self.links = Links()
-        self.elements: list[Element] = []
+        self.newest: Element | None = None
         self.added: list[Element] = []
         self.removed: list[Element] = []
         self.last_timetag = 0
-        self.last_numbers = [0] * 26
+        self.last_numbers: list[int] = [0] * 26
 
     def __iter__(self) -> Iterator[Element]:
-        return iter(sorted(self.elements, key=timetag_of))
+        return iter(self.elements())
 
     def __len__(self) -> int:
-        return len(self.elements)
+        return len(self.elements())
+
+    def elements(self) -> list[Element]:
+        """Return all elements, oldest first."""
+        found, element = [], self.newest
+        while element is not None:
+            found.append(element)
+            element = element.older
+        found.reverse()
+        return found
 
     def elements_of(self, identifier: Identifier) -> list[Element]:
         """Return the elements that start at `identifier`, oldest first."""
-        return sorted(identifier.elements, key=timetag_of)
+        return identifier.elements
 
     def graph(self) -> Any:
         """Return a `networkx.MultiDiGraph` whose nodes are symbols, with an edge per element.
@@ -108,8 +117,8 @@ class WorkingMemory:
         """Return the next identifier with the initial of `name`, or I if that is no letter."""
         code = ord(name[0]) if name else 0
         index = code - 97 if 97 <= code <= 122 else code - 65 if 65 <= code <= 90 else 8
-        self.last_numbers[index] += 1
-        return Identifier("ABCDEFGHIJKLMNOPQRSTUVWXYZ"[index], self.last_numbers[index], level)
+        number = self.last_numbers[index] = self.last_numbers[index] + 1
+        return Identifier(LETTERS[index], number, level)
 
     def add(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> Element:
         """Add an element that no preference supports: input, or a state's own structure."""
@@ -125,10 +134,11 @@ class WorkingMemory:
         """Add an element that stands for preferences. They hold the link to its value."""
         self.last_timetag += 1
         element = Element(identifier, attribute, value, acceptable, self.last_timetag)
-        element.position = len(self.elements)
-        self.elements.append(element)
-        element.local_position = len(identifier.elements)
-        identifier.elements.append(element)
+        identifier.first_element = push(element, identifier.first_element)
+        older = element.older = self.newest
+        self.newest = element
+        if older is not None:
+            older.newer = element
         self.added.append(element)
         return element
 
@@ -138,14 +148,15 @@ class WorkingMemory:
             return
         element.present = False
         element.preference = None  # or each element would keep its whole history alive
-        last = self.elements.pop()
-        if last is not element:
-            self.elements[element.position] = last
-            last.position = element.position
-        last = element.identifier.elements.pop()
-        if last is not element:
-            element.identifier.elements[element.local_position] = last
-            last.local_position = element.local_position
+        element.identifier.first_element = unlink(element, element.identifier.first_element)
+        older, newer = element.older, element.newer
+        element.older = element.newer = None
+        if newer is None:
+            self.newest = older
+        else:
+            newer.older = older
+        if older is not None:
+            older.newer = newer
         self.links.remove(element.link)
         self.removed.append(element)
 

@@ -50,10 +50,10 @@ class Agenda:
     def gain(self, token: Token) -> None:
         terminal = token.node
         assert isinstance(terminal, Terminal)
-        rule, elements = terminal.rule, token.elements()
-        known = terminal.justified
+        rule, known = terminal.rule, terminal.justified
+        elements = token.elements(len(rule.conditions)) if known is None else known.elements
         if rule.suspended:
-            known = rule.suspended.pop(tuple(elements if known is None else known.elements), known)
+            known = rule.suspended.pop(tuple(elements), known)
         if known is not None:
             self.resume(known, token)
             return

@@ -43,9 +43,7 @@ def explanation_of(instantiation: Instantiation) -> Explanation:
     """A firing in the top state keeps none, since all that it tested is at the top too."""
     if instantiation.explanation is not None:
         return instantiation.explanation
-    explanation = Explanation()
-    explanation.supports = [None] * len(instantiation.elements)
-    return explanation
+    return Explanation([None] * len(instantiation.elements))
 
 
 def part_of(action: Make, field: int) -> Value:

@@ -16,16 +16,14 @@ def numeric_values(
     candidates: list[Symbol], preferences: list[Preference], mode: str
 ) -> list[float]:
     """Return the sum or the average of each candidate's numeric preferences; 0 if it has none."""
-    numbers: dict[Symbol, list[float]] = {}
+    totals: dict[Symbol, float] = {}
+    counts: dict[Symbol, int] = {}
     for preference in preferences:
-        referent = preference.referent
+        referent, operator = preference.referent, preference.value
         if isinstance(referent, (int, Real)) and is_numeric(preference):
-            numbers.setdefault(preference.value, []).append(as_float(referent))
-    values = []
-    for candidate in candidates:
-        own = numbers.get(candidate)
-        values.append(0.0 if own is None else math.fsum(own) / (1 if mode == "sum" else len(own)))
-    return values
+            totals[operator] = totals.get(operator, 0.0) + as_float(referent)
+            counts[operator] = 1 if mode == "sum" else counts.get(operator, 0) + 1
+    return [totals[each] / counts[each] if each in totals else 0.0 for each in candidates]
 
 
 def draw(weights: list[float], generator: Random) -> int:

@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cogarch.engine.agenda import all_present
 from cogarch.engine.negations import Rewriter
 from cogarch.engine.states import Queue, State
+from cogarch.errors import CogarchError
+from cogarch.forgetting import Forgetting
 from memories.links import Link
 from memories.preference import NO_STATE, OperatorSlot, Preference, Slot
 from memories.rete.plan import plan
@@ -28,7 +30,10 @@ SHELLS = {
     *(Identifier, Element, Link, Slot, OperatorSlot, Preference),
     *(Rule, Instantiation, Explanation, State, Queue),
 }
-OF_THE_RETE = {"first_item", "first_token", "watch", "terminals", "top", "ordinary", "watcher"}
+OF_THE_RETE = {
+    *("first_item", "first_token", "watch", "terminals"),
+    *("top", "watcher", "nodes", "joins", "spares"),
+}
 OF_THE_CALLER = {"body", "listeners", "heard", "output", "error", "holding", "in_body"}
 
 Fields = dict[str, Any]
@@ -42,6 +47,7 @@ class Saved(NamedTuple):
     rules: list[Rule]
     matches: list[Instantiation]
     watched: list[Instantiation]
+    listeners: list[tuple[str, Any]]  # those that are part of the architecture
 
 
 def parts_of(engine: Engine) -> list[object]:
@@ -57,7 +63,7 @@ def parts_of(engine: Engine) -> list[object]:
 
 def fields_of(owner: object) -> Fields:
     if isinstance(owner, Rule):
-        return {"suspended": owner.suspended}
+        return {"suspended": owner.suspended, "precedence": owner.precedence}
     names = getattr(owner, "__mypyc_attrs__", None) or vars(owner)
     return {name: getattr(owner, name) for name in names if name not in OF_THE_RETE}
 
@@ -78,7 +84,9 @@ def records_from(roots: list[Any]) -> list[tuple[object, Fields]]:
 
 
 def save(engine: Engine) -> Saved:
-    """Describe the engine, without its body, its listeners or where it writes."""
+    """Describe the engine, without its body, its callers' listeners or where it writes."""
+    if engine.waves.under_way:
+        raise CogarchError("an agent cannot be copied while a rule fires: do it at before_wave")
     engine.memories.take_in_changes()
     owners = parts_of(engine)
     parts = [
@@ -93,9 +101,15 @@ def save(engine: Engine) -> Saved:
     rules = [terminal.rule for terminal in terminals]
     tokens = [token for terminal in terminals for token in terminal.tokens()]
     matches = [token.instantiation for token in tokens if token.instantiation is not None]
+    listeners = [
+        (event, listener)
+        for event, listening in engine.control.listeners.items()
+        for listener in listening
+        if isinstance(getattr(listener, "__self__", None), Forgetting)
+    ]
     records = records_from([parts, rules, matches])
     watched = [each for each, _ in records if isinstance(each, Instantiation) and each.watch]
-    return Saved(parts, records, rules, matches, watched)
+    return Saved(parts, records, rules, matches, watched, listeners)
 
 
 def load(engine: Engine, saved: Saved) -> None:
@@ -110,7 +124,7 @@ def load(engine: Engine, saved: Saved) -> None:
     for match in saved.matches:
         match.rule.suspended[tuple(match.elements)] = match
     rete = engine.recognition.rete
-    for element in engine.working.elements:
+    for element in engine.working:
         rete.add_element(element)
     for justification in saved.watched:
         if all_present(justification.elements):
@@ -118,3 +132,5 @@ def load(engine: Engine, saved: Saved) -> None:
             steps = plan([Rewriter(justification).rewrite(each) for each in negations])
             justification.watch = rete.watch(justification, steps)
     engine.memories.agenda.update()
+    for event, listener in saved.listeners:
+        engine.listen(event, listener)

@@ -184,8 +184,7 @@ class Decider:
 
 
 def name_of(operator: Symbol) -> Symbol | None:
-    if isinstance(operator, Identifier):
-        for element in operator.elements:
-            if same(element.attribute, "name"):
-                return element.value
-    return None
+    element = operator.first_element if isinstance(operator, Identifier) else None
+    while element is not None and not same(element.attribute, "name"):
+        element = element.next
+    return None if element is None else element.value

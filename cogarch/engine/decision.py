@@ -121,16 +121,6 @@ def drop_worst(candidates: Operators, ballot: Ballot) -> Operators:
     return without(candidates, WORST, ballot) or candidates
 
 
-# Each filter, under the name of the step.
-FILTERS: Final[dict[str, Callable[[Operators, Ballot], Operators]]] = {
-    PROHIBIT: drop_prohibited,
-    REJECT: drop_rejected,
-    BETTER: drop_dominated,
-    BEST: keep_best,
-    WORST: drop_worst,
-}
-
-
 def all_indifferent(candidates: Operators, ballot: Ballot) -> bool:
     """Each must be indifferent by itself, or to every other one. It is not transitive."""
     unary: set[Symbol] = set()
@@ -164,11 +154,13 @@ def decide(preferences: Sequence[Preference]) -> Outcome:
         possible = len(required) == 1 and drop_prohibited(required, ballot) == required
         return Outcome(None if possible else CONSTRAINT_FAILURE, required)
     candidates = list(ballot.values(ACCEPTABLE))
-    for step, narrow in FILTERS.items():
-        survivors = narrow(candidates, ballot)
-        if not survivors:
-            return Outcome(CONFLICT, candidates) if step == BETTER else Outcome(NO_CHANGE, [])
-        candidates = survivors
+    candidates = drop_rejected(drop_prohibited(candidates, ballot), ballot)
+    if len(candidates) <= 1:
+        return Outcome(None if candidates else NO_CHANGE, candidates)
+    undominated = drop_dominated(candidates, ballot)
+    if not undominated:
+        return Outcome(CONFLICT, candidates)
+    candidates = drop_worst(keep_best(undominated, ballot), ballot)
     settled = len(candidates) == 1 or all_indifferent(candidates, ballot)
     return Outcome(None if settled else TIE, candidates)
 
@@ -184,12 +176,17 @@ def explain(preferences: Sequence[Preference]) -> dict[Symbol, str]:
     candidates = list(ballot.values(ACCEPTABLE))
     if REQUIRE in ballot.by_kind:
         return dict.fromkeys(without(candidates, REQUIRE, ballot), REQUIRE)
+    allowed = drop_prohibited(candidates, ballot)
+    accepted = drop_rejected(allowed, ballot)
+    undominated = drop_dominated(accepted, ballot)
+    steps = [(PROHIBIT, allowed), (REJECT, accepted)]
+    if undominated:  # or else it is a conflict, in which nobody has lost yet
+        best = keep_best(undominated, ballot)
+        steps += [(BETTER, undominated), (BEST, best), (WORST, drop_worst(best, ballot))]
     losers: dict[Symbol, str] = {}
-    for step, narrow in FILTERS.items():
-        survivors = narrow(candidates, ballot)
-        if step == BETTER and not survivors:
-            break  # a conflict, in which nobody has lost yet
+    for step, survivors in steps:
         kept = set(survivors)
-        losers.update({operator: step for operator in candidates if operator not in kept})
-        candidates = survivors
+        for operator in candidates:
+            if operator not in kept:
+                losers.setdefault(operator, step)
     return losers

@@ -27,7 +27,7 @@ def record_dependencies(stack: Stack, element: Element) -> None:
         explanation.in_dependency_set = True
         for index, tested in enumerate(instantiation.elements):
             support = explanation.supports[index]
-            if support is None or explanation.levels[index] < state.level:
+            if support is None or explanation.higher >> index & 1:
                 state.has_dependency_set = True
                 depend(stack, state.identifier, tested)
             elif not support.o_supported:

@@ -159,7 +159,7 @@ class Engine:
     def clear(self) -> None:
         self.stack.keep(0)
         links = self.working.links
-        for identifier in [*links.update(), *[each.identifier for each in self.working.elements]]:
+        for identifier in [*links.update(), *[each.identifier for each in self.working]]:
             self.preferences.forget(identifier)
         self.preferences.settle()
         links.update()

@@ -9,7 +9,7 @@ from cogarch.engine.chunks import Draft
 from cogarch.engine.states import Stack
 from memories.productions import Make, Variable
 from memories.symbols import Identifier, Symbol
-from memories.working import Element, timetag_of
+from memories.working import Element
 
 
 def loose_variable(draft: Draft, actions: list[Make]) -> Variable | None:
@@ -37,7 +37,7 @@ def path_to(target: Identifier, state: Identifier) -> list[Element]:
     paths: dict[Identifier, list[Element]] = {state: []}
     reached = [state]
     for identifier in reached:
-        for element in sorted(identifier.elements, key=timetag_of):
+        for element in identifier.elements:
             value = element.value
             if isinstance(value, Identifier) and value not in paths:
                 paths[value] = [*paths[identifier], element]

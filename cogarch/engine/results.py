@@ -25,6 +25,7 @@ from memories.productions import (
     CHUNK,
     JUSTIFICATION,
     PROHIBIT,
+    REJECT,
     Condition,
     Make,
     Negation,
@@ -111,18 +112,29 @@ class Results:
             if heir is not None:
                 self.chain.append(heir)
                 fired.append(heir)
+        # As in Soar, a reject that is o-supported at any level is used up at all of them.
+        for result in instantiation.preferences:
+            if result.kind == REJECT and any(each.o_supported for each in family(result)):
+                self.withdraw([each for each in family(result) if not each.o_supported])
         self.chain = []
+
+    def withdraw(self, preferences: list[Preference]) -> None:
+        """Keep some of the preferences just made out of preference memory."""
+        dropped = set(preferences)
+        for member in self.chain:
+            member.preferences = [each for each in member.preferences if each not in dropped]
 
     def explain(
         self, instantiation: Instantiation, supports: list[Preference | None]
     ) -> Explanation:
         level = instantiation.state.level
-        explanation = instantiation.explanation = Explanation()
-        explanation.levels = [element.identifier.level for element in instantiation.elements]
-        explanation.supports = [
-            support if support is None or support.level <= level else support.at_level(level)
-            for support in supports
-        ]
+        explanation = instantiation.explanation = Explanation(supports)
+        for index, element in enumerate(instantiation.elements):
+            if element.identifier.level < level:
+                explanation.higher |= 1 << index
+            support = supports[index]
+            if support is not None and support.level > level:
+                supports[index] = support.at_level(level)
         if self.control.settings.chunking != "never":
             assign_identities(instantiation, self.stack.states[level - 1])
         return explanation
@@ -131,15 +143,17 @@ class Results:
         """A firing that tests an operator also rests on why that operator was preferred."""
         explanation = instantiation.explanation
         assert explanation is not None
-        for index, element in enumerate(instantiation.elements):
+        for element in instantiation.elements:
             slot = element.identifier.operator_slot
             if slot is None or not same(element.attribute, OPERATOR):
                 continue
             if is_selection(element, instantiation.state):
-                explanation.selection += self.stack.states[explanation.levels[index] - 1].selection
-            for preference in slot.preferences:
-                if preference.kind == PROHIBIT:
-                    explanation.selection.append(preference)
+                reasons = self.stack.states[instantiation.state.level - 1].selection
+                if reasons:
+                    explanation.selection = explanation.selection + reasons
+            if slot.prohibitions:
+                prohibits = [each for each in slot.preferences if each.kind == PROHIBIT]
+                explanation.selection = explanation.selection + prohibits
 
     def pass_up(self, instantiation: Instantiation) -> Instantiation | None:
         """Return the instantiation that takes over this one's results, if one can be made."""
@@ -187,7 +201,9 @@ class Results:
         rule = Rule(production, ordered, recognition.version + 1)
         if not recognition.install(rule):
             self.duplicates_this_cycle[base.rule] = self.duplicates_this_cycle.get(base.rule, 0) + 1
-            withdraw(results, self.chain)  # the rule that we have already makes them
+            dropped = set(results)  # the rule that we have already makes them
+            made = [each for member in self.chain for each in member.preferences]
+            self.withdraw([each for each in made if each.at_level(base.state.level) in dropped])
             return None
         elements = [lines[condition].element for condition in rule.conditions]
         supports = [lines[condition].support for condition in rule.conditions]
@@ -276,15 +292,9 @@ def makes_result(instantiation: Instantiation) -> bool:
     return False
 
 
-def withdraw(results: list[Preference], fired: list[Instantiation]) -> None:
-    """Keep new results, and those that they are clones of, out of preference memory."""
-    dropped = set(results)
-    for instantiation in fired:
-        kept = []
-        for preference in instantiation.preferences:
-            if preference.at_level(results[0].level) not in dropped:
-                kept.append(preference)
-        instantiation.preferences = kept
+def family(preference: Preference) -> list[Preference]:
+    """Return a result and its clones."""
+    return [preference] if preference.clone is None else [preference, *family(preference.clone)]
 
 
 def applies_operator(heir: Instantiation, base: Instantiation, results: list[Preference]) -> bool:

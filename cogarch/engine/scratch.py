@@ -13,7 +13,7 @@ from typing import Final, TypeAlias
 from cogarch.engine.canonical import canonical_numbers
 from cogarch.engine.decider import name_of
 from cogarch.engine.engine import Engine
-from memories.preference import Preference, Slot
+from memories.preference import Preference, Slot, find_slot
 from memories.productions import ACCEPTABLE, REJECT, Variable
 from memories.rules import NEW, Rule
 from memories.symbols import Constant, Identifier, Symbol
@@ -38,7 +38,9 @@ def scratch(engine: Engine) -> Engine:
     other.functions.update(engine.functions)
     for terminal in engine.recognition.terminals.values():
         rule = terminal.rule
-        other.recognition.install(Rule(rule.production, rule.ordered, rule.number))
+        twin = Rule(rule.production, rule.ordered, rule.number)
+        twin.precedence = rule.precedence
+        other.recognition.install(twin)
     other.recognition.version = engine.recognition.version
     return other
 
@@ -47,21 +49,25 @@ def roots_of(engine: Engine) -> list[Identifier]:
     return [engine.top_state, engine.io, engine.input_link, engine.output_link]
 
 
+def birth_of(preference: Preference) -> str:
+    """Describe the elaboration that made the preference's value, if that is a new object."""
+    maker, action = preference.instantiation, preference.action
+    if maker is None or action is None or preference.kind != ACCEPTABLE:
+        return ""
+    written = action.value
+    if not isinstance(written, Variable) or maker.rule.variables[written.name].kind != NEW:
+        return ""
+    values = [element.value for element in maker.elements]
+    marks = [name_of(each) if isinstance(each, Identifier) else each for each in values]
+    constants = [each for each in marks if not isinstance(each, Identifier)]
+    return f"{maker.production.name} {written.name} {constants!r}"
+
+
 def origin_of(slot: Slot) -> str:
-    """Return MADE, or a description of the elaboration that made the slot's object, or nothing."""
+    """Return MADE, or the birth of the slot's object, or nothing."""
     if slot.persists_at_top():
         return MADE
-    for preference in slot.preferences:
-        maker, action = preference.instantiation, preference.action
-        if maker is None or action is None or preference.kind != ACCEPTABLE:
-            continue
-        written = action.value
-        if isinstance(written, Variable) and maker.rule.variables[written.name].kind == NEW:
-            values = [element.value for element in maker.elements]
-            marks = [name_of(each) if isinstance(each, Identifier) else each for each in values]
-            constants = [each for each in marks if not isinstance(each, Identifier)]
-            return f"{maker.production.name} {written.name} {constants!r}"
-    return ""
+    return max([birth_of(preference) for preference in slot.preferences], default="")
 
 
 def is_foreign(symbol: Symbol, roots: list[Identifier]) -> bool:
@@ -74,22 +80,21 @@ def is_foreign(symbol: Symbol, roots: list[Identifier]) -> bool:
 def edges_of(engine: Engine) -> list[Edge]:
     roots = roots_of(engine)
     reached, seen = roots.copy(), set(roots)
+    lost: dict[Identifier, list[Preference]] = {}
+    for preference in engine.preferences.erased:
+        lost.setdefault(preference.identifier, []).append(preference)
     edges: list[Edge] = []
     for identifier in reached:
-        for slot in identifier.slots:
-            origin = origin_of(slot)
-            if origin and not is_foreign(slot.value, roots):
-                edges.append((identifier, slot.attribute, slot.value, origin))
-                for symbol in (slot.attribute, slot.value):
+        found = [(slot.attribute, slot.value, origin_of(slot)) for slot in identifier.slots]
+        for each in lost.get(identifier, []):
+            found += [(each.attribute, each.value, origin) for origin in (birth_of(each), ERASED)]
+        for attribute, value, origin in found:
+            if origin and not is_foreign(value, roots):
+                edges.append((identifier, attribute, value, origin))
+                for symbol in (attribute, value):
                     if isinstance(symbol, Identifier) and symbol not in seen:
                         seen.add(symbol)
                         reached.append(symbol)
-    for lost in engine.preferences.erased:
-        if lost.identifier in seen:
-            # If nothing else holds an erased object, its attribute alone stands for it.
-            known = not isinstance(lost.value, Identifier) or lost.value in seen
-            value = lost.value if known else lost.identifier
-            edges.append((lost.identifier, lost.attribute, value, ERASED))
     return needed(list(dict.fromkeys(edges)))
 
 
@@ -164,6 +169,14 @@ class Restorer:
             self.identifiers[node[0]] = self.engine.new_identifier(str(hint))
         return self.identifiers.get(node[0])
 
+    def put_all_back(self, facts: list[Fact]) -> list[Fact]:
+        """Return those that have to wait. Nothing is erased while what it holds may be wanted."""
+        while True:
+            waiting = [fact for fact in facts if fact[3] == ERASED or not self.put_back(fact)]
+            if len(waiting) == len(facts):
+                return [fact for fact in facts if not self.put_back(fact)]
+            facts = waiting
+
     def put_back(self, fact: Fact) -> bool:
         """Return False if the fact has to wait."""
         number, attribute_node, value_node, origin = fact
@@ -182,24 +195,22 @@ class Restorer:
         return value is not None
 
     def erase(self, subject: Identifier, attribute: Symbol, value: Symbol) -> bool:
-        for slot in subject.slots:
-            unnamed = isinstance(slot.value, Identifier) and not self.has_placed(slot.value)
-            meant = slot.value == value or (value is subject and unnamed)
-            made_by_rule = any(not each.o_supported for each in slot.preferences)
-            if slot.attribute == attribute and meant and made_by_rule:
-                kept = [each for each in slot.preferences if each.o_supported]
-                reject = Preference(REJECT, slot.value, None, None, subject, attribute)
-                self.engine.preferences.erase(reject)
-                for preference in kept:
-                    self.engine.preferences.add(preference)
-                return True
-        return False
+        slot = find_slot(subject, attribute, value)
+        preferences = [] if slot is None else slot.preferences
+        kept = [preference for preference in preferences if preference.o_supported]
+        if len(kept) == len(preferences):
+            return False  # the elaboration has not fired yet
+        self.engine.preferences.erase(Preference(REJECT, value, None, None, subject, attribute))
+        for preference in kept:
+            self.engine.preferences.add(preference)
+        return True
 
     def find(self, subject: Identifier, attribute: Symbol, node: Node, origin: str) -> bool:
         for slot in subject.slots:
             value = slot.value
             if isinstance(value, Identifier) and isinstance(node, tuple):
-                alike = slot.attribute == attribute and origin_of(slot) == origin
+                births = [birth_of(preference) for preference in slot.preferences]
+                alike = slot.attribute == attribute and origin in births
                 if alike and not self.has_placed(value):
                     self.identifiers[node[0]] = value
                     return True
@@ -229,10 +240,10 @@ def restore(engine: Engine, facts: Persistent) -> None:
     """Reset a scratch engine, and put back what `persistent` returned."""
     engine.reset()
     restorer = Restorer(engine, facts)
-    waiting = [fact for fact in facts if not restorer.put_back(fact)]
+    waiting = restorer.put_all_back(list(facts))
     while waiting:
         restorer.elaborate()
-        before, waiting = waiting, [fact for fact in waiting if not restorer.put_back(fact)]
+        before, waiting = waiting, restorer.put_all_back(waiting)
         if len(waiting) == len(before):
             break  # the rest hung from input
     engine.memories.settle()

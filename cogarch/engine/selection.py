@@ -32,9 +32,7 @@ from memories.symbols import Symbol
 
 def record_selection(state: State, preferences: list[Preference], winner: Symbol | None) -> None:
     """Keep the reasons for this decision, with the state and with the winner's proposal."""
-    if state.winner is not None:
-        state.winner.winning = []
-    state.selection, state.winner = [], None
+    state.forget_selection()
     if winner is None or len(preferences) == 1:
         return
     state.selection = distinct(decisive(Ballot(preferences), winner))

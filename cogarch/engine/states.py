@@ -17,7 +17,7 @@ from memories.productions import (
 )
 from memories.rules import Rule
 from memories.symbols import Identifier, Symbol
-from memories.trace import Explanation, Identity, Instantiation
+from memories.trace import NOTHING, Explanation, Identity, Instantiation
 from memories.working import Element
 
 
@@ -84,10 +84,15 @@ class State:
         self.received_result = False
         self.learning_forced = False
         self.learning_barred = False
-        self.selection: list[Preference] = []  # why the operator won
+        self.selection = NOTHING  # why the operator won
         self.winner: Explanation | None = None  # of the instantiation that proposed it
         self.identity = Identity()
         self.superstate_identity = Identity()
+
+    def forget_selection(self) -> None:
+        if self.winner is not None:
+            self.winner.winning = NOTHING
+        self.selection, self.winner = NOTHING, None
 
     def __reduce__(self) -> tuple[type[State], tuple[object, ...]]:
         return State, (self.identifier, self.slot, self.superstate)
@@ -152,6 +157,7 @@ class Stack:
         """Remove all states but the first `count`. What only they reach becomes garbage."""
         while len(self.states) > count:
             state = self.states.pop()
+            state.forget_selection()
             self.preferences.remove_made_at(state.level)
             self.working.links.release(state.identifier)
             self.orphans.entries += state.retractions.entries
@@ -173,7 +179,7 @@ class Stack:
         """Give each acceptable or required operator its element, and take the others' away."""
         state.slot.proposals_changed = False
         supports: dict[Symbol, Preference] = {}
-        for preference in reversed(list(state.slot.preferences)):
+        for preference in list(state.slot.preferences)[::-1]:
             if preference.kind == ACCEPTABLE or preference.kind == REQUIRE:
                 rival = supports.setdefault(preference.value, preference)
                 if rival is not preference and is_stronger(preference, rival):
@@ -203,7 +209,7 @@ class Stack:
     def show_group(self, substate: State, attribute: str, items: list[Symbol]) -> None:
         identifier, count, wanted = substate.identifier, attribute + "-count", set(items)
         shown: dict[Symbol, Element] = {}
-        for old in identifier.elements.copy():
+        for old in identifier.elements:
             if old.preference is not None and old.preference.number > 0:
                 continue  # a rule made it
             if old.attribute == attribute and old.value in wanted:
@@ -219,9 +225,7 @@ class Stack:
     def reason_for_item(self, substate: State, item: Symbol) -> Preference:
         proposal = self.states[substate.level - 2].proposals[item]
         reason = Instantiation(self.item_rule, [proposal, substate.superstate], substate.identifier)
-        explanation = reason.explanation = Explanation()
-        explanation.supports = [None, None]
-        explanation.levels = [substate.level - 1, substate.level]
+        reason.explanation = Explanation([None, None])
         preference = Preference(ACCEPTABLE, item, None, None, substate.identifier, "item")
         preference.level, preference.instantiation = substate.level, reason
         preference.action = self.item_rule.actions[0].make

@@ -43,9 +43,10 @@ class Waves:
         self.kind = NONE  # of the last wave
         self.leader: State | None = None  # of the last wave
         self.count = 0
+        self.under_way = False  # some of a wave's matches have fired, and others not yet
 
     def begin(self, applying: bool) -> None:
-        self.applying, self.leader, self.count = applying, None, 0
+        self.applying, self.leader, self.count, self.under_way = applying, None, 0, False
         self.kind = APPLICATION if applying else ELABORATION
         for state in self.stack.states:
             state.interrupted_wave = NONE
@@ -54,7 +55,9 @@ class Waves:
         """Fire waves to the end of the phase. After an exception, this carries on."""
         while not self.control.halted and self.plan():
             self.control.announce("before_wave")
+            self.under_way = True
             self.fire_wave()
+            self.under_way = False
             self.memories.settle()
             self.count += 1
             self.control.safe_point()

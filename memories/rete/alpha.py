@@ -4,35 +4,34 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from memories.rete.buckets import Buckets, Entry
 from memories.symbols import Symbol, same
-from memories.working import Element
+from memories.working import Element, WorkingMemory
 
 if TYPE_CHECKING:
     from memories.rete.nodes import Join
 
 
-class Item:
+class Item(Entry):
     """An element's place in one alpha memory."""
 
     def __init__(self, memory: AlphaMemory, element: Element, earlier: Item | None) -> None:
+        super().__init__(element.identifier)
         self.memory: Final = memory
         self.element: Final = element
         self.next_of_element = earlier
-        self.previous: Item | None = None
-        self.next: Item | None = None
 
 
-class AlphaMemory:
+class AlphaMemory(Buckets):
     """The elements with one attribute and value (None: any), in a bucket for each identifier."""
 
     def __init__(self, attribute: Symbol | None, value: Symbol | None, acceptable: bool) -> None:
+        super().__init__()
         self.attribute: Final = attribute
         self.value: Final = value
         self.acceptable: Final = acceptable
-        self.buckets: dict[object, Item] = {}
-        self.size = 0
         self.users = 0
-        self.listeners: list[Join] = []  # the users that a new element could matter to
+        self.first_listener: Join | None = None  # of the users that a new element could matter to
 
     def accepts(self, element: Element) -> bool:
         return (
@@ -41,37 +40,12 @@ class AlphaMemory:
             and (self.value is None or same(self.value, element.value))
         )
 
-    def insert(self, element: Element) -> None:
-        item = Item(self, element, element.first_item)
-        element.first_item = item
-        self.size += 1
-        head = self.buckets.setdefault(element.identifier, item)
-        if head is not item:
-            following = head.next
-            item.previous, item.next, head.next = head, following, item
-            if following is not None:
-                following.previous = item
-
-    def delete(self, item: Item) -> None:
-        self.size -= 1
-        previous, following = item.previous, item.next
-        if following is not None:
-            following.previous = previous
-        if previous is not None:
-            previous.next = following
-        elif following is not None:
-            self.buckets[item.element.identifier] = following
-        else:
-            del self.buckets[item.element.identifier]
+    def add(self, element: Element) -> None:
+        item = element.first_item = Item(self, element, element.first_item)
+        self.insert(item)
 
     def items(self) -> list[Item]:
-        found = []
-        for head in self.buckets.values():
-            item: Item | None = head
-            while item is not None:
-                found.append(item)
-                item = item.next
-        return found
+        return [entry for entry in self.entries() if isinstance(entry, Item)]
 
 
 class Branch:
@@ -91,9 +65,9 @@ class AlphaNetwork:
         self.any_attribute: Branch | None = None
 
     def acquire(
-        self, attribute: Symbol | None, value: Symbol | None, elements: list[Element]
+        self, attribute: Symbol | None, value: Symbol | None, working: WorkingMemory
     ) -> AlphaMemory:
-        """Return the memory for one more user. A new one is filled from `elements`."""
+        """Return the memory for one more user. A new one is filled from `working`."""
         branch = self.branches.get(attribute)
         if branch is None:
             branch = self.branches[attribute] = Branch()
@@ -101,11 +75,11 @@ class AlphaNetwork:
         memory = branch.any_value if value is None else branch.by_value.get(value)
         if memory is None:
             memory = AlphaMemory(attribute, value, self.acceptable)
-            if branch.any_value is not None:
-                elements = [item.element for item in branch.any_value.items()]
+            wider = branch.any_value
+            elements = working.elements() if wider is None else [i.element for i in wider.items()]
             for element in elements:
                 if element.arrival and memory.accepts(element):
-                    memory.insert(element)
+                    memory.add(element)
             if value is None:
                 branch.any_value = memory
             else:

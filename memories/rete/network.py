@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Sequence
 from typing import Final
 
+from memories.chains import push, unlink
 from memories.productions import LEARNED, Condition, Negation
 from memories.rete.alpha import AlphaNetwork, Branch
 from memories.rete.nodes import (
@@ -25,6 +28,8 @@ from memories.rules import CALL, Expression, Rule
 from memories.trace import Instantiation
 from memories.working import Element, WorkingMemory
 
+FRAMES_PER_CONDITION: Final = 6
+
 
 class Rete:
     """Matches rules against `working`. What it finds collects in `changes`."""
@@ -36,6 +41,8 @@ class Rete:
         self.ordinary: Final = AlphaNetwork(False)
         self.acceptable: Final = AlphaNetwork(True)
         self.watcher: Final = Watcher()
+        self.nodes: dict[object, Node] = {}  # by their outlet and signature, for sharing
+        self.joins: dict[object, Join] = {}  # by their memory and signature
         self.arrivals = 0
 
     def update(self) -> None:
@@ -84,9 +91,10 @@ class Rete:
 
     def add_rule(self, rule: Rule) -> Terminal:
         """Return the rule's terminal, or that of an earlier rule that does just the same."""
+        make_room_for(rule.production.conditions)
         outlet = self.build(self.top, plan(rule.ordered))
-        signature = action_signature(rule)
-        terminal = outlet.by_signature.get(signature)
+        signature = outlet, action_signature(rule)
+        terminal = self.nodes.get(signature)
         if not isinstance(terminal, Terminal):
             terminal = Terminal(rule, self.changes)
             self.attach(outlet, terminal, signature)
@@ -95,13 +103,15 @@ class Rete:
     def matches(self, ordered: list[Condition | Negation]) -> list[list[Element]]:
         """Return the present matches of some conditions, and leave the network as it was."""
         end = Node()
-        self.attach(self.build(self.top, plan(ordered)), end, "query")
-        found = [token.elements() for token in end.tokens()]
+        self.attach(self.build(self.top, plan(ordered)), end, None)
+        count = sum([1 for each in ordered if isinstance(each, Condition) and not each.negated])
+        found = [token.elements(count) for token in end.tokens()]
         self.remove(end)
         return found
 
     def watch(self, justification: Instantiation, negations: list[Step]) -> Terminal:
         """Match while the justification's own elements last and its negations hold."""
+        make_room_for(justification.rule.negations)
         seed = Seed()
         for element in justification.elements:
             extend(self.watcher, seed.token, element)
@@ -119,30 +129,29 @@ class Rete:
         return outlet
 
     def memory(self, outlet: Outlet, step: Step) -> Memory:
-        signature = step.key_signature()
-        memory = outlet.by_signature.get(signature)
+        signature = outlet, step.key_signature()
+        memory = self.nodes.get(signature)
         if not isinstance(memory, Memory):
             memory = Memory(step.key, self.changes)
             self.attach(outlet, memory, signature)
         return memory
 
     def join(self, memory: Memory, step: Step) -> Join:
-        signature = step.signature()
-        join = memory.joins.get(signature)
+        signature = memory, step.signature()
+        join = self.joins.get(signature)
         if join is None:
             network = self.acceptable if step.acceptable else self.ordinary
-            alpha = network.acquire(step.attribute, step.value, self.working.elements)
-            join = memory.joins[signature] = Join(memory, alpha, step.checks, signature)
-            memory.listeners.append(join)
-            if memory.size > 0:
-                alpha.listeners.append(join)
-            else:
-                join.hears_elements = False
+            alpha = network.acquire(step.attribute, step.value, self.working)
+            join = self.joins[signature] = Join(memory, alpha, step.checks, signature)
+            memory.joins += 1
+            join.listen_to_tokens()
+            if memory.buckets.size > 0:
+                join.listen_to_elements()
         return join
 
     def gate(self, outlet: Outlet, step: Step) -> Gate:
-        signature = step.signature()
-        gate = outlet.by_signature.get(signature)
+        signature = outlet, step.signature()
+        gate = self.nodes.get(signature)
         if not isinstance(gate, Gate):
             first = step.inner[0]
             gate = Gate(first.key, self.changes)
@@ -150,15 +159,16 @@ class Rete:
                 end = self.build(gate.inside, step.inner)
             else:
                 end = self.build(self.join(gate, first), step.inner[1:])
-            self.attach(end, gate.blocker, "blocker")
+            self.attach(end, gate.blocker, None)
             self.attach(outlet, gate, signature)
         return gate
 
     def attach(self, outlet: Outlet, node: Node, signature: object) -> None:
         node.outlet, node.signature = outlet, signature
         outlet.catch_up(node)
-        outlet.nodes.append(node)
-        outlet.by_signature[signature] = node
+        outlet.first_node = push(node, outlet.first_node)
+        if signature is not None:
+            self.nodes[signature] = node
 
     def remove(self, last: Node) -> None:
         """Remove a node with its tokens, and then the nodes above that only it used."""
@@ -168,21 +178,22 @@ class Rete:
             assert outlet is not None
             for token in node.tokens():
                 discard(token)
-            outlet.nodes.remove(node)
-            del outlet.by_signature[node.signature]
+            outlet.first_node = unlink(node, outlet.first_node)
+            self.nodes.pop(node.signature, None)
             if isinstance(node, Gate):
                 self.remove(node.blocker)
-            node = None if outlet.nodes else self.retire(outlet)
+            node = self.retire(outlet) if outlet.first_node is None else None
 
     def retire(self, outlet: Outlet) -> Node | None:
         """Dismantle an unused outlet. Return the node above it, if that is now unused too."""
         if isinstance(outlet, Join):
             memory, alpha = outlet.memory, outlet.alpha
-            del memory.joins[outlet.signature]
+            del self.joins[outlet.signature]
+            memory.joins -= 1
             if outlet.hears_tokens:
-                memory.listeners.remove(outlet)
+                outlet.ignore_tokens(None)
             if outlet.hears_elements:
-                alpha.listeners.remove(outlet)
+                outlet.ignore_elements(None)
             (self.acceptable if alpha.acceptable else self.ordinary).release(alpha)
             return None if memory.joins or isinstance(memory, Gate) else memory
         if isinstance(outlet, Passage):
@@ -190,6 +201,18 @@ class Rete:
         if isinstance(outlet, Seed) and outlet is not self.top and outlet.token.alive:
             discard(outlet.token)
         return None
+
+
+def length_of(conditions: Sequence[Condition | Negation]) -> int:
+    inner = [length_of(each.conditions) for each in conditions if isinstance(each, Negation)]
+    return len(conditions) + sum(inner)
+
+
+def make_room_for(conditions: Sequence[Condition | Negation]) -> None:
+    """A match recurses at each condition, so a very long rule needs a deeper stack than usual."""
+    frames = FRAMES_PER_CONDITION * length_of(conditions)
+    if 2 * frames > sys.getrecursionlimit():
+        sys.setrecursionlimit(2 * frames)
 
 
 def expression_signature(expression: Expression | None) -> object:

@@ -14,9 +14,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from memories.rete.alpha import AlphaMemory
+from memories.chains import Member
+from memories.rete.alpha import AlphaMemory, Item
+from memories.rete.buckets import Buckets
 from memories.rete.plan import Check, Source
-from memories.rete.tokens import Token, discard, extend
+from memories.rete.tokens import Spares, Token, discard, extend
 from memories.rules import Rule
 from memories.working import Element
 
@@ -33,12 +35,14 @@ class Changes:
         self.earlier_arrivals = 0  # elements that came before the last update
         self.last_arrival = 0
         self.stamp = 0  # rises each time that an element enters an alpha memory
+        self.spares: Final = Spares()
 
 
-class Node:
+class Node(Member):
     """Keeps a token for each match that it is sent."""
 
     def __init__(self) -> None:
+        super().__init__()  # on its outlet's chain
         self.outlet: Outlet | None = None
         self.signature: object = None
 
@@ -57,12 +61,13 @@ class Outlet:
     """Sends each match to the nodes under it."""
 
     def __init__(self) -> None:
-        self.nodes: list[Node] = []
-        self.by_signature: dict[object, Node] = {}
+        self.first_node: Node | None = None
 
     def send(self, token: Token, element: Element | None) -> None:
-        for node in self.nodes:
+        node = self.first_node
+        while node is not None:
             node.activate(token, element)
+            node = node.next
 
     def tokens(self) -> list[Token]:
         """Return the tokens that its matches extend."""
@@ -92,134 +97,146 @@ class Memory(Node):
         super().__init__()
         self.key: Final = key
         self.changes: Final = changes
-        self.buckets: dict[object, Token] = {}
-        self.size = 0
-        self.joins: dict[object, Join] = {}
-        self.listeners: list[Join] = []  # the joins that a new token could matter to
+        self.buckets: Final = Buckets()
+        self.joins = 0
+        self.first_listener: Join | None = None  # of the joins that a new token could matter to
 
     def activate(self, parent: Token, element: Element | None) -> None:
-        self.store(extend(self, parent, element))
+        self.store(self.changes.spares.extend(self, parent, element))
 
     def store(self, token: Token) -> None:
+        """Keep a token, and join it with the elements that wait for it."""
         token.stamp = self.changes.stamp
         if self.key is not None:
             token.key = self.key.in_token(token)
-        self.size += 1
-        head = self.buckets.setdefault(token.key, token)
-        if head is not token:
-            following = head.next_in_bucket
-            token.previous_in_bucket, token.next_in_bucket = head, following
-            head.next_in_bucket = token
-            if following is not None:
-                following.previous_in_bucket = token
-        self.announce(token)
-
-    def announce(self, token: Token) -> None:
-        listeners = self.listeners
-        index = len(listeners)
-        while index > 0:
-            index -= 1
-            join = listeners[index]
+        self.buckets.insert(token)
+        kept: Join | None = None
+        join = self.first_listener
+        while join is not None:
+            following = join.next_for_tokens
             if not join.hears_elements:
-                join.hears_elements = True
-                join.alpha.listeners.append(join)
+                join.listen_to_elements()
             if join.alpha.size > 0:
                 join.token_added(token)
+                kept = join
             else:
-                join.hears_tokens = False
-                listeners[index] = listeners[-1]
-                listeners.pop()
+                join.ignore_tokens(kept)
+            join = following
 
     def forget(self, token: Token) -> None:
-        self.size -= 1
-        previous, following = token.previous_in_bucket, token.next_in_bucket
-        if following is not None:
-            following.previous_in_bucket = previous
-        if previous is not None:
-            previous.next_in_bucket = following
-        elif following is not None:
-            self.buckets[token.key] = following
-        else:
-            del self.buckets[token.key]
+        self.buckets.delete(token)
+        self.changes.spares.keep(token)
 
     def tokens(self) -> list[Token]:
-        found = []
-        for head in self.buckets.values():
-            token: Token | None = head
-            while token is not None:
-                found.append(token)
-                token = token.next_in_bucket
-        return found
+        return [entry for entry in self.buckets.entries() if isinstance(entry, Token)]
 
 
 class Join(Outlet):
-    """It is always heard by at least one side, so that it can link itself again."""
+    """It always listens to at least one side, so that it can link itself again."""
 
     def __init__(
         self, memory: Memory, alpha: AlphaMemory, checks: list[Check], signature: object
     ) -> None:
         super().__init__()
         self.memory: Final = memory
+        self.tokens_by_key: Final = memory.buckets
         self.alpha: Final = alpha
         self.checks: Final = checks
-        self.signature: Final = signature
+        self.checked: Final = bool(checks)
         self.keyed: Final = memory.key is not None
-        self.hears_tokens = True
-        self.hears_elements = True
+        self.signature: Final = signature
+        self.hears_tokens = False
+        self.hears_elements = False
+        self.next_for_tokens: Join | None = None
+        self.next_for_elements: Join | None = None
 
-    def passes(self, token: Token, element: Element) -> bool:
-        return all(check.passes(token, element) for check in self.checks)
+    def listen_to_tokens(self) -> None:
+        self.hears_tokens = True
+        self.next_for_tokens = self.memory.first_listener
+        self.memory.first_listener = self
+
+    def listen_to_elements(self) -> None:
+        self.hears_elements = True
+        self.next_for_elements = self.alpha.first_listener
+        self.alpha.first_listener = self
+
+    def ignore_tokens(self, earlier: Join | None) -> None:
+        """Leave the memory's listeners. `earlier` is one that comes before, if any is known."""
+        self.hears_tokens = False
+        earlier = earlier or self.memory.first_listener
+        if earlier is self:
+            self.memory.first_listener = self.next_for_tokens
+            return
+        while earlier is not None and earlier.next_for_tokens is not self:
+            earlier = earlier.next_for_tokens
+        assert earlier is not None
+        earlier.next_for_tokens = self.next_for_tokens
+
+    def ignore_elements(self, earlier: Join | None) -> None:
+        self.hears_elements = False
+        earlier = earlier or self.alpha.first_listener
+        if earlier is self:
+            self.alpha.first_listener = self.next_for_elements
+            return
+        while earlier is not None and earlier.next_for_elements is not self:
+            earlier = earlier.next_for_elements
+        assert earlier is not None
+        earlier.next_for_elements = self.next_for_elements
+
+    def attempt(self, token: Token, element: Element) -> None:
+        if self.checked:
+            for check in self.checks:
+                if not check.passes(token, element):
+                    return
+        self.send(token, element)
 
     def token_added(self, token: Token) -> None:
         if not self.keyed:
             for other in self.alpha.items():
-                if self.passes(token, other.element):
-                    self.send(token, other.element)
+                self.attempt(token, other.element)
             return
-        item = self.alpha.buckets.get(token.key)
-        while item is not None:
-            if self.passes(token, item.element):
-                self.send(token, item.element)
+        item = self.alpha.first(token.key)
+        while isinstance(item, Item):
+            self.attempt(token, item.element)
             item = item.next
 
     def element_added(self, element: Element, stamp: int) -> None:
-        token = self.memory.buckets.get(element.identifier if self.keyed else None)
-        while token is not None:
-            # A token made since the element arrived has met it already.
-            if token.stamp != stamp and self.passes(token, element):
-                self.send(token, element)
-            token = token.next_in_bucket
+        token = self.tokens_by_key.first(element.identifier if self.keyed else None)
+        while isinstance(token, Token):
+            if token.stamp != stamp:  # one made since the element arrived has met it already
+                self.attempt(token, element)
+            token = token.next
 
     def tokens(self) -> list[Token]:
         return self.memory.tokens()
 
     def catch_up(self, node: Node) -> None:
-        others, self.nodes = self.nodes, [node]
-        for token in self.tokens():
-            self.token_added(token)
-        self.nodes = others
+        if self.tokens_by_key.size > 0:
+            others, self.first_node = self.first_node, node
+            for token in self.tokens():
+                self.token_added(token)
+            self.first_node = others
 
 
 def announce_element(alpha: AlphaMemory, element: Element, changes: Changes) -> None:
     """Put an element in an alpha memory, and join it with the tokens that wait for it."""
-    alpha.insert(element)
+    alpha.add(element)
     changes.stamp += 1
-    listeners = alpha.listeners
-    if alpha.size == 1:
-        for join in listeners:
-            if not join.hears_tokens:
-                join.hears_tokens = True
-                join.memory.listeners.append(join)
-    index = len(listeners)
-    while index > 0:
-        index -= 1
-        join = listeners[index]
-        if join.memory.size > 0:
+    join = alpha.first_listener if alpha.size == 1 else None
+    while join is not None:
+        if not join.hears_tokens:
+            join.listen_to_tokens()
+        join = join.next_for_elements
+    kept: Join | None = None
+    join = alpha.first_listener
+    while join is not None:
+        following = join.next_for_elements
+        if join.tokens_by_key.size > 0:
             join.element_added(element, changes.stamp)
+            kept = join
         else:
-            join.hears_elements = False
-            listeners[index] = listeners[-1]
-            listeners.pop()
+            join.ignore_elements(kept)
+        join = following
 
 
 class Gate(Memory):
@@ -232,7 +249,7 @@ class Gate(Memory):
         self.blocker: Final = Blocker(self)
 
     def activate(self, parent: Token, element: Element | None) -> None:
-        token = extend(self, parent, element)
+        token = self.changes.spares.extend(self, parent, element)
         token.blockers = 1  # shut until all inside have seen the token
         self.store(token)
         self.inside.send(token, None)

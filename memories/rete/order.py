@@ -12,7 +12,7 @@ from typing import Final
 
 from memories.preference import OPERATOR
 from memories.productions import Condition, Field, Negation, OneOf, Variable
-from memories.rules import bound_by, constant_of, fields_of
+from memories.rules import Rule, bound_by, constant_of, fields_of
 from memories.symbols import same
 
 BRANCHING: Final = 8  # the matches expected of a variable attribute, or of proposed operators
@@ -23,8 +23,8 @@ NOT_A_ROOT: Final = 1 << 54
 NOT_A_STATE: Final = 1 << 53
 UNUSED: Final = 1 << 52
 PER_MATCH: Final = 1 << 24
-PER_STEP_BACK: Final = 2
-UNCHECKED: Final = 1
+PER_STEP_BACK: Final = 3
+MOST_MATCHES: Final = 1 << 20
 
 
 def variables_in(condition: Condition | Negation) -> list[str]:
@@ -64,7 +64,11 @@ class Part:
     def __init__(self, field: Field) -> None:
         self.constant: Final = constant_of(field)
         self.variables: Final = bound_by(field)
-        self.narrowed: Final = len(field) > len(self.variables)
+        self.tested: Final = len(field) > len(self.variables)
+        # Few values fail `<>`, so that does not narrow them.
+        self.narrowed: Final = any(
+            isinstance(test, OneOf) or test.relation not in ("=", "<>") for test in field
+        )
         self.choices = BRANCHING  # as an attribute, how many it is expected to match
         for test in field:
             if isinstance(test, OneOf):
@@ -105,15 +109,21 @@ class Candidate:
             return cost + PER_MATCH * (attributes - 1)
         if same(self.attribute.constant, OPERATOR) and not self.condition.acceptable:
             return cost + 1  # there is one at most, and usually its name ends the match
-        cost += PER_MATCH * self.matches * attributes
-        cost += PER_STEP_BACK * (step - since) + (0 if self.used else UNUSED)
-        return cost if self.checked_at_once(bound) else cost + UNCHECKED
+        matches, unchecked = self.matches * attributes, self.looseness(bound)
+        if matches > 1:
+            matches *= 1 + unchecked  # all that nothing weeds out go on
+        cost += PER_MATCH * matches + PER_STEP_BACK * (step - since) + unchecked
+        return cost if self.used else cost + UNUSED
 
-    def checked_at_once(self, bound: dict[str, int]) -> bool:
+    def looseness(self, bound: dict[str, int]) -> int:
+        """Return 0 if a condition can at once pick out its value, 1 if compare it, or else 2."""
+        looseness = 1 if self.value.narrowed else 2
         for follower in self.followers:
-            if follower.value.narrowed or follower.value.bound_at(bound) >= 0:
-                return True
-        return self.value.narrowed
+            if follower.value.bound_at(bound) >= 0:
+                return 0
+            if follower.value.narrowed:
+                looseness = 1
+        return looseness
 
 
 def candidates_for(
@@ -128,16 +138,18 @@ def candidates_for(
         if not isinstance(condition, Negation) and not condition.negated:
             candidates.append(Candidate(condition))
     subjects: dict[str, list[Candidate]] = {}
-    values, states = set(), set()
+    values, states, operators = set(), set(), set()
     for candidate in candidates:
         values.update(candidate.value.variables)
+        if same(candidate.attribute.constant, OPERATOR):
+            operators.update(candidate.value.variables)
         for name in candidate.identifier.variables:
             subjects.setdefault(name, []).append(candidate)
             if candidate.condition.state:
                 states.add(name)
     for candidate in candidates:
         opened = candidate.attribute.variables + candidate.value.variables
-        candidate.used = candidate.value.narrowed or any(mentions[name] > 1 for name in opened)
+        candidate.used = candidate.value.tested or any(mentions[name] > 1 for name in opened)
         for name in candidate.value.variables:
             candidate.followers += subjects.get(name, [])
         candidate.root_cost = NOT_A_STATE
@@ -148,7 +160,12 @@ def candidates_for(
         if candidate.condition.acceptable:
             candidate.matches = BRANCHING
         elif isinstance(attribute, str):
-            candidate.matches = min(multi_attributes.get(attribute, 1), PER_MATCH)
+            # A rule that asks one object for several values expects it to have them.
+            siblings = [each for name in candidate.identifier.variables for each in subjects[name]]
+            asked = sum([1 for each in siblings if same(each.attribute.constant, attribute)])
+            on_operator = not operators.isdisjoint(candidate.identifier.variables)
+            declared = 1 if on_operator else multi_attributes.get(attribute, 1)
+            candidate.matches = min(max(declared, asked), MOST_MATCHES)
     return candidates
 
 
@@ -204,3 +221,24 @@ def reorder_inside(
     if not isinstance(negation, Negation):
         return negation
     return Negation(tuple(reorder(negation.conditions, multi_attributes, list(bound))))
+
+
+def soar_precedence(rule: Rule, multi_attributes: dict[str, int]) -> list[int]:
+    """Return the rule's conditions in about Soar's order, by which it sorts one rule's matches.
+
+    The fewest expected matches go first. Unknown attributes go last, the last written first.
+    """
+    ranks: list[int] = []
+    for index, condition in enumerate(rule.conditions):
+        attribute, written = constant_of(condition.attribute), rule.production.conditions
+        if attribute is None:
+            rank = BRANCHING * BRANCHING + len(written) - written.index(condition)
+        elif condition.acceptable:
+            rank = BRANCHING
+        else:
+            rank = multi_attributes.get(attribute, 1) if isinstance(attribute, str) else 1
+        for name in rule.names[3 * index]:
+            if rule.variables[name].index < index:
+                rank = max(rank, ranks[rule.variables[name].index])
+        ranks.append(rank)
+    return [index for _, index in sorted([(rank, index) for index, rank in enumerate(ranks)])]

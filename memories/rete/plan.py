@@ -30,10 +30,11 @@ class Source:
     def in_token(self, token: Token) -> Symbol:
         if self.up == FIXED:
             return self.constant
-        for _ in range(self.up):
+        up = self.up
+        while up > 0:
             parent = token.parent
             assert parent is not None
-            token = parent
+            token, up = parent, up - 1
         element = token.element
         assert element is not None
         return element.field(self.field)

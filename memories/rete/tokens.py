@@ -4,25 +4,30 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from memories.rete.buckets import Entry
+from memories.symbols import Identifier
 from memories.working import Element
 
 if TYPE_CHECKING:
     from memories.rete.nodes import Node
     from memories.trace import Instantiation
 
+MOST_SPARES: Final = 20_000
+NO_ELEMENT: Final = Element(Identifier("S", 0), "", "")
 
-class Token:
+
+class Token(Entry):
     """A token is on three doubly linked lists, so that it leaves each in one step:
     its parent's children, its element's tokens, and a bucket of its node.
     """
 
     def __init__(self, node: Node, parent: Token | None, element: Element | None) -> None:
-        self.node: Final = node
-        self.parent: Final = parent
-        self.element: Final = element
+        super().__init__(None)
+        self.node = node
+        self.parent = parent
+        self.element = element
         self.alive = True
         self.stamp = 0  # which addition of an element it was made during
-        self.key: object = None  # of its bucket
         self.blockers = 0  # at a negation: the matches of what must be absent
         self.instantiation: Instantiation | None = None  # at a terminal
         self.first_child: Token | None = None
@@ -30,8 +35,6 @@ class Token:
         self.next_sibling: Token | None = None
         self.previous_of_element: Token | None = None
         self.next_of_element: Token | None = None
-        self.previous_in_bucket: Token | None = None
-        self.next_in_bucket: Token | None = None
 
     def children_at(self, node: Node) -> list[Token]:
         found = []
@@ -42,22 +45,52 @@ class Token:
             child = child.next_sibling
         return found
 
-    def elements(self) -> list[Element]:
-        """Return the elements matched so far, in the order of their conditions."""
-        found = []
+    def elements(self, count: int) -> list[Element]:
+        """Return the `count` elements matched so far, in the order of their conditions."""
+        found = [NO_ELEMENT] * count
         token: Token | None = self
         while token is not None:
             element = token.element
             if element is not None:
-                found.append(element)
+                count -= 1
+                found[count] = element
             token = token.parent
-        found.reverse()
         return found
+
+
+class Spares:
+    """Discarded tokens. Using one again is much quicker than making one."""
+
+    def __init__(self) -> None:
+        self.first: Token | None = None
+        self.count = 0
+
+    def extend(self, node: Node, parent: Token, element: Element | None) -> Token:
+        token = self.first
+        if token is None:
+            return extend(node, parent, element)
+        self.first = token.parent
+        self.count -= 1
+        token.node = node
+        token.parent = parent
+        token.element = element
+        token.alive = True
+        return link(token, parent, element)
+
+    def keep(self, token: Token) -> None:
+        if self.count < MOST_SPARES:
+            token.element = token.key = None
+            token.parent = self.first
+            self.first = token
+            self.count += 1
 
 
 def extend(node: Node, parent: Token, element: Element | None) -> Token:
     """Make the token that adds `element` to `parent`."""
-    token = Token(node, parent, element)
+    return link(Token(node, parent, element), parent, element)
+
+
+def link(token: Token, parent: Token, element: Element | None) -> Token:
     following = parent.first_child
     parent.first_child = token
     if following is not None:
@@ -83,17 +116,21 @@ def discard(token: Token) -> None:
     previous, following = token.previous_sibling, token.next_sibling
     if previous is not None:
         previous.next_sibling = following
+        token.previous_sibling = None
     elif token.parent is not None:
         token.parent.first_child = following
     if following is not None:
         following.previous_sibling = previous
+        token.next_sibling = None
 
     previous, following = token.previous_of_element, token.next_of_element
     if previous is not None:
         previous.next_of_element = following
+        token.previous_of_element = None
     elif token.element is not None:
         token.element.first_token = following
     if following is not None:
         following.previous_of_element = previous
+        token.next_of_element = None
 
     token.node.forget(token)
