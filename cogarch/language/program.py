@@ -24,7 +24,7 @@ MOST_FILES: Final = 10_000
 MOST_RULES: Final = 500_000
 STRUCTURAL: Final = ("load file", "pushd", "popd", "cd", "production excise", "alias")
 NAMES: Final = [*STRUCTURAL, *commands.KNOWN]
-FIRST_WORDS: Final = sorted({name.split()[0] for name in NAMES})
+FIRST_WORDS: Final = sorted({name.split()[0] for name in [*NAMES, *commands.ALIASES]})
 GROUPS: Final = {
     **dict.fromkeys(["-a", "--all"], "all"),
     **dict.fromkeys(["-c", "--chunks"], "chunks"),
@@ -99,7 +99,7 @@ class Reader:
 
     def command(self, words: list[Excerpt]) -> Command:
         head = words[0]
-        first = _completed(head.text, [*FIRST_WORDS, *self.aliases])
+        first = head.text if head.text in self.aliases else _completed(head.text, FIRST_WORDS)
         meant = self.aliases.get(first, [first])
         words = [Excerpt(head.source, text, head.seams) for text in meant] + words[1:]
         first = meant[0]
@@ -177,6 +177,8 @@ class Reader:
 
 def _completed(begun: str, names: list[str]) -> str:
     """Soar takes the first letters of a command for the whole, if they fit no other."""
+    if begun in names:
+        return begun
     fitting = [name for name in names if name.startswith(begun)]
     return fitting[0] if len(fitting) == 1 else begun
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from bisect import bisect_left
 from typing import Final
 
 from cogarch.errors import SourceError, SourceWarning
@@ -55,10 +56,7 @@ class Excerpt:
 
     def origin(self, offset: int) -> int:
         """The offset in the source of the letter at `offset` here."""
-        here, there = self.seams[0]
-        for seam in self.seams:
-            if seam[0] <= offset:
-                here, there = seam
+        here, there = self.seams[bisect_left(self.seams, (offset + 1, 0)) - 1]
         return min(there + offset - here, len(self.source.text))
 
     def error(self, cause: str, hint: str = "", offset: int = 0, width: int = 0) -> SourceError:

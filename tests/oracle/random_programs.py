@@ -140,12 +140,42 @@ def substate_rules(random):
     return rules
 
 
+def result_rules(random):
+    """Substates copy values around, and return them in new objects, at one level or two."""
+    below = "(state <s> ^impasse no-change ^attribute operator ^superstate <t>) (<t> ^turn)"
+    rules = ["(state <s> ^superstate nil ^made.v <v>) --> (write (dc) | made | <v> (crlf))"]
+    for _ in range(3):
+        source = random.choice([*STORED, *DERIVED, "box.v", "box.next.v", "operator.name"])
+        test = random.choice(["<v>", "<v>", "{ <v> <> x }", "{ <v> <=> 0 > 0 }"])
+        made = random.choice(["^copy <v>", "^copy <v>", "^copy 1", "^draft.v <v>"])
+        flag = random.choice(["", "", ":o-support"])
+        rules.append(f"{flag} {below} (<t> ^{source} {test}) --> (<s> {made})")
+    for _ in range(2):
+        local = random.choice(["", "", "-^noted", "^noted", "^quiescence t"])
+        tested, made = random.choice(
+            [
+                ("^copy <v>", "^made.v <v>"),
+                ("^copy <v>", f"^{random.choice(DERIVED)} <v>"),
+                ("^copy { <v> <=> 0 }", "^made.v (+ <v> 1)"),
+                ("^draft <d>", "^made <d>"),
+                ("^copy <v> ^copy { <w> <> <v> }", "^made.v <w>"),
+            ]
+        )
+        tests = conditions(random, 1, STORED, "<t>")
+        rules.append(f"{below} (<s> {tested} {local}) {tests} --> (<t> {made})")
+    rules.append("(state <s> ^superstate <m>) (<m> ^copy <v> ^superstate <t>) --> (<t> ^q <v>)")
+    return rules
+
+
 def program(seed, kind):
-    """`kind` is flat, substates or chunking."""
+    """`kind` is flat, substates, chunking, or results, which chunks on odd seeds."""
     random = Random(f"{kind} {seed}")
     if kind == "flat":
         rules = [*flat_rules(random, 0.95), *map(next_turn, OPERATORS)]
     else:
         rules = [*flat_rules(random, 0.5), *map(next_turn, OPERATORS[:2]), *substate_rules(random)]
+    if kind == "results":
+        rules += result_rules(random)
+    chunking = kind == "chunking" or (kind == "results" and seed % 2)
     lines = [f"sp {{rule*{number} {rule}}}" for number, rule in enumerate(rules)]
-    return "\n".join(["chunk always" if kind == "chunking" else "", START, *lines, ""])
+    return "\n".join(["chunk always" if chunking else "", START, *lines, ""])

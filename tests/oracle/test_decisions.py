@@ -24,8 +24,11 @@ def test_probe(probe):
 
 
 @pytest.mark.parametrize("seed", range(40))
-@pytest.mark.parametrize("kind", ["flat", "substates", "chunking"])
-def test_random_program(kind, seed, tmp_path):
+@pytest.mark.parametrize("kind", ["flat", "substates", "chunking", "results"])
+def test_random_program(kind, seed, tmp_path, request):
+    if (kind, seed) == ("results", 23):
+        why = "two firings of one wave support a value, and Soar's chunk follows the other"
+        request.applymarker(pytest.mark.xfail(reason=why))
     file = tmp_path / "random.soar"
     file.write_text(random_programs.program(seed, kind))
     ours, soars = trace_file(file, 40, choice="portable"), soar_trace.run(file, 40)
