@@ -6,6 +6,7 @@ import time
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
+from operator import index
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -34,7 +35,7 @@ from cogarch.plugins import Plugin, PluginSource, find, load_plugin, missing
 from cogarch.python_rules import Declared, as_function, declared, in_python
 from cogarch.rulebook import Rulebook
 from cogarch.vocabulary import check_percepts, functions_called
-from cogarch.world import BatchWorld, Percepts, World
+from cogarch.world import SUBGOAL, BatchWorld, Percepts, World
 from learners.sampling import Sampling
 from learners.space import Bound, Learner, Rewards
 from learners.sweep import Sweep
@@ -94,12 +95,13 @@ class Agent:
         self.seed, self.rehearse, self.at_impasse = int(seed), rehearse, at_impasse
         self.engine = Engine(decide=decide, write=_write if write is None else write)
         self.rulebook, self.events = Rulebook(self.engine), events.Events()
-        given = [load_plugin(each) for each in ([plugins] if isinstance(plugins, str) else plugins)]
+        given = list(map(load_plugin, [plugins] if isinstance(plugins, str | Path) else plugins))
         parts = _part("learners", learner, given), _part("compilers", compiler, given)
         self.learning = Learning(self.rulebook, self.events, *parts, rewards, bound, repair, frozen)
         self.learning.sampling = sampling
         self.body: Body | None = None
         self._rolls = 0  # times that a world has been handed dice
+        self._file: AnyPath | None = None  # loaded, and not yet held against a plain world
         self._closed = True
         self._checked = -1  # the version of the written rules that was held against the percepts
         self._says: Counter[str] = Counter()
@@ -144,7 +146,7 @@ class Agent:
 
     def run(self, decisions: int | None = None) -> Episode:
         """Go on for so many decisions, or to the end. It can go on after an exception too."""
-        return self._advance(lambda: self.engine.run(decisions))
+        return self._advance(lambda: self.engine.run(None if decisions is None else index(decisions)))
 
     def step(self) -> Episode:
         """Run one phase of the decision cycle."""
@@ -263,6 +265,10 @@ class Agent:
 
         return agents.why_not(self, rule, step)
 
+    def __repr__(self) -> str:
+        problems, rules = self.learning.experience.tally.problems, len(self.rulebook.learned)
+        return f"<Agent: problems={problems}, learned rules={rules}>"
+
     def _repr_html_(self) -> str:
         from cogarch.workbench import agents
 
@@ -299,7 +305,7 @@ class Agent:
                 f"{path} needs plug-ins that are missing: {', '.join(absent)}. "
                 "Give each with --plugin, or in plugins=[...]"
             )
-        agent.rulebook.percepts = knowledge.percepts
+        agent.rulebook.percepts, agent._file = knowledge.percepts, path
         agent.rulebook.advise(knowledge.rules)
         agent.rulebook.adopt(knowledge.world_rules)
         agent.learning.experience = knowledge.experience
@@ -325,6 +331,8 @@ class Agent:
         rulebook, problems = self.rulebook, self.learning.experience.tally.problems
         self._adopt_percepts(batched)
         batched.reset()
+        if self._file is not None and isinstance(batched, Batched):
+            self._check_fit(batched.percept_names())
         rulebook.adopt(batched.rules)
         # Each problem has dice of its own, so that a frozen agent's do not depend on the order.
         random = np.random.default_rng([self.seed % 2**64, problems])
@@ -356,7 +364,9 @@ class Agent:
                 "a rule halted the agent" if halted else "substates piled up to the limit"
             )
         self.engine.halt()
-        self.learning.experience.tally.problems += not self.learning.frozen
+        if not self.learning.frozen:  # the tally is saved, so the next dice follow from it alone
+            self.learning.experience.tally.problems += 1
+            self._rolls = 0
         if involved := self._body.planner.involved:
             known = self.suspects()
             self._says.update(involved)
@@ -393,6 +403,16 @@ class Agent:
             planted = [rule.production for rule in self.rulebook.learned.values() if rule.planted]
             check_percepts([*self.rulebook.written(), *planted], (), theirs)
         self.rulebook.percepts = theirs
+
+    def _check_fit(self, given: set[str]) -> None:
+        """Refuse a first world that has new percepts in place of some that the loaded file has."""
+        known, given = set(self.percepts.columns) - {"name", SUBGOAL}, given - {"name"}
+        if known - given and given - known:
+            made, shown = ", ".join(sorted(known)), ", ".join(sorted(given))
+            raise KnowledgeError(
+                f"{self._file} is about the percepts {made}, but this world gives {shown}"
+            )
+        self._file = None
 
     def _rules_changed(self) -> None:
         if self.body is not None and not self._closed:

@@ -25,6 +25,9 @@ class Advisers(NamedTuple):
     matcher: OptionMatcher
     rules: tuple[LearnedRule, ...]
 
+    def __repr__(self) -> str:
+        return f"<Advisers: {len(self.rules):,} rules>"
+
 
 class Routes(NamedTuple):
     """Where the written rules are matched, and what that asks of a problem space."""
@@ -168,7 +171,7 @@ class Rulebook:
             ]
             known = self.percepts, self.engine.functions
             general = tuple(rule.name for rule in rules if shape_of(rule, *known) is None)
-            if general or not rules:
+            if general or not rules or self.decides_otherwise:
                 routes = Routes(None, general, any(map(reads_selection, rules)))
             else:
                 for rule in rules:

@@ -74,7 +74,11 @@ class LearnedRule:
 
 
 class Rules(list[LearnedRule]):
-    """A list of learned rules, which a notebook sums up."""
+    """A list of learned rules, which is summed up when it is shown."""
+
+    def __repr__(self) -> str:
+        more = f", ... {len(self) - 3:,} more]" if len(self) > 3 else "]"
+        return repr(self[:3]).removesuffix("]") + more
 
     def _repr_html_(self) -> str:
         from cogarch.workbench import rules_view

@@ -26,7 +26,7 @@ from cogarch.workbench.steps import (
 )
 from cogarch.workbench.view import Part, Row, View, brief, counted, listed
 from cogarch.world import OPEN
-from memories.option_rules import option_rule
+from cogarch.written import shape_of
 from memories.productions import Production
 
 if TYPE_CHECKING:
@@ -37,6 +37,7 @@ BASES = {
     "values": "values from an impasse",
     "circle": "trace memory, after a circle",
     "handler": "at_impasse",
+    "trial": "a trial",
 }
 
 
@@ -45,7 +46,7 @@ def why(agent: Agent, subject: int | str | None = None) -> View:
     if isinstance(subject, str):
         return explain_rule(rule_named(agent, subject))
     episode = agent.episode
-    if subject is None and (episode.reason or not episode.steps):
+    if subject is None and (gave_up(episode) or not episode.steps):
         return explain_present(agent)
     return explain_step(episode, -1 if subject is None else subject, agent.engine.decide)
 
@@ -53,17 +54,20 @@ def why(agent: Agent, subject: int | str | None = None) -> View:
 def why_not(agent: Agent, name: str, number: int | None = None) -> WhyNot:
     """Hold a rule against a step; by default the present state or, once solved, the last step."""
     rule, episode = rule_named(agent, name), agent.episode
-    production = rule.production if isinstance(rule, LearnedRule) else rule
-    shape, remembers = option_rule(production), agent.rulebook.routes().remembers
+    remembers = agent.rulebook.routes().remembers
+    if isinstance(rule, LearnedRule):
+        shape = rule.shape
+    else:
+        shape = shape_of(rule, agent.percepts, agent.engine.functions)
     in_rete = name in agent.engine.recognition
-    if number is None and (not (episode.solved and episode.steps) or (in_rete and remembers)):
+    if number is None and (not _finished(episode) or (in_rete and remembers)):
         step, when = present_step(agent), moment(agent.engine)
         if in_rete:
             return in_working_memory(agent.engine, name, when)
     else:
         step = step_numbered(episode, -1 if number is None else number)
         when = "at the last step" if number in (None, -1) else f"at step {number}"
-    if shape is not None and not (in_rete and _tests_more_than_percepts(agent, production)):
+    if shape is not None:
         rows = percepts_at(episode.world, step) if step.operators else ()
         names = option_names(episode.world, step).values()
         return on_options(
@@ -86,6 +90,11 @@ def rule_named(agent: Agent, name: str) -> LearnedRule | Production:
         raise CogarchError(f"{name} is no longer a rule. Its last repair was: {repairs[-1]}")
     hint = nearest(name, [*written, *agent.rulebook.learned])
     raise CogarchError(f"no rule is called {name}: {hint}")
+
+
+def gave_up(episode: Episode) -> bool:
+    """Return whether the agent stopped short, rather than the world ending the episode."""
+    return episode.reason not in (None, "ended")
 
 
 def sees(agent: Agent) -> bool:
@@ -111,7 +120,7 @@ def explain_present(agent: Agent) -> Why:
     step, episode, procedure = present_step(agent), agent.episode, agent.engine.decide
     taken = bool(episode.steps) and step is episode.steps[-1]
     preface = "The problem is solved." * episode.solved
-    if episode.reason and agent.body:
+    if gave_up(episode) and agent.body:
         preface = f"The agent gave up ({episode.reason}): {episode.note}."
         steps: dict[str, list[str]] = {name: [] for name in sorted(agent.body.planner.involved)}
         for number, each in enumerate(episode.steps, 1):
@@ -149,7 +158,7 @@ def episode_view(episode: Episode, procedure: Procedure = decide, shown: int = 1
     ending = "solved" if episode.solved else episode.reason or "under way"
     effort = counted(len(episode.steps), "step"), counted(len(episode.impasses), "impasse")
     summary = f"{', '.join(effort)}, {counted(episode.expanded, 'state')} expanded."
-    note = f" It stopped because {episode.note}." if episode.note else ""
+    note = f" It stopped: {episode.note}." if episode.note else ""
     parts: list[Part] = [summary + note, brief(rows, shown)]
     if episode.steps:
         parts.insert(1, scene(episode.world, episode.steps[0].state))
@@ -181,8 +190,8 @@ def _deciding_rules(step: Step, procedure: Procedure) -> list[str]:
     return list(dict.fromkeys(rule for each in candidates.values() for rule in each.rules))
 
 
-def _tests_more_than_percepts(agent: Agent, production: Production) -> bool:
-    return option_rule(production, agent.percepts.columns) is None
+def _finished(episode: Episode) -> bool:
+    return bool(episode.steps) and episode.over and not gave_up(episode)
 
 
 def _rebuilt(agent: Agent, step: Step) -> Engine:

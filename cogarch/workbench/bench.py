@@ -73,7 +73,7 @@ class Workbench:
     # Running
 
     def step(self, unit: Unit = "decision", count: int = 1) -> View:
-        """Run `count` phases, decisions or impasses, or up to a breakpoint. Say where it stopped."""
+        """Run `count` phases, decisions or impasses, or up to a breakpoint. Say where it is."""
         if unit not in get_args(Unit):
             hint = nearest(str(unit), get_args(Unit))
             raise CogarchError(f"a step is a phase, a decision or an impasse, not {unit!r}: {hint}")
@@ -124,8 +124,9 @@ class Workbench:
 
     def recognition(self, pattern: str = "*") -> View:
         """List the rules whose names fit `pattern`, in which `*` stands for anything."""
-        agent = self.agent
-        rules = [*agent.rulebook.written(), *agent.rules] if agent else [*self.engine.recognition]
+        rules: list[LearnedRule | Production] = [*self.engine.recognition]
+        if self.agent:
+            rules = [*self.agent.rulebook.written(), *self.agent.rules]
         return memories.recognition_view(rules, pattern)
 
     def trace(self) -> View:
@@ -143,7 +144,7 @@ class Workbench:
         return memories.trace_view(self.engine, names)
 
     def working_picture(self, most: int = 30) -> Picture:
-        """Draw the `most` objects of working memory that are nearest to the top state."""
+        """Draw the `most` objects of working memory that are nearest to the lowest state."""
         return graphs.working_picture(self._revealed(), most)
 
     # Why and why not
@@ -155,7 +156,11 @@ class Workbench:
             return explain_rule(self._rule(subject))
         trace = {made.number: made for made in self.engine.trace}
         made = trace.get(self.engine.decisions if subject is None else subject)
-        if agent and subject is None and (agent.episode.reason or made not in self._ballots):
+        if (
+            agent
+            and subject is None
+            and (agents.gave_up(agent.episode) or made not in self._ballots)
+        ):
             return agents.why(agent)
         if made is None:
             span = f"has decisions {min(trace)} to {max(trace)}" if trace else "is empty"
@@ -272,7 +277,7 @@ class Workbench:
         onward = "Halted." if engine.halted else f"Next is the {engine.phase} phase."
         if self.agent and self.agent.body and (episode := self.agent.episode).over:
             steps = counted(len(episode.steps), "step")
-            onward = f"Solved in {steps}." if episode.solved else f"Given up: {episode.note}."
+            onward = f"Solved in {steps}." if episode.solved else f"Over: {episode.note}."
         if self.agent and self.agent.body:
             parts.append(self._scene(self.agent.episode.world))
         return View(f"{title} {onward}", parts)

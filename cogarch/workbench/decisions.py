@@ -43,7 +43,7 @@ LOSSES = {
     WORST: "worst",
 }
 IMPASSES = {
-    "tie": "The preferences leave a tie between {}.",
+    "tie": "Written rules leave a tie between {}.",
     "conflict": "The better and worse preferences of {} contradict each other.",
     "constraint-failure": "The requirement of {} cannot be met.",
     "no-change": "No operator is proposed, or all are rejected.",
@@ -205,7 +205,8 @@ def conclude(
         )
     if chosen in candidates and chosen is not None:
         candidates[chosen].outcome, candidates[chosen].rules = CHOSEN, ()
-    left = listed(candidates[operator].name for operator in outcome.candidates)
+    names = [candidates[operator].name for operator in outcome.candidates]
+    left = listed(names) if len(names) <= 2 else counted(len(names), "candidate")
     if outcome.impasse:
         return IMPASSES[outcome.impasse].format(left)
     if len(outcome.candidates) > 1:
@@ -249,7 +250,7 @@ def _rule_behind(preference: Preference) -> str:
     return preference.source.name if preference.source else TRACE_MEMORY
 
 
-def _rows(candidate: Candidate) -> list[Row]:
+def _rows(candidate: Candidate) -> Sequence[Row]:
     says = [str(say) for say in candidate.chief_says()]
     if hidden := len(candidate.says) - len(says):
         says.append(f"and {hidden:,} more")

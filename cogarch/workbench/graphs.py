@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -42,6 +43,7 @@ def working_picture(engine: Engine, most: int = 30) -> Picture:
 
     drawn: Any = nx.MultiDiGraph()
     found = objects(engine)
+    drawn.add_node(engine.states[-1])  # the root, from which ^superstate leads to the others
     selected = [engine.operator(state) for state in engine.states]
     for each, elements in found.items():
         constants = [e for e in elements if not isinstance(e.value, Identifier)]
@@ -65,12 +67,7 @@ def latest_space(agent: Agent) -> tuple[ProblemSpace, States, kinds.Array]:
 
     A value is that of the state's best option. It is NaN if unknown.
     """
-    planner = agent.body.planner if agent.body else None
-    if planner is None or planner.space is None:
-        raise CogarchError("there is no problem space: no impasse or rehearsal has opened one")
-    space, learned = planner.space, planner.learned
-    grown_since = learned is None or len(learned.q) != len(space.edges)
-    q = space.back_up() if learned is None or grown_since else learned.q
+    space, q = _action_values(agent)
     nodes = space.nodes
     order = np.argsort(nodes["first"], kind="stable")
     sources = order.repeat(nodes["count"][order])
@@ -81,7 +78,7 @@ def latest_space(agent: Agent) -> tuple[ProblemSpace, States, kinds.Array]:
     values[np.isin(nodes["kind"], (kinds.EXPANDED, kinds.LOST)) & (nodes["count"] == 0)] = 0
     terminal = nodes["kind"] >= kinds.GOAL
     values[terminal] = space.rewards.by_kind()[nodes["kind"][terminal]]
-    words = planner.world.state.shape[1]  # a first word may stand for o-supported structure
+    words = agent.episode.world.state.shape[1]  # a first word may stand for o-supported structure
     return space, np.ascontiguousarray(space.states[:, -words:]), values
 
 
@@ -96,7 +93,7 @@ def space_graph(agent: Agent) -> Any:
     space, states, values = latest_space(agent)
     world, kind, targets = agent.episode.world, space.nodes["kind"], space.edges["target"]
     graph: Any = nx.DiGraph()
-    way = _way(space, values)
+    way = _way(*_action_values(agent))
     waiting = dict.fromkeys(way)
     queue = list(waiting)
     for node in queue:
@@ -116,7 +113,7 @@ def space_graph(agent: Agent) -> Any:
     return graph
 
 
-def space_picture(agent: Agent, most: int = 16) -> Picture:
+def space_picture(agent: Agent, most: int = 12) -> Picture:
     """Draw about `most` states: the chosen way, each kind of terminal state, and their neighbours.
 
     >>> from cogarch import Agent
@@ -131,25 +128,21 @@ def space_picture(agent: Agent, most: int = 16) -> Picture:
     graph, (space, states, _) = space_graph(agent), latest_space(agent)
     world, way = agent.episode.world, graph.graph["way"]
     parents = dict(nx.bfs_predecessors(graph, 0)) | dict(zip(way[1:], way, strict=False))
-    kept = dict.fromkeys(way if len(way) <= 6 else [*way[:4], way[-1]])
-    for kind in ("goal", "settled", "visited", "lost"):
-        if (node := next((n for n in parents if graph.nodes[n]["kind"] == kind), None)) is not None:
-            kept[node] = None
-    for node in _nearest(graph, parents):
-        if len(kept) < most:
-            kept[node] = None
+    kept = _kept(graph, parents, most)
     drawn: Any = nx.DiGraph()
     for node in kept:
         name, colour, _ = KINDS[space.nodes["kind"][node]]
         value, state = graph.nodes[node]["value"], graph.nodes[node]["state"]
         name = "start" if node == 0 else "value" if name == "explored" else name
-        words = name if name == "open" else f"{name} {'?' if math.isnan(value) else f'{value:.2g}'}"
+        words = name if name == "open" else f"{name} {'?' if math.isnan(value) else f'{value:.3g}'}"
+        if space.nodes["kind"][node] >= kinds.GOAL and node:
+            words = f"{name} {'+R' if value > 0 else '-R'}"
         drawn.add_node(node, label=words, colour=INK if node == 0 else colour)
         if isinstance(world, Pictured):
             drawn.nodes[node]["picture"] = world.picture(states[node : node + 1])
         else:
             drawn.nodes[node]["lines"] = [str(state)]
-    for node in list(kept)[1:]:
+    for node in kept[1:]:
         parent, steps = parents[node], 1
         while parent not in kept:
             parent, steps = parents[parent], steps + 1
@@ -162,21 +155,37 @@ def space_picture(agent: Agent, most: int = 16) -> Picture:
     return dataclasses.replace(picture, graph=graph)
 
 
-def _way(space: ProblemSpace, values: kinds.Array) -> list[int]:
+def _action_values(agent: Agent) -> tuple[ProblemSpace, kinds.Array]:
+    planner = agent.body.planner if agent.body else None
+    if planner is None or planner.space is None:
+        raise CogarchError("there is no problem space: no search has opened one in this episode")
+    space, learned = planner.space, planner.learned
+    if learned is None or len(learned.q) != len(space.edges):  # it has been studied further
+        return space, space.back_up()
+    return space, learned.q
+
+
+def _way(space: ProblemSpace, q: kinds.Array) -> list[int]:
     """Return the nodes from the start to a +R terminal state, or the start alone if none."""
-    way = {0: None}
-    node = 0
-    while values[node] > 0 and (not node or space.nodes["kind"][node] == kinds.EXPANDED):
-        targets = space.edges["target"][space.edges_of(node)].tolist()
-        onward = [each for each in targets if each >= 0 and each not in way and values[each] > 0]
-        if not onward:
+    way = [0]
+    for _, edge in space.plan(q) or ():
+        way.append(int(space.edges["target"][edge]))
+        if space.nodes["kind"][way[-1]] == kinds.SETTLED:
             break
-        node = max(onward, key=lambda each: (values[each], space.nodes["kind"][each]))
-        way[node] = None
-    return list(way)
+    return way
 
 
-def _nearest(graph: Any, nodes: Iterable[int]) -> list[int]:
-    import networkx as nx
-
-    return sorted(nodes, key=nx.single_source_shortest_path_length(graph, 0).__getitem__)
+def _kept(graph: Any, parents: Mapping[int, int], most: int) -> list[int]:
+    """Choose the states to draw. `parents` has the nearest ones first."""
+    way = graph.graph["way"]
+    kept = dict.fromkeys(way if len(way) <= 5 else [*way[:3], way[-1]])
+    for kind in ("goal", "settled", "visited", "lost"):
+        if kind not in (graph.nodes[node]["kind"] for node in kept):
+            kept |= dict.fromkeys([n for n in parents if graph.nodes[n]["kind"] == kind][:1])
+    children = Counter(parents[node] for node in kept if node)
+    for node, parent in parents.items():
+        room = max(2, most // 3) if parent == 0 else max(2, most // 6)
+        if len(kept) < most and node not in kept and parent in kept and children[parent] < room:
+            kept[node] = None
+            children[parent] += 1
+    return list(kept)

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 from cogarch.errors import CogarchError
-from cogarch.workbench.markup import Markup, joined
+from cogarch.workbench.markup import Markup, joined, tag
 from cogarch.workbench.picture import (
+    AMBER,
     GREY,
-    INK,
     RULE,
     Picture,
     arrow,
@@ -19,7 +19,8 @@ from cogarch.workbench.picture import (
     width_of,
 )
 
-MARGIN, SPACE, LINE, PAD = 16, 12, 15, 7
+MARGIN, SPACE, GAP, LINE, PAD = 16, 12, 52, 15, 7
+HALO = {"stroke": "white", "stroke_width": 3, "paint_order": "stroke"}
 SIZE = 11  # of the font
 THUMBNAIL = 76  # the longer side of a node's picture
 
@@ -64,6 +65,7 @@ def draw_graph(
     edges = [_edge(graph, tree, frames, *pair) for pair in nx.DiGraph(graph.subgraph(tree)).edges]
     nodes = [_node(node, graph.nodes[node], frame) for node, frame in frames.items()]
     width = max(frame.x + frame.width for frame in frames.values()) + MARGIN
+    width += 60 * (len(edges) > tree.number_of_edges())  # for arcs beside the last column
     y = max(frame.y + frame.height for frame in frames.values()) + MARGIN
     notes: list[Markup] = []
     entries = [*(legend or {}).items()]
@@ -80,7 +82,7 @@ def draw_graph(
 
 
 def _place(graph: Any, tree: Any) -> dict[Hashable, Frame]:
-    """Give each depth a column. A node lies level with its children, or as near as there is room."""
+    """Give each depth a column, and put each node as near to level with its children as it fits."""
     import networkx as nx
 
     sizes = {node: _size(node, graph.nodes[node]) for node in tree}
@@ -88,9 +90,10 @@ def _place(graph: Any, tree: Any) -> dict[Hashable, Frame]:
     x = float(MARGIN)
     for depth, layer in enumerate(nx.topological_generations(tree)):
         columns |= dict.fromkeys(layer, (depth, x))
+        widest = max(sizes[node][0] for node in layer)
+        sizes |= {node: (widest, sizes[node][1]) for node in layer}
         words = [_edge_label(graph, *edge) for edge in tree.out_edges(layer)]
-        x += max(sizes[node][0] for node in layer) + 34
-        x += max((width_of(each, SIZE - 1) for each in words), default=0)
+        x += widest + GAP + max((width_of(each, SIZE - 1) for each in words), default=0)
     frames: dict[Hashable, Frame] = {}
     free: dict[int, float] = {}  # the top of the room left in each column
 
@@ -150,31 +153,42 @@ def _edge_label(graph: Any, source: Hashable, target: Hashable) -> str:
     return shortened(", ".join(filter(None, words)), 26)
 
 
-def _edge(
-    graph: Any, tree: Any, frames: Mapping[Hashable, Frame], source: Hashable, target: Hashable
-) -> Markup:
-    one, other = frames[source], frames[target]
-    words = _edge_label(graph, source, target)
-    colour = _edge_data(graph, source, target)[0].get("colour")
-    halo = {"stroke": "white", "stroke_width": 3, "paint_order": "stroke"}
-    if tree.has_edge(source, target):
-        corner = other.x - width_of(words, SIZE - 1) - 12, other.middle
-        start, ink, weight = (one.x + one.width, one.middle), colour or GREY, 2 if colour else 1.2
-        return joined(
-            arrow(start, (other.x, other.middle), ink, weight, through=corner),
-            label(words, other.x - 9, other.middle - 8, SIZE - 1, text_anchor="end", **halo),
-        )
-    if source == target:
-        start, end = (one.x + one.width, one.y + 3), (one.x + one.width, one.y + one.height - 3)
-    elif other.x > one.x:
-        start, end = (one.x + one.width, one.middle + 4), (other.x, other.middle + 6)
-    elif other.x == one.x:
-        start, end = (one.x + one.width, one.middle), (other.x + other.width, other.middle)
-    else:
-        start, end = (one.x, one.middle + 6), (other.x + other.width, other.middle + 6)
-    bend = 14 if other.x != one.x or end[1] > start[1] else -14
-    x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2 + (14 if other.x < one.x else -12)
+def _branch(one: Frame, other: Frame, words: str, colour: str | None) -> Markup:
+    """Return an edge of the tree: a curve to the child's level, and then an arrow."""
+    left, ink, weight = one.x + one.width, colour or GREY, 2 if colour else 1.2
+    turn, half = left + GAP - 14, left + (GAP - 14) / 2
+    curve = "M{0:.1f} {3:.1f}C{1:.1f} {3:.1f} {1:.1f} {4:.1f} {2:.1f} {4:.1f}"
+    path = curve.format(left, half, turn, one.middle, other.middle)
     return joined(
-        arrow(start, end, colour or RULE, bend=bend),
-        label(words, x, y, SIZE - 2, text_anchor="middle", fill=INK if colour else GREY, **halo),
+        tag("path", d=path, fill="none", stroke=ink, stroke_width=weight),
+        arrow((turn, other.middle), (other.x, other.middle), ink, weight),
+        label(words, other.x - 9, other.middle - 8, SIZE - 1, text_anchor="end", **HALO),
     )
+
+
+def _crossing(one: Frame, other: Frame, words: str) -> Markup:
+    """Return any other edge, as an arc that is labelled near its start."""
+    right, bend = one.x + one.width, 10
+    if one == other:
+        start, end = (right, one.y + 3), (right, one.y + one.height - 3)
+    elif one.x == other.x:
+        start, end = (right, one.middle + 5), (right, other.middle + 5)
+        bend = 16 if other.y > one.y else -16
+    elif one.x < other.x:
+        start, end = (right, one.middle + 5), (other.x, other.middle + 7)
+    else:
+        start, end = (one.x, one.middle + 7), (other.x + other.width, other.middle + 5)
+    x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
+    if one.x == other.x:
+        x, y = x + 9, 0.85 * start[1] + 0.15 * end[1]
+    side = "start" if one.x == other.x else "middle"
+    words_at = label(words, x, y, SIZE - 2, text_anchor=side, fill=AMBER, **HALO)
+    return joined(tag("g", arrow(start, end, AMBER, 1, bend), opacity=0.6), words_at)
+
+
+def _edge(graph: Any, tree: Any, frames: Mapping[Hashable, Frame], *ends: Hashable) -> Markup:
+    one, other = (frames[end] for end in ends)
+    words = _edge_label(graph, *ends)
+    if tree.has_edge(*ends):
+        return _branch(one, other, words, _edge_data(graph, *ends)[0].get("colour"))
+    return _crossing(one, other, words)

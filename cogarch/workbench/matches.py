@@ -102,12 +102,13 @@ def _found_instead(
     matches = engine.recognition.rete.matches(ordered) if place else []
     found = dict.fromkeys(map(place.find, matches) if place else engine.states)
     objects = sorted((each for each in found if isinstance(each, Identifier)), key=str)
+    name = show_symbol(attribute)
     elements = [
-        f"({each} ^{show_symbol(attribute)} {show_symbol(element.value)}{' +' * element.acceptable})"
+        f"({each} ^{name} {show_symbol(element.value)}{' +' * element.acceptable})"
         for each in objects
         for element in engine.working.elements_of(each)
         if element.attribute == attribute
     ]
     if elements:
         return f"Working memory has {listed(elements, 5)}."
-    return f"There is no ^{show_symbol(attribute)} on {listed(map(str, found))}."
+    return f"There is no ^{name} on {listed(map(str, found))}."

@@ -83,7 +83,7 @@ def recognition_view(rules: Sequence[LearnedRule | Production], pattern: str = "
 
 
 def trace_view(engine: Engine, names: Mapping[int, str]) -> View:
-    """List the decisions in trace memory. `names` has the operator of those that it is known for."""
+    """List the decisions in trace memory. `names` has their operators, where known."""
     rows: list[Row] = []
     for made in engine.trace:
         operator = impasse = None

@@ -95,21 +95,13 @@ def box(x: float, y: float, width: float, height: float, colour: str, **style: o
     return tag("rect", x=x, y=y, width=width, height=height, **looks)
 
 
-def arrow(
-    start: Point,
-    end: Point,
-    colour: str,
-    weight: float = 1.2,
-    bend: float = 0,
-    through: Point | None = None,
-) -> Markup:
-    """Return an arrow, whose middle is drawn `bend` to its left, or that turns at `through`."""
+def arrow(start: Point, end: Point, colour: str, weight: float = 1.2, bend: float = 0) -> Markup:
+    """Return an arrow, whose middle is drawn `bend` to its left."""
     tail, tip = complex(*start), complex(*end)
-    middle = (tail + tip) / 2 - 2j * bend * (tip - tail) / abs(tip - tail)
-    control = middle if through is None else complex(*through)
+    control = (tail + tip) / 2 - 2j * bend * (tip - tail) / abs(tip - tail)
     head = (tip - control) / abs(tip - control) * (4.5 + 1.8 * weight)
     neck, left, right = tip - 0.8 * head, tip - head * (1 + 0.5j), tip - head * (1 - 0.5j)
-    shaft = f"M{_at(tail)}{'Q' if bend else 'L'}{_at(control)} {_at(neck)}"
+    shaft = f"M{_at(tail)}Q{_at(control)} {_at(neck)}" if bend else f"M{_at(tail)} {_at(neck)}"
     return tag(
         "g",
         tag("path", d=shaft, fill="none", stroke=colour, stroke_width=weight),

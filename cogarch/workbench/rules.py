@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Mapping, Sequence
 
-from cogarch.language import show
+from cogarch.language import show, show_symbol
 from cogarch.learning.rules import LearnedRule
 from cogarch.listing import describe, meaning
 from cogarch.plugins import find, names
@@ -26,10 +27,11 @@ from cogarch.workbench.picture import (
     shortened,
     width_of,
 )
-from cogarch.workbench.view import Code, Part, Row, View, brief, counted, listed
+from cogarch.workbench.view import WIDTH, Code, Part, Row, View, brief, counted, listed
 from memories.option_rules import OptionRule
 from memories.percepts import Percepts
 from memories.productions import BEST, CHUNK, WORST, Production
+from memories.symbols import as_symbol
 
 MARGIN, GAP, TOP = 20, 36, 84
 LEVEL, NODE, LINE = 54, 24, 19  # heights: from test to test, of a test, of a line of the rule
@@ -50,7 +52,11 @@ def explain_rule(rule: LearnedRule | Production) -> View:
         example = percepts.decode(rule.example)
         tested = [test.percept for test in rule.shape.conditions] if rule.shape else []
         shown = [name for name in dict.fromkeys([*tested, *example]) if name in example]
-        text = listed((f"^{name} {example[name]}" for name in shown), len(tested) + 8)
+        pairs = [f"^{show_symbol(name)} {show_symbol(as_symbol(example[name]))}" for name in shown]
+        text = textwrap.shorten(
+            " ".join(pairs), 4 * WIDTH, placeholder=" …", break_on_hyphens=False
+        )
+        text = textwrap.fill(text, WIDTH, break_on_hyphens=False)
         parts += ["One case that bore it out:", Code(text, _board(rule, example))]
     kind = "planted" if rule.planted else "learned"
     return View(f"{rule.name} is a {kind} rule", parts, [rule_row(rule)])

@@ -19,7 +19,7 @@ class Shell(cmd.Cmd):
         self.intro = "Type help for the commands. An empty line repeats one." * bool(self.prompt)
 
     def run(self) -> int:
-        """Obey commands up to the end of the input. Return 2 if a script had a wrong one, else 0."""
+        """Obey commands to the end of the input. Return 2 if a script had a wrong one, else 0."""
         self.cmdloop()
         return 2 if self.failed and not self.prompt else 0
 

@@ -6,6 +6,9 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Protocol, runtime_checkable
 
+import numpy as np
+
+from cogarch.chance.sampled import Sampled
 from cogarch.engine.decision import CONFLICT, Procedure, decide
 from cogarch.episode import Episode, Impasse, Step
 from cogarch.errors import CogarchError
@@ -36,6 +39,7 @@ WITHDRAWALS = {
     "repeat": "came back to a state that it had been in",
     "tie": "came to a state where it could not choose",
     "limit": "ran into the bound",
+    "outdone": "did worse than another option",
 }
 ENDINGS = {
     "converged": "until the values converged",
@@ -100,11 +104,13 @@ def explain_choice(
         sentences.append(_favourite(tied, advice))
     sentences += map(told, impasses)
     if outcome.impasse and chosen is not None:
-        sentences.append(_arbitrate(step, tied, chosen, advice, fresh=bool(impasses)))
+        sentences.append(
+            _arbitrate(step, tied, chosen, advice, bool(impasses), isinstance(world, Sampled))
+        )
     elif step.basis == "circle":
         sentences.append("The rules went round in a circle, so trace memory overrules them.")
     if step.goals:
-        sentences.append(f"The open subgoals are {listed(map(str, step.goals), 6)}.")
+        sentences.append(f"It is pursuing {' > '.join(map(str, step.goals))}.")
     result = "no option is chosen" if chosen is None else names[chosen]
     summary = " ".join(filter(None, sentences))
     drawn = scene(world, step.state, step.actions, step.chosen)
@@ -117,6 +123,8 @@ def explain_choice(
 
 def told(impasse: Impasse) -> str:
     """Return what the learner did at an impasse, in words."""
+    if impasse.ending == "trial":
+        return f"The world cannot be put back, so this {impasse.kind} impasse is settled for real."
     rehearsal = ""
     if impasse.withdrawn:
         end = WITHDRAWALS.get(impasse.withdrawn, impasse.withdrawn)
@@ -161,13 +169,13 @@ def _add_advice(
         if not world.percepts.declared:  # words may have been met since it was built
             matcher = OptionMatcher(matcher.rules, world.percepts)
         starts, matched = matcher.matches(rows)
-        for option, operator in enumerate(step.operators):
-            for index in matched[starts[option] : starts[option + 1]].tolist():
+        for option, indices in zip(step.operators, np.split(matched, starts[1:-1]), strict=True):
+            for index in indices.tolist():
                 shape, rule = matcher.rules[index], rules[index]
                 source = "planted" if rule.planted else "learned"
                 kinds, advisers[rule.name] = shape.preferences, rule
-                said.append((operator, Say(rule.name, source, " ".join(kinds), shape.number)))
-                advice += [Preference(kind, operator, None, rule.production) for kind in kinds]
+                said.append((option, Say(rule.name, source, " ".join(kinds), shape.number)))
+                advice += [Preference(kind, option, None, rule.production) for kind in kinds]
     said.sort(key=lambda pair: (pair[1].source != "planted", -abs(pair[1].number or 0)))
     for operator, say in said:
         if candidate := candidates.get(operator):
@@ -211,18 +219,21 @@ def _arbitrate(
     chosen: Symbol,
     advice: list[Preference],
     fresh: bool,
+    sampled: bool,
 ) -> str:
     """Give the impasse's other items their outcome, and say who chose among them."""
     losers = {operator: each for operator, each in tied.items() if each.outcome != CHOSEN}
     if step.basis == "handler":
         return "Your at_impasse function chose."
+    if step.basis == "trial":
+        return "An option is tried, to see what it does."
     if step.basis == "advice":
         advised = _advised(tied, advice)
         for operator, loser in losers.items():
             loser.outcome = advised[operator].outcome or "not in the plan"
             loser.rules = advised[operator].rules
-        if step.values is None:
-            return "The advice of learned rules chose, unchecked."
+        if step.values is None or sampled:
+            return f"The advice of learned rules chose{'' if sampled else ', unchecked'}."
         changed = " Some have changed since." * bool(advised[chosen].outcome)
         return f"The advice of learned rules chose, and reached the goal in rehearsal.{changed}"
     top = tied[chosen].value if chosen in tied else None
@@ -230,6 +241,7 @@ def _arbitrate(
         if loser.value is None or top is None:
             loser.outcome = "value unknown"
         else:
-            loser.outcome = "lower value" if loser.value < top else "not in the plan"
-    origin = "Its values" if fresh else "The values in trace memory, from an earlier impasse,"
-    return f"{origin} chose."
+            loser.outcome = "lower value" if loser.value < top else "no better"
+    return (
+        "The values chose." if fresh else "Values in trace memory, from an earlier impasse, chose."
+    )

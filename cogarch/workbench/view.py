@@ -74,11 +74,13 @@ def counted(number: int, noun: str) -> str:
 def listed(names: Iterable[str], most: int = 3) -> str:
     """Return the first few different names, and how many more there are.
 
-    >>> listed("abcde")
-    'a, b, c and 2 more'
+    >>> listed("ab"), listed("abcde")
+    ('a and b', 'a, b, c and 2 more')
     """
     every = list(dict.fromkeys(names))
-    return ", ".join(every[:most]) + f" and {len(every) - most:,} more" * (len(every) > most)
+    if len(every) > most:
+        every[most:] = [f"{len(every) - most:,} more"]
+    return " and ".join(filter(None, (", ".join(every[:-1]), *every[-1:])))
 
 
 def _as_text(part: Part) -> str:

@@ -19,7 +19,7 @@ from learners.c45.growing import grow
 from learners.c45.predicting import Predictor
 from learners.c45.pruning import collapse, prune
 from learners.c45.tree import LEAF
-from learners.c45.views import as_graph, as_text
+from learners.c45.views import as_graph, as_html, as_text
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -170,6 +170,13 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "tree_")
         predictions = self._likeliest(self.tree_.distributions()).tolist()
         return as_graph(self.tree_, self.attributes_, predictions)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
+        if not hasattr(self, "tree_"):
+            return dict(super()._repr_mimebundle_(**kwargs))
+        predictions = self._likeliest(self.tree_.distributions()).tolist()
+        tree = as_html(self.tree_, self.attributes_, predictions)
+        return {"text/plain": repr(self), "text/html": tree}
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,6 +1,7 @@
 """A fitted tree as text and as a graph."""
 
 from collections.abc import Sequence
+from html import escape
 from typing import Any
 
 import networkx as nx
@@ -9,6 +10,9 @@ import numpy as np
 from learners.c45.arrays import TOLERANCE
 from learners.c45.columns import Attribute
 from learners.c45.tree import Test, Tree
+
+MOST_LISTED = 41  # nodes, in a notebook
+_INDENT = "margin-left:4px;padding-left:18px;border-left:1px solid #9aa5b1"
 
 
 def as_text(tree: Tree, attributes: Sequence[Attribute], predictions: Sequence[Any]) -> str:
@@ -24,6 +28,29 @@ def as_text(tree: Tree, attributes: Sequence[Attribute], predictions: Sequence[A
                 f"{line}: {_leaf_label(tree, node, predictions[node])}" if is_leaf else line
             )
     return "\n".join(lines)
+
+
+def as_html(tree: Tree, attributes: Sequence[Attribute], predictions: Sequence[Any]) -> str:
+    """Return the tree as nested lists that fold. Of a large tree, only the top is given."""
+    order = np.concatenate(tree.levels())
+    listed = set(order[:MOST_LISTED].tolist())
+
+    def item(node: int) -> str:
+        words, children = "", tree.children(node)
+        if node:
+            test = tree.test_into(node)
+            words = f"{_shown(attributes[test.attribute].name)} {_branch_label(test, attributes)}"
+        leaf = f"<b>{escape(_leaf_label(tree, node, predictions[node]))}</b>"
+        if not children or children[0] not in listed:
+            return f"<div>{escape(words)}{' …' * bool(children)} → {leaf}</div>"
+        below = "".join(item(child) for child in children if child in listed)
+        below += "<div>…</div>" * (children[-1] not in listed)
+        summary = escape(words or f"C4.5 tree with {tree.n_leaves:,} leaves")
+        indented = f'<div style="{_INDENT}">{below}</div>'
+        return f"<details open><summary>{summary}</summary>{indented}</details>"
+
+    # The classes keep a notebook from reading what lies between two $ as a formula.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{item(0)}</div>'
 
 
 def as_graph(

@@ -6,12 +6,14 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+
 from cogarch import CogarchError, OptionRule, Percepts
 from cogarch.workbench import Markup, Picture, joined, latest_space, shapes, tag
 from scenarios.sokoban.board import Board, Cell
 from scenarios.sokoban.diagram import demands
 from scenarios.sokoban.kernel import CONTENTS, DIRECTIONS, OFFSETS, PLAYER
-from scenarios.sokoban.percepts.local import WINDOW, cell_name
+from scenarios.sokoban.percepts.local import NO_YES, WINDOW, cell_name
 from scenarios.sokoban.world import Action, Sokoban
 
 if TYPE_CHECKING:
@@ -66,31 +68,28 @@ def rule_board(
     rule: OptionRule, percepts: Percepts, example: Mapping[str, object] | None = None
 ) -> Picture | None:
     """Draw the cells that `rule` tests, around the player; or all those of its `example`."""
-    if "target" in percepts.columns:
+    if "target" in percepts.columns:  # a window that is turned so that the option points up
         cells = {cell_name(ahead, right): (right, -2 - ahead) for ahead, right in WINDOW}
         allowed: Demands = {(right, -2 - ahead): c for (ahead, right), c in demands(rule).items()}
-        directions = ["up"]
+        directions: tuple[str, ...] = ("up",)
         if "/pushes/" in percepts.name:
             allowed[0, -1] = tuple(c for c in allowed.get((0, -1), ("box",)) if "box" in c)
     else:
         cells = {f"{d}{n}": (n * x, n * y) for d, (x, y) in STEPS.items() for n in (1, 2, 3)}
-        allowed = {
-            cells[t.percept]: _passing(rule, t.percept, CONTENTS)
-            for t in rule.conditions
-            if t.percept in cells
-        }
-        directions = list(_passing(rule, "name", DIRECTIONS))
-    if not any(test.percept in cells for test in rule.conditions):
-        return None
+        allowed = _tested(rule, cells, CONTENTS)
+        directions = _passing(rule, "name", DIRECTIONS)
+    reach = _tested(rule, {f"reach-{name}": cell for name, cell in cells.items()}, NO_YES)
     if example is not None:
         allowed = {cell: (str(example[name]),) for name, cell in cells.items() if name in example}
-    return _window(allowed, directions if len(directions) == 1 else [])
+    elif not (reach or _tested(rule, cells, CONTENTS)):
+        return None
+    return _window(allowed, reach, directions if len(directions) == 1 else ()) if allowed else None
 
 
 def value_map(agent: Agent, of: Literal["box", "player"] = "box") -> Picture:
-    """Colour each cell by the best value in the latest problem space with a box, or the player, on it.
+    """Colour each cell by the best value of a state that has a box, or the player, on it.
 
-    For the player, the boxes are where they were when that problem space was opened.
+    The states are the latest problem space's. For the player, only those with no box moved count.
 
     >>> from cogarch import Agent, Sweep
     >>> agent = Agent(learner=Sweep(converge=True))
@@ -98,8 +97,6 @@ def value_map(agent: Agent, of: Literal["box", "player"] = "box") -> Picture:
     >>> value_map(agent)
     <picture: the best value with a box on each cell>
     """
-    import numpy as np
-
     world = agent.episode.world
     if not isinstance(world, Sokoban) or of not in ("box", "player"):
         raise CogarchError("a value map is of the box or the player, in a Sokoban world")
@@ -122,30 +119,33 @@ def _coloured(board: Board, values: Mapping[Cell, float], title: str, of: str) -
     drawn = [_tiles(board.walls, WALL), _tiles(board.floor, FLOOR)]
     drawn += [piece("box", box) for box in sorted(board.boxes) if of == "player"]
     for cell, value in values.items():
-        x, y = _middle(cell)
         share = (value - low) / (high - low) if high > low else 1
         colour, opacity = (shapes.GREEN, 0.15 + 0.5 * share) if value > 0 else (shapes.RED, 0.3)
-        words = "?" if math.isnan(value) else f"{value:.2f}".replace("0.", ".") if value else "0"
+        words = "?" if math.isnan(value) else f"{round(value, 2):g}"
         drawn += [] if math.isnan(value) else [_tiles([cell], colour, float(opacity))]
-        drawn.append(shapes.label(words, x, y, 9.5, text_anchor="middle"))
-    rings = [(cell, shapes.RED) for cell in sorted(board.goals)]
-    rings += [(c, BARK) for c in sorted(board.boxes) if of == "box"]
-    rings += [(board.player, shapes.BLUE)] * (of == "player")
-    for cell, colour in rings:
-        x, y = _middle(cell)
-        corner = 14 if colour != BARK else 2
-        drawn.append(
-            shapes.box(x - 14, y - 14, 28, 28, colour, fill="none", rx=corner, stroke_width=1.5)
-        )
-    grid = _fitted(board, drawn, title, 0, 1.5)
-    start = "brown square: box" if of == "box" else "blue ring: player"
-    notes = [title, "green: can be won   red: cannot   ?: not known", f"red ring: goal   {start}"]
-    lines = (
-        shapes.label(note, 4, grid.height + 14 + 16 * n, 11, style="white-space:pre")
-        for n, note in enumerate(notes)
-    )
-    width = max(grid.width, *(shapes.width_of(note, 10.5) for note in notes))
-    return Picture(width, grid.height + 60, joined(grid.shapes, *lines), title)
+        drawn.append(shapes.label(words, *_middle(cell), 9, text_anchor="middle"))
+    drawn += [_outline(goal, shapes.RED, 14) for goal in sorted(board.goals)]
+    if of == "box":
+        drawn += [_outline(box, BARK, 2) for box in sorted(board.boxes)]
+    else:
+        drawn.append(_outline(board.player, shapes.BLUE, 14))
+    start = "brown square: a box" if of == "box" else "blue ring: the player"
+    notes = [
+        title,
+        "green: can be won; red: cannot; ?: not known",
+        f"red ring: goal; {start} at first",
+    ]
+    return _noted(_fitted(board, drawn, title, 0, 1.5), notes)
+
+
+def _outline(cell: Cell, colour: str, rounding: int) -> Markup:
+    x, y = _middle(cell)
+    return shapes.box(x - 14, y - 14, 28, 28, colour, fill="none", rx=rounding, stroke_width=1.5)
+
+
+def _tested(rule: OptionRule, cells: Mapping[str, Cell], words: Sequence[str]) -> Demands:
+    tested = (test.percept for test in rule.conditions if test.percept in cells)
+    return {cells[percept]: _passing(rule, percept, words) for percept in tested}
 
 
 def _passing(rule: OptionRule, percept: str, words: Sequence[str]) -> tuple[str, ...]:
@@ -153,53 +153,51 @@ def _passing(rule: OptionRule, percept: str, words: Sequence[str]) -> tuple[str,
     return tuple(word for word in words if all(test.passes(word) for test in tests))
 
 
-def _window(allowed: Demands, directions: Sequence[str]) -> Picture:
-    """Draw cells around the player, who is at (0, 0). One that may hold several things shows each."""
-    xs, ys = zip((-1, 0), (1, 0), (0, -2), *allowed, strict=True)
+def _window(allowed: Demands, reach: Demands, directions: Sequence[str]) -> Picture:
+    """Draw cells around the player, who is at (0, 0), with notes on how to read them."""
+    xs, ys = zip((-1, 0), (1, 0), (0, -2), *allowed, *reach, strict=True)
     cells = [(x, y) for x in range(min(xs), max(xs) + 1) for y in range(min(ys), max(ys) + 1)]
     free = [cell for cell in cells if cell not in allowed and cell != (0, 0)]
-    drawn = [
-        shapes.box(
-            x * TILE + 2,
-            y * TILE + 2,
-            28,
-            28,
-            shapes.RULE,
-            fill="none",
-            rx=3,
-            stroke_dasharray="2 3",
-        )
-        for x, y in free
-    ]
+    dotted = {"fill": "none", "rx": 3, "stroke_dasharray": "2 3"}
+    drawn = [shapes.box(x * TILE + 2, y * TILE + 2, 28, 28, shapes.RULE, **dotted) for x, y in free]
     drawn.append(_tiles({*allowed, (0, 0)}, FLOOR))
-    for (x, y), contents in allowed.items():
-        if len(contents) == 1:
-            drawn.append(piece(contents[0], (x, y)))
-        for n, content in enumerate(contents if len(contents) > 1 and (x, y) != (0, 0) else ()):
-            left, top = (
-                (x + n % 2 / 2) * TILE,
-                (y + (n // 2 / 2 if len(contents) > 2 else 0.25)) * TILE,
-            )
-            frame = shapes.box(1, 1, 30, 30, shapes.GREY, fill="none", rx=2)
-            drawn.append(
-                tag("g", piece(content), frame, transform=f"translate({left} {top}) scale(.5)")
-            )
-    drawn.append(piece("player"))
-    for direction in directions:
-        drawn.append(_arrow(STEPS[direction], direction, shapes.INK, 2.2, -0.65, 0.05))
+    drawn += [_any_of(contents, cell) for cell, contents in allowed.items() if cell != (0, 0)]
+    drawn += [piece("goal")] * (allowed.get((0, 0)) == ("goal",)) + [piece("player")]
+    for cell, answers in reach.items():
+        x, y = _middle(cell)
+        drawn.append(tag("circle", cx=x + 9, cy=y - 9, r=5.5, fill="white", stroke=shapes.BLUE))
+        sign = "✓" if "yes" in answers else "✗"
+        drawn.append(shapes.label(sign, x + 9, y - 9, 8, text_anchor="middle", fill=shapes.BLUE))
+    drawn += [_arrow(STEPS[way], way, shapes.INK, 2.2, -0.65, 0.05) for way in directions]
     width, height = (max(xs) - min(xs) + 1) * TILE, (max(ys) - min(ys) + 1) * TILE
     scale = min(1.5, 240 / max(width, height))
-    grid = Picture(width, height, joined(*drawn), "").at(
-        -min(xs) * TILE * scale, -min(ys) * TILE * scale, scale
-    )
-    notes = ["dotted: anything"] * bool(free)
+    corner = -min(xs) * TILE * scale, -min(ys) * TILE * scale
+    grid = Picture(width, height, joined(*drawn), "").at(*corner, scale)
+    notes = ["dotted: anything"] * bool(free) + ["✓ ✗: within reach or not"] * bool(reach)
     notes += ["small tiles: any of them"] * any(len(each) > 1 for each in allowed.values())
+    return _noted(Picture(width * scale, height * scale, grid, "on the board"), notes)
+
+
+def _any_of(contents: Sequence[str], cell: Cell) -> Markup:
+    """Return the one thing that a cell may hold, or each of several on a small tile."""
+    if len(contents) == 1:
+        return piece(contents[0], cell)
+    frame, tiles = shapes.box(1, 1, 30, 30, shapes.GREY, fill="none", rx=2), []
+    for number, content in enumerate(contents):
+        row = number // 2 if len(contents) > 2 else 0.5
+        x, y = (cell[0] + number % 2 / 2) * TILE, (cell[1] + row / 2) * TILE
+        tiles.append(tag("g", piece(content), frame, transform=f"translate({x} {y}) scale(.5)"))
+    return joined(*tiles)
+
+
+def _noted(picture: Picture, notes: Sequence[str]) -> Picture:
     lines = (
-        shapes.label(note, 0, height * scale + 13 + 14 * n, 10, fill=shapes.GREY)
-        for n, note in enumerate(notes)
+        shapes.label(note, 2, picture.height + 13 + 15 * number, 10.5, fill=shapes.GREY)
+        for number, note in enumerate(notes)
     )
-    widest = max([width * scale, *(shapes.width_of(note, 9.5) for note in notes)])
-    return Picture(widest, height * scale + 16 * len(notes), joined(grid, *lines), "on the board")
+    width = max([picture.width, *(shapes.width_of(note, 10) for note in notes)])
+    height = picture.height + (15 * len(notes) + 8 if notes else 0)
+    return Picture(width, height, joined(picture.shapes, *lines), picture.title)
 
 
 def _pieces(board: Board) -> list[Markup]:

@@ -63,7 +63,7 @@ function showLevel(index, step = 0) {
   at.level = clamp(index, levels.length);
   const { title, reason, note, expanded, impasses, frames } = level();
   reveal(markCurrent("levels", at.level));
-  byId("title").textContent = title;
+  byId("title").textContent = /^\d+$/.test(title) ? `Level ${title}` : title;
   byId("replay").hidden = byId("why").hidden = !frames.length;
   const steps = counted(frames.length - 1, "step");
   byId("effort").textContent = frames.length
@@ -145,7 +145,7 @@ function showOption(index) {
   markCurrent("options", index);
   [...byId("arrows").children].forEach((each, n) => each.classList.toggle("picked", n === index));
   byId("about").textContent =
-    name ? `${says.length ? "What the rules say of" : "No rule says more of"} ${name}` : "";
+    name ? `${says.length ? "What the rules say of" : "No rule speaks for or against"} ${name}` : "";
   const showRule = (number) => {
     const { text = "", cells = [] } = rules[level().rules[says[number]?.[2]]] ?? {};
     markCurrent("says", number);
