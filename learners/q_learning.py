@@ -31,6 +31,12 @@ class QLearning:
     rounds: int = 50
     converge: bool = False
 
+    def __post_init__(self) -> None:
+        if min(self.episodes, self.steps, self.rounds) < 1:
+            raise ValueError(f"{self}: need at least one episode, step and round")
+        if not (0 < self.alpha <= 1 and 0 <= self.greed <= 1):
+            raise ValueError(f"{self}: need 0 < alpha <= 1 and 0 <= greed <= 1")
+
     def learn(self, space: ProblemSpace, random: np.random.Generator) -> Values:
         """Return the values that the episodes leave; those not learned to be 0 are unknown."""
         q = learned = np.zeros(0)

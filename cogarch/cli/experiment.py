@@ -42,8 +42,8 @@ def experiment(
     seeds
         Use so many seeds, instead of the scenario's.
     measure
-        What to compare: `expanded`, `solved`, `impasses`, `studied`, `steps`, `rules` or `seconds`.
-        May be repeated.
+        What to compare: `expanded`, `solved`, `impasses`, `studied`, `steps`, `reward`, `rules` or
+        `seconds`. May be repeated.
     output
         The folder for the stored runs, the tables and the plot; by default NAME-results.
     show

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import pydantic
+from pydantic_core import SchemaError
 
 from cogarch.errors import CogarchError, nearest
 
@@ -77,7 +78,7 @@ def checked(values: Mapping[str, Any], types: Mapping[str, Any]) -> dict[str, An
     result = {}
     for key, value in values.items():
         with under(key):
-            result[key] = _typed(value, types[key])
+            result[key] = typed(value, types[key])
     return result
 
 
@@ -99,11 +100,14 @@ def build(kind: Callable[..., Made], values: Mapping[str, Any]) -> Made:
         raise ScenarioError(str(error)) from None
 
 
-def _typed(value: Any, hint: Any) -> Any:
+def typed(value: Any, hint: Any) -> Any:
+    """Return `value` if it is of the type `hint`."""
     if isinstance(hint, type) and dataclasses.is_dataclass(hint) and not isinstance(value, hint):
-        return build(hint, _typed(value, dict[str, object]))
+        return build(hint, typed(value, dict[str, object]))
     if isinstance(value, int) and abs(value) > LARGEST_INTEGER:
         raise ScenarioError("this number is too large")
+    if isinstance(hint, str):  # a type that could not be looked up
+        return value
     try:
         return _adapter(hint).validate_python(value)
     except pydantic.ValidationError as error:
@@ -111,7 +115,7 @@ def _typed(value: Any, hint: Any) -> Any:
         choices = " or ".join(dict.fromkeys(wanted)).replace("valid ", "")
         cause = f"expected {choices.replace('dictionary', 'table')}, not {value!r:.60}"
         raise ScenarioError(cause.replace("a integer", "an integer")) from None
-    except pydantic.PydanticUserError:  # a type that cannot be checked from outside
+    except (pydantic.PydanticUserError, SchemaError):  # a type that cannot be checked from outside
         return value
 
 

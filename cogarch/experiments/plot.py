@@ -100,10 +100,10 @@ def _scale(axes: Axes, points: Table, measure: str) -> None:
     least, most = min(points["mean"]), max(points["mean"])
     if measure == "solved":
         axes.set_ylim(-0.03, 1.03)
-    elif measure != "impasses" and least > 0 and most > WIDE_RANGE * least:
+    elif measure not in ("impasses", "reward") and least > 0 and most > WIDE_RANGE * least:
         axes.set_yscale("log")
         axes.set_ylim(least / 2, most * 2)
         axes.yaxis.set_major_formatter("{x:,.10g}")
         axes.yaxis.set_minor_formatter(ticker.NullFormatter())
-    else:
+    elif measure != "reward":
         axes.set_ylim(bottom=0)

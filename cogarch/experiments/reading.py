@@ -18,6 +18,7 @@ from cogarch.experiments.checking import (
     check_complete,
     checked,
     parameters,
+    typed,
     under,
 )
 from cogarch.experiments.problems import Domain, Generated, domain_of
@@ -159,8 +160,8 @@ def _with_paths(table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
             table[key] = [table[key]]
     for key, names_file in FILES.items():
         if key in table:
-            texts = checked({key: table[key]}, {key: list[str]})[key]
             with under(key):
+                texts = typed(table[key], list[str])
                 table[key] = [_path(folder, text) if names_file(text) else text for text in texts]
     if isinstance(table.get("load"), str):
         with under("load"):
@@ -188,6 +189,11 @@ def _stage(given: dict[str, Any], domain: Domain) -> Stage:
                 raise ScenarioError("this world has no level files", hint="list its problems")
             choices = [str(choice) for choice in given.pop("pick", ())]
             given["problems"] = domain.read(given.pop("levels"), choices)
+        else:
+            hint = next(iter(parameters(domain.world).values()), None)
+            if hint is None:
+                raise ScenarioError("what makes this world must take a problem, and takes nothing")
+            given["problems"] = [typed(problem, hint) for problem in given["problems"]]
     return Stage(**given)
 
 

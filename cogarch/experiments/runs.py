@@ -23,7 +23,7 @@ from cogarch.world import BatchWorld, World
 
 RULES_KEPT = 100  # the most useful ones, after each stage of learning
 TRIED = 20  # of a stage's listed problems, those that are set up before any is played
-MEASURES = ("solved", "expanded", "studied", "impasses", "steps", "rules", "seconds")
+MEASURES = ("solved", "expanded", "studied", "impasses", "steps", "reward", "rules", "seconds")
 PLACE = ("stage", "learned", "number", "level")
 COLUMNS = {
     "levels": (*PLACE, *MEASURES, "reason"),
@@ -132,7 +132,7 @@ class Log:
     def add_episode(self, place: Row, episode: Episode, rules: int) -> None:
         """Note a problem and each decision in it. The agent is left with so many `rules`."""
         effort = int(episode.expanded), int(episode.studied), len(episode.impasses)
-        measures = bool(episode.solved), *effort, len(episode.steps), rules
+        measures = bool(episode.solved), *effort, len(episode.steps), float(episode.reward), rules
         self.levels.append((*place, *measures, round(episode.seconds, 6), episode.reason))
         self.decisions += ((*place, *row) for row in _decisions(episode))
 

@@ -103,7 +103,7 @@ class Scenario:
         for name, given in self.variants.items():
             with under("variants", name):
                 own = resolve(given, domain, shared["plugins"])
-            variant = Variant.of({**shared, **own}, domain)
+                variant = Variant.of({**shared, **own}, domain)
             runs[name] = Run([*own["plugins"], *later], variant, stages, self.each_seed[0])
         for name, run in runs.items():
             self._try_out(name, run)

@@ -10,23 +10,22 @@ from typing import Any
 
 from cogarch.agent import Agent
 from cogarch.errors import nearest
-from cogarch.experiments.checking import ScenarioError, build, checked, parameters, under
+from cogarch.experiments.checking import (
+    ScenarioError,
+    build,
+    check_complete,
+    checked,
+    parameters,
+    under,
+)
 from cogarch.experiments.problems import Domain
 from cogarch.experiments.stage import Rules, add_rules
 from cogarch.plugins import Plugin, find, load_plugin, names
-from learners.space import Bound, Rewards
 
 PARTS = {"learner": "learners", "compiler": "compilers"}
 OF_THE_AGENT: dict[str, Any] = {
-    "learner": object,
-    "compiler": object,
-    "rewards": Rewards,
-    "bound": Bound,
-    "rehearse": bool,
-    "repair": bool,
-    "decide": Callable,
-    "at_impasse": Callable,
-    "write": Callable,
+    **{key: hint for key, hint in parameters(Agent).items() if key not in ("seed", "frozen")},
+    **dict.fromkeys(PARTS, object),
 }
 OF_THE_START: dict[str, Any] = {
     "preset": str,
@@ -80,7 +79,9 @@ class Variant:
     def of(cls, settings: Mapping[str, Any], domain: Domain) -> Variant:
         """Return the variant with these resolved `settings`."""
         preset = domain.presets[settings["preset"]] if "preset" in settings else {}
-        return cls(domain.world, dict(sorted({**resolve(preset, domain, ()), **settings}.items())))
+        settings = {**resolve(preset, domain, ()), **settings}
+        check_complete(domain.world, settings, 1)
+        return cls(domain.world, dict(sorted(settings.items())))
 
     @property
     def rules(self) -> list[Rules]:
@@ -92,7 +93,6 @@ class Variant:
         settings = self.settings
         own = {key: settings[key] for key in OF_THE_AGENT if key in settings}
         own.setdefault("write", lambda text: None)
-        own["plugins"] = settings["plugins"]
         if "load" in settings:
             with under("load"):
                 agent = Agent.load(settings["load"], seed=seed, **own)
@@ -109,4 +109,5 @@ class Variant:
 
     @cached_property
     def _world_keys(self) -> list[str]:
-        return list(parameters(self.make_world, 1))
+        taken = (OF_THE_AGENT.keys() | OF_THE_START.keys()) - {"plugins"}
+        return [key for key in parameters(self.make_world, 1) if key not in taken]

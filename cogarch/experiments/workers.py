@@ -9,9 +9,11 @@ import signal
 import tempfile
 import threading
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from contextlib import contextmanager
 from typing import TypeAlias
 
+from cogarch.errors import CogarchError
 from cogarch.experiments.runs import Label, Record, Run
 from cogarch.extras import require
 
@@ -36,12 +38,23 @@ def _labelled(label: Label, run: Run) -> tuple[Label, Record]:
 
 def _on_joblib(runs: Mapping[Label, Run], jobs: int) -> Finished:
     from joblib import Parallel, delayed, parallel_config
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     # joblib reuses workers that were started alike, and those may hold a module since edited.
     start = {"initializer": _serve, "initargs": (os.getpid(), secrets.token_hex())}
     with parallel_config("loky", max_nbytes=None, **start):
         parallel = Parallel(jobs, return_as="generator_unordered", batch_size=1)
-        yield from parallel(delayed(_labelled)(label, run) for label, run in runs.items())
+        with _noticing(TerminatedWorkerError):
+            yield from parallel(delayed(_labelled)(label, run) for label, run in runs.items())
+
+
+@contextmanager
+def _noticing(death: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except death as error:
+        cause = "a worker process died, perhaps for lack of memory: try again, or with fewer jobs"
+        raise CogarchError(cause) from error
 
 
 def _serve(parent: int, _experiment: str) -> None:
@@ -76,6 +89,7 @@ def _on_dask(runs: Mapping[Label, Run], jobs: int) -> Finished:
             silence_logs=logging.CRITICAL,
         ) as cluster,
         distributed.Client(cluster, set_as_default=False) as client,
+        _noticing(distributed.KilledWorker),
     ):
         futures = [client.submit(_labelled, label, run, pure=False) for label, run in runs.items()]
         for future in distributed.as_completed(futures, loop=client.loop):

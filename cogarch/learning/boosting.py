@@ -41,6 +41,11 @@ class Boosted:
     rate: float = 0.4
     tree: Any = field(default_factory=C45)
 
+    def __post_init__(self) -> None:
+        if self.trees < 0 or self.leaves < 1 or self.rate <= 0:
+            raise ValueError(f"{self}: need trees >= 0, leaves >= 1 and rate > 0")
+        inducer(self.tree)
+
     def compile(
         self, cases: Cases, percepts: Percepts, random: np.random.Generator
     ) -> list[LearnedRule]:

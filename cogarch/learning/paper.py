@@ -30,6 +30,9 @@ class PaperCompiler:
     least: int = 2
     tree: Any = field(default_factory=lambda: C45(gain_ratio=True))
 
+    def __post_init__(self) -> None:
+        inducer(self.tree)
+
     def compile(
         self, cases: Cases, percepts: Percepts, random: np.random.Generator
     ) -> list[LearnedRule]:

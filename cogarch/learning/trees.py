@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from cogarch.errors import CogarchError
 from cogarch.learning.cases import Array
 from cogarch.learning.coding import Coding, Region
 from learners.c45 import grow
@@ -90,9 +91,9 @@ class ScikitTree:
         model.set_params(
             **{k: v for k, v in defaults.items() if model.get_params().get(k, 0) is None}
         )
-        tree = model.fit(
-            spread(coding.codes[cases]), labels.astype(int), sample_weight=weights
-        ).tree_
+        model.fit(spread(coding.codes[cases]), labels.astype(int), sample_weight=weights)
+        if (tree := getattr(model, "tree_", None)) is None:
+            raise CogarchError(f"{self.estimator} is no single tree, so it has no paths to be rules")
         regions: dict[int, Region] = {0: {}}
         for node in np.flatnonzero(tree.children_left >= 0).tolist():
             (attribute, code), region = columns[tree.feature[node]], regions.pop(node)
@@ -108,4 +109,6 @@ class ScikitTree:
 def inducer(tree: Any) -> Inducer:
     """Return `tree` as an inducer, wrapping it if it is a scikit-learn estimator."""
     found: Inducer = ScikitTree(tree) if hasattr(tree, "fit") else tree
+    if not callable(found):
+        raise CogarchError(f"tree must be C4.5 or a scikit-learn tree, not {tree!r:.60}")
     return found

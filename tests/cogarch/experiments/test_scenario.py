@@ -11,6 +11,7 @@ from scipy import stats
 from cogarch import Agent, CogarchError, Generated, Scenario, Stage, Sweep, production
 from tests.worlds import Roads, rule
 
+pytestmark = pytest.mark.filterwarnings("ignore::cogarch.errors.LearningWarning")
 MAPS = ["ab ac bz cd", "ab ac cz bd", "ab bc bd cz", "ac ad cb bz"]
 SHORT_OR_LONG = "az ab bc cz"
 
@@ -151,3 +152,18 @@ def test_parts_that_no_worker_could_import_give_the_same_in_two_jobs():
     alone = scenario.run()
     assert timeless(scenario.run(jobs=2).levels) == timeless(alone.levels)
     assert len(set(alone.levels["expanded"])) == 1
+
+
+def test_a_world_with_chance_gives_its_rewards():
+    pytest.importorskip("gymnasium")
+    stages = [
+        Stage("learn", ["FrozenLake-v1"]),
+        Stage("test", ["FrozenLake-v1"] * 10, frozen=True),
+    ]
+    settings = {"sampling": {"samples": 3_000}}
+    scenario = Scenario(stages, world="gym", settings=settings, seeds=1)
+    levels = scenario.run().levels
+    assert set(levels["reward"]) <= {0, 1}
+    assert sum(levels["reward"]) > 0
+    assert len(set(levels["steps"])) > 2
+    assert timeless(scenario.run().levels) == timeless(levels)
