@@ -146,7 +146,9 @@ class Agent:
 
     def run(self, decisions: int | None = None) -> Episode:
         """Go on for so many decisions, or to the end. It can go on after an exception too."""
-        return self._advance(lambda: self.engine.run(None if decisions is None else index(decisions)))
+        return self._advance(
+            lambda: self.engine.run(None if decisions is None else index(decisions))
+        )
 
     def step(self) -> Episode:
         """Run one phase of the decision cycle."""

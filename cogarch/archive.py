@@ -39,7 +39,7 @@ def write_archive(
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name, text in texts.items():
-            archive.writestr(_entry(name), text)
+            archive.writestr(_entry(name), text.encode(errors="surrogatepass"))
         for name, array in arrays.items():
             with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
@@ -86,8 +86,9 @@ class Archive:
 
     def text(self, member: str) -> str:
         """Return a member as it was written or, if an editor has saved it since, as a text file."""
-        data = self._bytes(member)
-        return data.decode() if self._zip().comment else decode(data, f"{self.name}/{member}")
+        if self._zip().comment:
+            return self._bytes(member).decode(errors="surrogatepass")
+        return decode(self._bytes(member), f"{self.name}/{member}")
 
     def json(self, member: str) -> Any:
         """Return the value in a JSON member."""

@@ -117,6 +117,10 @@ class Batched(BatchWorld):
         super().act(action)
         self.world.state = self.snapshot(self.state)
 
+    def percept_names(self) -> set[str]:
+        """Return the names of the percepts that the present options have."""
+        return {str(name) for given in self._offer(self.state.item(1)).values() for name in given}
+
     def put_back(self) -> None:
         self.world.put_back()
 

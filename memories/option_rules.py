@@ -7,7 +7,7 @@ That shape needs no Rete: `memories.option_matcher` matches it on arrays.
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from typing import Final, NamedTuple
 
 from memories.productions import (
@@ -28,7 +28,7 @@ from memories.productions import (
     Variable,
     holds,
 )
-from memories.symbols import Constant, Real
+from memories.symbols import Constant, Real, as_symbol
 
 UNARY: Final = (BEST, WORST, REJECT, PROHIBIT, REQUIRE, INDIFFERENT)
 STATE: Final = Variable("s")
@@ -61,6 +61,18 @@ class OptionRule(NamedTuple):
     conditions: tuple[PerceptTest, ...]
     preferences: tuple[str, ...] = ()
     number: float | None = None
+
+    @classmethod
+    def of(cls, name: str, values: Mapping[str, object], preference: str | float) -> OptionRule:
+        """Return a rule that gives a word or a number to options whose percepts have `values`.
+
+        >>> OptionRule.of("go", {"light": "green"}, "best").preferences
+        ('best',)
+        """
+        tests = tuple(PerceptTest(p, (Test("=", as_symbol(v)),)) for p, v in values.items())
+        if isinstance(preference, str):
+            return cls(name, tests, (preference,))
+        return cls(name, tests, (), float(preference))
 
     def production(self, origin: str = LEARNED) -> Production:
         """Return the rule as a production."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import Enum
 from numbers import Real as Number
+from os import PathLike, fspath
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -104,6 +106,8 @@ class Percepts:
     def _entry(self, name: str, value: object) -> tuple[int, float]:
         if isinstance(value, bool | np.bool_):
             value = "true" if value else "false"
+        elif not isinstance(value, str | int | float) and isinstance(value, Enum | PathLike):
+            value = value.name if isinstance(value, Enum) else fspath(value)
         if not isinstance(name, str) or not isinstance(value, str | int | float | Number):
             raise TypeError(
                 f"percept {name!r} is {value!r}: a percept has a text name, "

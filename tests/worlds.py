@@ -29,6 +29,26 @@ class Roads(World):
         self.disturbed = False
 
 
+class Line(World):
+    """Twelve places in a row."""
+
+    def __init__(self, start, end):
+        self.start, self.end = start, end
+
+    def options(self, at):
+        return {
+            step: {"ahead": step if self.end > at else -step}
+            for step in (-1, 1)
+            if 0 <= at + step < 12
+        }
+
+    def successor(self, at, step):
+        return at + step
+
+    def solved(self, at):
+        return at == self.end
+
+
 def rule(name, tests, preference):
     """Return the text of a rule about one option."""
     return (

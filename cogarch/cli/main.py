@@ -95,6 +95,7 @@ def build_app(first_word: str) -> App:
         name="cogarch",
         help="A Soar-style cognitive architecture that learns its own rules.",
         version=version,
+        suppress_keyboard_interrupt=False,
         default_parameter=Parameter(negative_iterable=()),
     )
     commands = metadata.entry_points(group="cogarch.commands")

@@ -1,6 +1,7 @@
 """`cogarch solve`: run a world that a plug-in offers."""
 
 import json
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -94,6 +95,7 @@ def solve(
             if trace:
                 (warn if as_json else say)(episode.trace())
             say(json.dumps(_result(episode)) if as_json else _line(episode))
+            sys.stdout.flush()
             if saver:
                 saver.save_if_due(agent)
     finally:

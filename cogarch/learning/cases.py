@@ -103,13 +103,3 @@ class Cases:
         """Return the titles of the first few problems that the options numbered so came from."""
         problems = dict.fromkeys(self.problems[self.states[options]].tolist())
         return tuple(self.titles[i] for i in list(problems)[:most]) if self.titles else ()
-
-    def confusions(self, percepts: Percepts, most: int = 3) -> list[tuple[Rows, str]]:
-        """Return percepts that a state's best option shares with a poorer one, and its verdict."""
-        general = [column for column, percept in enumerate(percepts) if percept.general]
-        seen = np.column_stack([self.states, np.nan_to_num(self.rows[:, general], nan=np.inf)])
-        _, alike = np.unique(seen, axis=0, return_inverse=True)
-        poorer = np.isin(alike, alike[self.verdicts == BEST]) & np.isin(
-            self.verdicts, (WORSE, WORST)
-        )
-        return [(self.rows[i], VERDICTS[self.verdicts[i]]) for i in np.flatnonzero(poorer)[:most]]

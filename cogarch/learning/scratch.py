@@ -61,15 +61,20 @@ class Scratch:
     """A muted copy of `engine`. With `memories`, a state's first word is one of their numbers."""
 
     def __init__(self, engine: Engine, percepts: Percepts, memories: Memories | None) -> None:
-        self.engine, self.memories = scratch(engine), memories
+        self.real, self.engine, self.memories = engine, scratch(engine), memories
         self.link = Link(self.engine, percepts)
 
     def consult(self, states: States, options: Options, rows: Rows, involved: set[str]) -> Said:
         """Return what the rules say of `options`, and add the names of those that spoke."""
         said = Said(*(np.zeros(len(rows), kind) for kind in ("u1", "f8", "u1", "f8", "u4")))
-        for i, memory in enumerate(states[:, 0].tolist()):
-            mine = slice(options.starts[i], options.starts[i + 1])
-            self._consult(memory, rows[mine], Said(*(array[mine] for array in said)), involved)
+        try:
+            for i, memory in enumerate(states[:, 0].tolist()):
+                mine = slice(options.starts[i], options.starts[i + 1])
+                self._consult(memory, rows[mine], Said(*(array[mine] for array in said)), involved)
+        except BaseException:  # Ctrl-C is not held back here, so it may have left the Rete torn
+            self.engine = scratch(self.real)
+            self.link = Link(self.engine, self.link.percepts)
+            raise
         return said
 
     def _consult(self, memory: int, rows: Rows, said: Said, involved: set[str]) -> None:
