@@ -102,8 +102,9 @@ def _scale(axes: Axes, points: Table, measure: str) -> None:
         axes.set_ylim(-0.03, 1.03)
     elif measure not in ("impasses", "reward") and least > 0 and most > WIDE_RANGE * least:
         axes.set_yscale("log")
-        axes.set_ylim(least / 2, most * 2)
+        axes.set_ylim(least / 3, most * 3)
         axes.yaxis.set_major_formatter("{x:,.10g}")
         axes.yaxis.set_minor_formatter(ticker.NullFormatter())
     elif measure != "reward":
-        axes.set_ylim(bottom=0)
+        top = min(axes.get_ylim()[1], 3 * most) or 1
+        axes.set_ylim(0, top)

@@ -20,14 +20,17 @@ if TYPE_CHECKING:
     from cogarch.experiments.scenario import Scenario
 
 CONFIDENCE = 0.95
-POINTS = 12  # on the curve of a stage of learning, at most
+FEWEST_POINTS, MOST_POINTS = 4, 12  # on the curve of a stage of learning
+PROBLEMS_A_POINT = 8  # between those limits
 
 
 class Estimate(NamedTuple):
     """A mean over seeds, with Student's confidence interval. One seed gives no interval.
 
     >>> print(Estimate.of([10, 12, 14]))
-    12.0 ± 5.0
+    12.0 [7.0, 17.0]
+    >>> print(Estimate.of([1, 2, 30, 4, 3], positive=True))
+    8.00 [1.18, 54.39]
     """
 
     mean: float
@@ -35,8 +38,12 @@ class Estimate(NamedTuple):
     high: float | None
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> Estimate:
-        """Return the estimate from one value for each seed."""
+    def of(cls, values: Sequence[float], positive: bool = False) -> Estimate:
+        """Return the estimate from one value for each seed.
+
+        Effort is `positive` and has a long tail, so its interval is for the log of the mean, by the
+        delta method. A symmetric one would reach below zero, and fall short above.
+        """
         from scipy.special import stdtrit
 
         mean, count = statistics.fmean(values), len(values)
@@ -44,13 +51,15 @@ class Estimate(NamedTuple):
             return cls(mean, None, None)
         error = statistics.stdev(values) / math.sqrt(count)
         margin = float(stdtrit(count - 1, (1 + CONFIDENCE) / 2)) * error
+        if positive and mean > 0:
+            return cls(mean, mean / math.exp(margin / mean), mean * math.exp(margin / mean))
         return cls(mean, mean - margin, mean + margin)
 
     def __str__(self) -> str:
-        numbers = [self.mean] if self.high is None else [self.mean, self.high - self.mean]
-        size = max(map(abs, numbers))
+        size = abs(self.mean or self.high or 0)
         places = max(0, 2 - math.floor(math.log10(size))) if size else 0  # three digits
-        return " ± ".join(f"{number:,.{places}f}" for number in numbers)
+        mean, *ends = (f"{each:,.{places}f}" for each in self if each is not None)
+        return f"{mean} [{ends[0]}, {ends[1]}]" if self.low != self.high else mean
 
 
 class Results:
@@ -90,7 +99,7 @@ class Results:
                 for variant, values in means.items():
                     gaps = [value - base for value, base in zip(values, first, strict=True)]
                     gap = (None, None, None) if values is first else Estimate.of(gaps)
-                    rows.append((stage, variant, measure, *Estimate.of(values), *gap))
+                    rows.append((stage, variant, measure, *_estimate(values, measure), *gap))
         difference = "difference", "difference_low", "difference_high"
         return Table(("stage", "variant", "measure", *Estimate._fields, *difference), rows)
 
@@ -117,14 +126,18 @@ class Results:
         rows = []
         for stage in self.scenario.stages:
             groups: dict[int, list[dict[str, Any]]] = defaultdict(list)
+            count = len(stage.problems)
+            points = min(max(count // PROBLEMS_A_POINT, FEWEST_POINTS), MOST_POINTS)
             for row in self.levels.where(stage=stage.name):
-                part = (row["number"] - 1) * POINTS // len(stage.problems)
+                part = (row["number"] - 1) * points // count
                 groups[row["learned"] if stage.frozen else part].append(row)
             for measure in self.measures(measures):
                 for group in groups.values():
                     learned = statistics.fmean(row["learned"] for row in group)
                     for variant, values in _means(group, measure).items():
-                        rows.append((stage.name, variant, measure, learned, *Estimate.of(values)))
+                        rows.append(
+                            (stage.name, variant, measure, learned, *_estimate(values, measure))
+                        )
         return Table(("stage", "variant", "measure", "learned", *Estimate._fields), rows)
 
     def plot(self, *measures: str) -> Figure:
@@ -167,6 +180,10 @@ def check_measures(names: Sequence[str]) -> list[str]:
         if name not in MEASURES:
             raise CogarchError(f"{name!r} is not a measure; {nearest(name, MEASURES)}")
     return list(dict.fromkeys(names))
+
+
+def _estimate(values: Sequence[float], measure: str) -> Estimate:
+    return Estimate.of(values, positive=measure not in ("solved", "reward"))
 
 
 def _means(rows: Iterable[Mapping[str, Any]], measure: str) -> dict[str, list[float]]:

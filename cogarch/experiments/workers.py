@@ -10,7 +10,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Generator, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TypeAlias
 
 from cogarch.errors import CogarchError
@@ -92,5 +92,11 @@ def _on_dask(runs: Mapping[Label, Run], jobs: int) -> Finished:
         _noticing(distributed.KilledWorker),
     ):
         futures = [client.submit(_labelled, label, run, pure=False) for label, run in runs.items()]
-        for future in distributed.as_completed(futures, loop=client.loop):
-            yield future.result()
+        try:
+            for future in distributed.as_completed(futures, loop=client.loop):
+                yield future.result()
+        except BaseException:
+            for nanny in list(cluster.workers.values()):  # or Dask waits seconds for each run
+                with suppress(TimeoutError):
+                    cluster.sync(nanny.close, timeout=0.2)
+            raise

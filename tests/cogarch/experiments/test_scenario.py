@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from random import Random
 
+import numpy as np
 import pytest
 from scipy import stats
 
@@ -66,9 +67,9 @@ def test_intervals_are_students_over_the_seeds(results):
     means = frame.groupby(["variant", "seed"], sort=False)["expanded"].mean().unstack()
     first, second = (means.loc[name] for name in results.scenario.variants)
     row = list(results.summary("expanded").where(stage="test"))[1]
-    interval = stats.ttest_1samp(second, 0).confidence_interval()
+    logs = stats.t.interval(0.95, 3, np.log(second.mean()), stats.sem(second) / second.mean())
     paired = stats.ttest_rel(second, first).confidence_interval()
-    assert (row["low"], row["high"]) == pytest.approx(interval)
+    assert (row["low"], row["high"]) == pytest.approx(np.exp(logs))
     assert (row["difference_low"], row["difference_high"]) == pytest.approx(paired)
     assert row["low"] < row["high"]
 
@@ -96,7 +97,7 @@ def test_the_plot_has_a_curve_and_a_band_for_each_variant(results):
 def test_one_seed_gives_no_interval():
     results = Scenario([Stage("all", MAPS)], world=Roads, seeds=1).run()
     assert set(results.summary()["low"]) == {None}
-    assert "±" not in str(results)
+    assert "[" not in str(results)
     assert results.plot()._repr_png_().startswith(b"\x89PNG")
 
 
