@@ -1,5 +1,6 @@
 """A Soar-style cognitive architecture that turns its own impasses into knowledge."""
 
+import time
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -78,6 +79,8 @@ __all__ = [
     "read_scenario",
     "to_soar",
 ]
+
+IMPORTED_AT = time.time()  # source that is edited later is not the code that runs
 
 # Each name is imported on first use, because numba takes long to load.
 _NAMES = {

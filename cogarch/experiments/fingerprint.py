@@ -16,6 +16,7 @@ import importlib
 import platform
 import re
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from importlib import metadata
@@ -23,6 +24,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
+from cogarch import IMPORTED_AT
 from cogarch.blame import OURS, library_folders
 
 _ATOMS = (type(None), bool, int, float, complex, str, type(...))
@@ -47,6 +49,11 @@ def fingerprint(value: object) -> str:
         return _Digest({}).of(value)
     except RecursionError:
         raise OpaqueError("it is nested too deeply") from None
+
+
+def look_again() -> None:
+    """Have the next fingerprints read the source of packages anew."""
+    _source_of.cache_clear()
 
 
 def versions(distribution: str = "cogarch") -> dict[str, str]:
@@ -200,7 +207,7 @@ def _places(package: str) -> list[Path]:
     return [Path(place) for place in members.get("__path__") or [members.get("__file__")] if place]
 
 
-@functools.cache  # like the code itself, which is read once in a process
+@functools.cache
 def _source_of(package: str) -> str:
     if package in OURS:
         packages, owners = [importlib.import_module(name).__name__ for name in OURS], ["cogarch"]
@@ -211,6 +218,8 @@ def _source_of(package: str) -> str:
         for file in sorted([*place.rglob("*.py"), *place.rglob("*.soar")]) or [place]:
             if file.is_file():
                 digest.update(hashlib.sha256(file.read_bytes()).digest())
+                if IMPORTED_AT < file.stat().st_mtime <= time.time():
+                    digest.update(repr(IMPORTED_AT).encode())  # this process may run the old text
     return digest.hexdigest()
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from cogarch import plugins
 from cogarch.errors import CogarchError, SourceWarning
-from cogarch.experiments.fingerprint import OpaqueError, fingerprint
+from cogarch.experiments.fingerprint import OpaqueError, fingerprint, look_again
 from cogarch.experiments.runs import Run
 from cogarch.functions import BUILT_IN
 from cogarch.language import read_rules
@@ -20,6 +20,7 @@ class Keys:
     """The keys of a scenario's runs, given one run of each variant. They share their stages."""
 
     def __init__(self, runs: Mapping[str, Run]) -> None:
+        look_again()
         self._runs = runs
         self._files = {name: _files(run) for name, run in runs.items()}
         stages = _fingerprint(next(iter(runs.values())).stages, "a stage")

@@ -156,7 +156,13 @@ def test_another_version_of_a_library_counts(monkeypatch):
     assert reused(SCENARIO) == 0
     newer = fingerprint.versions() | {"numpy": "99"}
     monkeypatch.setattr(fingerprint, "versions", lambda _: newer)
-    monkeypatch.setattr(fingerprint, "_source_of", fingerprint._source_of.__wrapped__)
+    assert reused(SCENARIO) == 0
+
+
+def test_runs_of_source_edited_after_it_was_imported_are_not_for_other_processes(monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(fingerprint, "IMPORTED_AT", 0.0)
+        assert [reused(SCENARIO), reused(SCENARIO)] == [0, 2]
     assert reused(SCENARIO) == 0
 
 
