@@ -24,7 +24,7 @@ import soar_sml as sml
 
 from benchmarks import grid_world
 from cogarch.engine import Engine
-from cogarch.engine.engine import INTERPRETED
+from cogarch.engine.cycle import INTERPRETED
 from cogarch.language import load, read_program, read_text
 
 ROUNDS = 3

@@ -11,8 +11,9 @@ from bisect import bisect_left
 from collections import Counter, deque
 from typing import TYPE_CHECKING, NamedTuple
 
-from memories.preference import Preference, find_slot
+from memories.preference import Preference
 from memories.productions import ACCEPTABLE
+from memories.slots import find_slot
 from memories.trace import WAITING, Instantiation
 from memories.working import Element
 

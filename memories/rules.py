@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from memories.preference import OPERATOR
 from memories.productions import (
     ACCEPTABLE,
     PYTHON,
@@ -18,6 +17,7 @@ from memories.productions import (
     Value,
     Variable,
 )
+from memories.slots import OPERATOR
 from memories.symbols import Symbol, same
 from memories.working import Element
 

@@ -11,7 +11,7 @@ from memories.chains import members
 
 if TYPE_CHECKING:
     from memories.links import Link
-    from memories.preference import OperatorSlot, Slot
+    from memories.slots import OperatorSlot, Slot
     from memories.working import Element
 
 

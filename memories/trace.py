@@ -6,10 +6,10 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Final
 
-from memories.preference import Preference
 from memories.productions import Production
 from memories.rete.nodes import Node
 from memories.rules import SPECIFICITIES, Rule
+from memories.slots import Preference
 from memories.symbols import Identifier, Symbol
 from memories.working import Element
 
@@ -80,7 +80,8 @@ class Explanation:
         self.selection = NOTHING  # why the operator that it tests was selected
         self.winning = NOTHING  # why the operator that it proposes was selected
         self.identities: dict[str, Identity] | None = None  # by variable, if chunking is on
-        self.tested_quiescence = False
+        self.length = 1  # of the longest chain of firings in its state that led to it
+        self.unlearnable = False  # no chunk may rest on it: it tested `^quiescence t`, say
         self.tested_local_negation = False
         self.in_dependency_set = False
 

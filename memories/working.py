@@ -10,9 +10,9 @@ from memories.links import Link, Links
 from memories.symbols import Identifier, Symbol
 
 if TYPE_CHECKING:
-    from memories.preference import Preference
     from memories.rete.alpha import Item
     from memories.rete.tokens import Token
+    from memories.slots import Preference
 
 # The fields of an element, by number.
 IDENTIFIER: Final = 0

@@ -6,10 +6,10 @@ from typing import Final
 
 from cogarch.engine.control import Control
 from cogarch.engine.states import Queue, Stack, State
-from memories.preference import OPERATOR
 from memories.rete.nodes import Changes, Terminal
 from memories.rete.tokens import Token
 from memories.rules import MATCHED, SPECIFICITIES, Rule
+from memories.slots import OPERATOR
 from memories.symbols import Identifier, same
 from memories.trace import FIRED, OVER, UNMATCHED, WAITING, Instantiation
 from memories.working import Element

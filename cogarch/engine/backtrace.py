@@ -11,8 +11,8 @@ from typing import Final
 
 from cogarch.engine.settings import Settings
 from cogarch.engine.states import State
-from memories.preference import OPERATOR, Preference
 from memories.productions import Call, Condition, Make, Negation, Value, Variable
+from memories.slots import OPERATOR, Preference
 from memories.symbols import Identifier, Symbol, same
 from memories.trace import Explanation, Identity, Instantiation
 from memories.working import ATTRIBUTE, IDENTIFIER, VALUE, Element
@@ -128,7 +128,7 @@ class Backtrace:
         self.grounds: list[Use] = []  # of elements above the state
         self.locals: list[Use] = []
         self.negations: list[tuple[Instantiation, Condition | Negation]] = []
-        self.tested_quiescence = False
+        self.unlearnable = False
         self.tested_local_negation = False
         self.first_uses: dict[Element, Use] = {}
         self.visited: set[Instantiation] = set()
@@ -144,7 +144,7 @@ class Backtrace:
 
     def visit(self, instantiation: Instantiation) -> None:
         explanation = explanation_of(instantiation)
-        self.tested_quiescence |= explanation.tested_quiescence
+        self.unlearnable |= explanation.unlearnable
         self.tested_local_negation |= explanation.tested_local_negation
         self.pending += explanation.selection
         self.pending += explanation.winning
@@ -172,7 +172,7 @@ class Backtrace:
         if support is None:
             element = use.element
             if element.identifier.operator_slot is not None and element.attribute == "quiescence":
-                self.tested_quiescence = True
+                self.unlearnable = True
         else:
             self.pending.append(support)
         if self.general:

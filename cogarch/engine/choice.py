@@ -8,7 +8,7 @@ from random import Random
 
 from cogarch.engine.decision import is_numeric
 from cogarch.engine.settings import Settings
-from memories.preference import Preference
+from memories.slots import Preference
 from memories.symbols import Identifier, Real, Symbol, as_float
 
 

@@ -6,7 +6,6 @@ from typing import Final
 
 from cogarch.engine.backtrace import Backtrace, Use, identity_made
 from cogarch.engine.negations import Rewriter
-from memories.preference import Preference
 from memories.productions import (
     Call,
     Condition,
@@ -19,6 +18,7 @@ from memories.productions import (
     Variable,
 )
 from memories.rules import MATCHED, fields_of
+from memories.slots import Preference
 from memories.symbols import Identifier, Symbol
 from memories.trace import Identity, Instantiation
 from memories.working import Element

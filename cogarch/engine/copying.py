@@ -16,9 +16,9 @@ from cogarch.engine.states import Queue, State
 from cogarch.errors import CogarchError
 from cogarch.forgetting import Forgetting
 from memories.links import Link
-from memories.preference import NO_STATE, OperatorSlot, Preference, Slot
 from memories.rete.plan import plan
 from memories.rules import Rule
+from memories.slots import NO_STATE, OperatorSlot, Preference, Slot
 from memories.symbols import Identifier
 from memories.trace import Explanation, Instantiation
 from memories.working import Element

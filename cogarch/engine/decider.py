@@ -10,8 +10,8 @@ from cogarch.engine.decision import NO_CHANGE, Outcome, Procedure
 from cogarch.engine.selection import record_selection
 from cogarch.engine.states import State
 from cogarch.engine.store import Memories
-from memories.preference import OPERATOR, Preference
 from memories.productions import RECONSIDER
+from memories.slots import OPERATOR, Preference
 from memories.symbols import Identifier, Symbol, same
 from memories.trace import Decision
 

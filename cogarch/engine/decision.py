@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Final, TypeAlias
 
-from memories.preference import Preference
 from memories.productions import (
     ACCEPTABLE,
     BEST,
@@ -20,6 +19,7 @@ from memories.productions import (
     WORSE,
     WORST,
 )
+from memories.slots import Preference
 from memories.symbols import Real, Symbol
 
 TIE: Final = "tie"

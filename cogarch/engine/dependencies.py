@@ -6,8 +6,8 @@ We follow Soar 9.6.5, which draws up the set from a substate's first o-supported
 from __future__ import annotations
 
 from cogarch.engine.states import Stack
-from memories.preference import Preference, find_slot
 from memories.productions import ACCEPTABLE
+from memories.slots import Preference, find_slot
 from memories.symbols import Identifier
 from memories.trace import Instantiation
 from memories.working import Element

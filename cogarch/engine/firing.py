@@ -9,9 +9,9 @@ from typing import Final
 from cogarch.engine.control import Control
 from cogarch.engine.states import Stack
 from cogarch.functions import BUILT_IN, NoValue
-from memories.preference import OPERATOR, Preference
 from memories.productions import ACCEPTABLE, PARALLEL, PYTHON, REJECT, Make, Variable
 from memories.rules import CONSTANT, MATCHED, NEW, Action, Expression
+from memories.slots import OPERATOR, Preference
 from memories.symbols import Identifier, Symbol, as_symbol, same
 from memories.trace import FIRED, Instantiation
 

@@ -11,20 +11,20 @@ from __future__ import annotations
 from typing import Final
 
 from cogarch.engine.agenda import all_present, is_selection
-from cogarch.engine.backtrace import Backtrace, Unifier, assign_identities, identity_made
+from cogarch.engine.backtrace import Backtrace
 from cogarch.engine.chunks import Draft
 from cogarch.engine.control import Control
+from cogarch.engine.explanations import add_selection, explain, summarise
 from cogarch.engine.firing import adopt
+from cogarch.engine.gathering import Gathering
 from cogarch.engine.negations import keep_grounded_negations, specific_negations
 from cogarch.engine.repair import repair
 from cogarch.engine.states import State
 from cogarch.engine.store import Memories
-from memories.preference import OPERATOR, Preference, operator_slot_of
 from memories.productions import (
     ACCEPTABLE,
     CHUNK,
     JUSTIFICATION,
-    PROHIBIT,
     REJECT,
     Condition,
     Make,
@@ -34,53 +34,10 @@ from memories.productions import (
 from memories.rete.order import reorder
 from memories.rete.plan import plan
 from memories.rules import Rule
-from memories.symbols import Identifier, Symbol, same
-from memories.trace import FIRED, OVER, Explanation, Identity, Instantiation
+from memories.slots import Preference, operator_slot_of
+from memories.symbols import Identifier
+from memories.trace import FIRED, OVER, Instantiation
 from memories.working import Element
-
-
-class Gathering:
-    """A firing's results: what it makes above its state, and all that those link to below."""
-
-    def __init__(self, instantiation: Instantiation, memories: Memories) -> None:
-        self.level: Final = instantiation.state.level
-        self.unifier: Final = Unifier()
-        self.results: dict[object, Preference] = {}
-        self.linked: list[tuple[Identifier, Identity | None]] = []
-        self.seen: set[Identifier] = set()
-        for preference in instantiation.preferences:
-            if preference.identifier.level < self.level:
-                self.add(preference, None)
-        for identifier, identity in self.linked:
-            for preference in memories.preferences.preferences_of(identifier):
-                self.add(preference, identity)
-            for preference in instantiation.preferences:
-                if preference.identifier is identifier:
-                    self.add(preference, identity)
-
-    def add(self, found: Preference, parent: Identity | None) -> None:
-        result = found.at_level(self.level)
-        claim = found.identifier, found.attribute, found.value, found.kind, found.referent
-        if result is None or claim in self.results:
-            return
-        self.results[claim] = result
-        action = result.action
-        subject = None if action is None else identity_made(result, action.identifier)
-        if subject is not None and parent is not None:
-            self.unifier.join(subject, parent)
-        self.link(result.value, None if action is None else identity_made(result, action.value))
-        if result.referent is not None:
-            identity = None if action is None else identity_made(result, action.referent)
-            self.link(result.referent, identity)
-
-    def link(self, symbol: Symbol, identity: Identity | None) -> None:
-        if (
-            isinstance(symbol, Identifier)
-            and symbol.level >= self.level
-            and symbol not in self.seen
-        ):
-            self.seen.add(symbol)
-            self.linked.append((symbol, identity))
 
 
 class Results:
@@ -102,10 +59,16 @@ class Results:
 
     def follow(self, instantiation: Instantiation, fired: list[Instantiation]) -> None:
         """Remember why a rule fired in a substate, and pass its results up, a state at a time."""
-        self.explain(instantiation, [element.preference for element in instantiation.elements])
-        self.note_selection(instantiation)
-        if not makes_result(instantiation):
-            return
+        settings, state = self.control.settings, self.stack.states[instantiation.state.level - 1]
+        supports = [element.preference for element in instantiation.elements]
+        explanation = explain(instantiation, supports, state, settings.chunking != "never")
+        add_selection(explanation, instantiation, state)
+        if makes_result(instantiation):
+            self.pass_all_the_way_up(instantiation, fired)
+        if explanation.length > settings.explanation_bound:
+            summarise(instantiation, state, settings)
+
+    def pass_all_the_way_up(self, instantiation: Instantiation, fired: list[Instantiation]) -> None:
         self.chain = [instantiation]
         for latest in self.chain:
             heir = self.pass_up(latest) if makes_result(latest) else None
@@ -123,37 +86,6 @@ class Results:
         dropped = set(preferences)
         for member in self.chain:
             member.preferences = [each for each in member.preferences if each not in dropped]
-
-    def explain(
-        self, instantiation: Instantiation, supports: list[Preference | None]
-    ) -> Explanation:
-        level = instantiation.state.level
-        explanation = instantiation.explanation = Explanation(supports)
-        for index, element in enumerate(instantiation.elements):
-            if element.identifier.level < level:
-                explanation.higher |= 1 << index
-            support = supports[index]
-            if support is not None and support.level > level:
-                supports[index] = support.at_level(level)
-        if self.control.settings.chunking != "never":
-            assign_identities(instantiation, self.stack.states[level - 1])
-        return explanation
-
-    def note_selection(self, instantiation: Instantiation) -> None:
-        """A firing that tests an operator also rests on why that operator was preferred."""
-        explanation = instantiation.explanation
-        assert explanation is not None
-        for element in instantiation.elements:
-            slot = element.identifier.operator_slot
-            if slot is None or not same(element.attribute, OPERATOR):
-                continue
-            if is_selection(element, instantiation.state):
-                reasons = self.stack.states[instantiation.state.level - 1].selection
-                if reasons:
-                    explanation.selection = explanation.selection + reasons
-            if slot.prohibitions:
-                prohibits = [each for each in slot.preferences if each.kind == PROHIBIT]
-                explanation.selection = explanation.selection + prohibits
 
     def pass_up(self, instantiation: Instantiation) -> Instantiation | None:
         """Return the instantiation that takes over this one's results, if one can be made."""
@@ -174,7 +106,7 @@ class Results:
             return None
         keep_grounded_negations(trace)
         doubtful = trace.tested_local_negation and not settings.allow_local_negations
-        if learning and not trace.tested_quiescence and not doubtful:
+        if learning and not trace.unlearnable and not doubtful:
             draft = Draft(trace)
             actions = [draft.action(result) for result in results]
             if repair(draft, actions, self.stack) and not names_identifier(draft.negations):
@@ -279,8 +211,8 @@ class Results:
             clone.action = rule.actions[index].make if rule.actions else None
             adopt(clone, heir)
         if level > 1:
-            explanation = self.explain(heir, supports)
-            explanation.tested_quiescence = trace.tested_quiescence
+            explanation = explain(heir, supports, self.stack.states[level - 1], trace.general)
+            explanation.unlearnable = trace.unlearnable
             explanation.tested_local_negation = trace.tested_local_negation
         return heir
 

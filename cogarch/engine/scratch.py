@@ -13,9 +13,9 @@ from typing import Final, TypeAlias
 from cogarch.engine.canonical import canonical_numbers
 from cogarch.engine.decider import name_of
 from cogarch.engine.engine import Engine
-from memories.preference import Preference, Slot, find_slot
 from memories.productions import ACCEPTABLE, REJECT, Variable
 from memories.rules import NEW, Rule
+from memories.slots import Preference, Slot, find_slot
 from memories.symbols import Constant, Identifier, Symbol
 from memories.trace import FIRED, Instantiation
 

@@ -15,7 +15,6 @@ from cogarch.engine.decision import (
     keep_best,
 )
 from cogarch.engine.states import State
-from memories.preference import Preference
 from memories.productions import (
     ACCEPTABLE,
     BEST,
@@ -27,6 +26,7 @@ from memories.productions import (
     WORSE,
     WORST,
 )
+from memories.slots import Preference
 from memories.symbols import Symbol
 
 

@@ -26,7 +26,7 @@ class Settings:
     # (identifier type, attribute, value type) of elements known to have one value. A type is
     # any, state, operator, identifier or constant.
     singletons: list[tuple[str, str, str]] = field(default_factory=list)
-    automatic_singletons: bool = True  # every attribute that a rule's action names is one
+    automatic_singletons: bool = True  # take every attribute to be one, as Soar does
 
     # Among indifferent operators: softmax, epsilon-greedy, boltzmann, first or last.
     policy: str = "softmax"
@@ -38,3 +38,4 @@ class Settings:
     multi_attributes: dict[str, int] = field(default_factory=dict)
 
     trace_bound: int = 10_000  # past decisions kept in trace memory
+    explanation_bound: int = 20_000  # firings in a chain within a substate that a chunk can explain

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cogarch.engine.decision import CONFLICT, TIE, is_numeric
-from memories.preference import OPERATOR, OperatorSlot, Preference, PreferenceMemory
+from memories.preference import PreferenceMemory
 from memories.productions import (
     ACCEPTABLE,
     REQUIRE,
@@ -16,6 +16,7 @@ from memories.productions import (
     Variable,
 )
 from memories.rules import Rule
+from memories.slots import OPERATOR, OperatorSlot, Preference
 from memories.symbols import Identifier, Symbol
 from memories.trace import NOTHING, Explanation, Identity, Instantiation
 from memories.working import Element

@@ -10,9 +10,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Final
 
-from memories.preference import OPERATOR
 from memories.productions import Condition, Field, Negation, OneOf, Variable
 from memories.rules import Rule, bound_by, constant_of, fields_of
+from memories.slots import OPERATOR
 from memories.symbols import same
 
 BRANCHING: Final = 8  # the matches expected of a variable attribute, or of proposed operators
