@@ -94,8 +94,8 @@ def test_a_plan_that_exits_is_given_up():
     for row in experiments.missing_rule():
         assert row["no exit, of the first 10"] < 10
         assert row["no exit, of the last 100"] == 100
-        # Softmax never quite stops trying: about 1 seed in 75 tries three times in 100.
-        assert row["the same, worst seed"] >= 97
+        # Softmax never quite stops trying: about 1 seed in 75 would fall to 97.
+        assert row["the same, worst seed"] >= 98
 
 
 @pytest.mark.parametrize("flaw", [{"blocked": [(R1, R2)]}, {"without": ["5.7"]}])
