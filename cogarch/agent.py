@@ -125,6 +125,8 @@ class Agent:
 
     def attach(self, world: World | BatchWorld, title: str = "") -> None:
         """Begin a new episode in `world`, without taking a step."""
+        if not isinstance(world, World | BatchWorld):
+            raise CogarchError(f"{world!r:.80} is no instance of a subclass of World")
         if not isinstance(world, World):
             self._attach(world, Planner, title)
         elif is_sampled(world):
@@ -155,7 +157,7 @@ class Agent:
         return self._advance(self.engine.step)
 
     def listen(self, event: str, listener: Callable[..., object]) -> None:
-        """Call `listener` at each `event`. docs/api.md lists them, with what each is given."""
+        """Call `listener` at each `event`. docs/plugins.md lists them, with what each is given."""
         if event in events.EVENTS:
             self.events.listeners.setdefault(event, []).append(listener)
         else:
@@ -424,6 +426,7 @@ class Agent:
 def _part(kind: str, part: Any, plugins: list[Plugin]) -> Any:
     found = find(kind, part, plugins) if isinstance(part, str) else part
     found = found() if isinstance(found, type) else found
+    found = Boosted(tree=found) if kind == "compilers" and hasattr(found, "fit") else found
     method = "learn" if kind == "learners" else "compile"
     if not hasattr(found, method) and not (found is None and kind == "compilers"):
         raise CogarchError(f"{part!r:.80} cannot be one of the {kind}: it has no method {method}")

@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -69,24 +70,27 @@ class Archive:
                 raise KnowledgeError(f"{name}: {cause}")
             archive = cls(name, start + file.read())
         with archive.reading():
-            _check_sizes(archive._zip(), name)
+            _check_sizes(archive._zip, name)
         return archive
 
     def check_whole(self) -> None:
         """Raise KnowledgeError if any byte has changed since the file was written."""
         with self.reading():
             if self.data[-_END_SIZE:].startswith(_END) and self.data.endswith(b"\0\0"):
-                if member := self._zip().testzip():  # packed anew by hand, so it has no seal
+                if member := self._zip.testzip():  # packed anew by hand, so it has no seal
                     raise zipfile.BadZipFile(f"the checksum of {member} is wrong")
             elif self.data[-SEAL_SIZE:] != _seal(memoryview(self.data)[:-SEAL_SIZE]):
                 raise zipfile.BadZipFile("its checksum is wrong")
 
+    def __reduce__(self) -> tuple[type[Archive], tuple[str, bytes]]:
+        return Archive, (self.name, self.data)
+
     def __contains__(self, member: str) -> bool:
-        return member in self._zip().namelist()
+        return member in self._zip.namelist()
 
     def text(self, member: str) -> str:
         """Return a member as it was written or, if an editor has saved it since, as a text file."""
-        if self._zip().comment:
+        if self._zip.comment:
             return self._bytes(member).decode(errors="surrogatepass")
         return decode(self._bytes(member), f"{self.name}/{member}")
 
@@ -96,7 +100,7 @@ class Archive:
 
     def array(self, name: str, dimensions: int, *kinds: type) -> NDArray[Any]:
         """Return the array in `name`.npy, which must be of one of these `kinds`."""
-        with self._zip().open(f"{name}.npy") as member:
+        with self._zip.open(f"{name}.npy") as member:
             try:
                 array = np.lib.format.read_array(member, allow_pickle=False)
             except (MemoryError, SyntaxError, TokenError):
@@ -116,9 +120,10 @@ class Archive:
             raise KnowledgeError(f"{self.name}: its contents are malformed ({error})") from None
 
     def _bytes(self, member: str) -> bytes:
-        with self._zip().open(member) as file:
+        with self._zip.open(member) as file:
             return file.read(MAX_TEXT_BYTES)  # with no size, zipfile unpacks before it counts
 
+    @cached_property
     def _zip(self) -> zipfile.ZipFile:
         return zipfile.ZipFile(io.BytesIO(self.data))
 

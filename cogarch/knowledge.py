@@ -112,7 +112,8 @@ class Knowledge:
 
 
 def _evidence(rules: list[LearnedRule], percepts: Percepts) -> tuple[dict[str, Any], Rows]:
-    evidence, examples = {}, [np.zeros((0, len(percepts)), _row_type(percepts))]
+    evidence = {}
+    examples: list[Rows] = [np.zeros((0, len(percepts)), _row_type(percepts))]
     for rule in rules:
         number = None if rule.example is None else len(examples) - 1
         evidence[rule.name] = {key: getattr(rule, key) for key in _EVIDENCE} | {"example": number}
@@ -175,7 +176,7 @@ def _experience(archive: Archive, manifest: dict[str, Any], percepts: Percepts) 
             archive.array("subroutines/numbers", 1, np.float32),
         )
     if "history/rows.npy" in archive:
-        numbers = ("starts", "sources", "options", "targets")
+        numbers = ("starts", "sources", "options", "targets", "estimated")
         steps = {name: archive.array(f"history/{name}", 1, np.int64) for name in numbers}
         steps["rewards"] = archive.array("history/rewards", 1, np.float64)
         steps["rows"] = _rows(archive, "history/rows", percepts)

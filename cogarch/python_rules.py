@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real as Number
@@ -103,10 +103,12 @@ def production(conditions: Any = "", /, *, name: str = "", side_effect: bool = F
         return production()(conditions)
 
     def declare(action: Action) -> Action:
-        rule = _left_side(name or _hyphenated(action.__name__), conditions, action)
-        variables = _variables(rule, action)
+        parameters = tuple(_parameters(action, conditions))
+        called = name or _hyphenated(action.__name__)
+        rule = _left_side(called, _written_out(conditions, parameters), action)
+        variables = _variables(rule, parameters, _place(action))
         call = Call(f"{PYTHON}*{rule.name}", tuple(map(Variable, variables)))
-        firing = Firing(action, variables, tuple(inspect.signature(action).parameters))
+        firing = Firing(action, variables, parameters)
         flags = rule.flags if side_effect else (*rule.flags, PYTHON)
         vars(action)[MARK] = Declared(
             Function(call.function, firing, gives_value=False, side_effect=side_effect),
@@ -236,15 +238,30 @@ def _place(action: Callable[..., object]) -> Place:
     return Place(code.co_filename, code.co_firstlineno, 0)
 
 
+def _mentions(conditions: str, parameter: str) -> bool:
+    return f"<{parameter}>" in conditions or f"<{_hyphenated(parameter)}>" in conditions
+
+
+def _parameters(action: Callable[..., object], conditions: str) -> Iterator[str]:
+    """Yield those that a match must fill. One with a default needs no condition."""
+    for name, parameter in inspect.signature(action).parameters.items():
+        if parameter.default is parameter.empty or _mentions(conditions, name):
+            yield name
+
+
+def _written_out(conditions: str, parameters: Sequence[str]) -> str:
+    """Return tests on one option as a left-hand side. A percept may be spelled with - or _."""
+    if not f"{conditions.strip()}^".startswith(("^", "-^")):
+        return conditions
+    for name in parameters:
+        if not _mentions(f"<s> <o> {conditions}", name):
+            word, other = _hyphenated(name), name.strip("_")
+            conditions += f" ^{word if word == other else f'<< {word} {other} >>'} <{word}>"
+    return "(state <s> ^operator <o> +)" + (f" (<o> {conditions})" if conditions.strip() else "")
+
+
 def _left_side(name: str, conditions: str, action: Callable[..., object]) -> Production:
     """Return a production that has the conditions, and no action yet."""
-    if conditions.strip()[:1] in ("", "^"):
-        for parameter in inspect.signature(action).parameters:
-            word = _hyphenated(parameter)
-            if not any(f"<{v}>" in f"<s> <o> {conditions}" for v in (parameter, word)):
-                conditions += f" ^{word} <{word}>"
-        tests = f"(<o> {conditions})" if conditions.strip() else ""
-        conditions = f"(state <s> ^operator <o> +) {tests}"
     place = _place(action)
     try:
         [rule] = parse(f"sp {{{show_symbol(name)}\n{conditions}\n-->}}", f"<conditions of {name}>")
@@ -254,11 +271,11 @@ def _left_side(name: str, conditions: str, action: Callable[..., object]) -> Pro
     return rule._replace(place=place, documentation=inspect.getdoc(action) or "")
 
 
-def _variables(rule: Production, action: Callable[..., object]) -> tuple[str, ...]:
-    positive, place = checks.positive(list(rule.conditions)), _place(action)
+def _variables(rule: Production, parameters: Sequence[str], place: Place) -> tuple[str, ...]:
+    positive = checks.positive(list(rule.conditions))
     bound = sorted(name for name in checks.variables_bound(positive) if name[:1] not in ("", "#"))
     names = bound_by(min(positive, key=lambda condition: not condition.state).identifier)[:1]
-    for parameter in inspect.signature(action).parameters:
+    for parameter in parameters:
         name = parameter if parameter in bound else _hyphenated(parameter)
         if name not in bound:
             cause = f"{rule.name} takes {parameter}, but no positive condition binds <{name}>"

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 import signal
+import tempfile
 import threading
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -44,7 +45,26 @@ class Saver:
             )
 
     def save(self, agent: Agent) -> None:
-        """Save now. If another process has written the file meanwhile, go beside it and say so."""
+        """Save now. If that fails, leave a copy among the temporary files, and say where."""
+        try:
+            self._write(agent)
+        except OSError:
+            with suppress(OSError), _undisturbed():
+                rescue = Path(tempfile.mkdtemp(prefix="cogarch-"), self.path.name)
+                agent.save(rescue)
+                _warn(f"{self.path} could not be saved, so the knowledge is in {rescue}")
+            raise
+
+    def save_if_due(self, agent: Agent) -> None:
+        """Save if a minute has passed. A failure only warns: the disk may have room by the end."""
+        if time.monotonic() > self._due:
+            try:
+                self._write(agent)
+            except OSError as error:
+                _warn(f"{self.path} could not be saved, and will be tried again: {error.strerror}")
+
+    def _write(self, agent: Agent) -> None:
+        """If another process has written the file meanwhile, go beside it and say so."""
         if self._stamp_now() not in (self._stamp, None):
             meant, self.path = self.path, self.path.with_stem(f"{self.path.stem}-{os.getpid()}")
             _warn(f"{meant} was changed by someone else, so this run saves to {self.path}")
@@ -52,14 +72,6 @@ class Saver:
         with _undisturbed():
             agent.save(self.path)
             self._stamp = self._stamp_now()
-
-    def save_if_due(self, agent: Agent) -> None:
-        """Save if a minute has passed. A failure only warns: the disk may have room by the end."""
-        if time.monotonic() > self._due:
-            try:
-                self.save(agent)
-            except OSError as error:
-                _warn(f"{self.path} could not be saved, and will be tried again: {error.strerror}")
 
     def _stamp_now(self) -> tuple[int, int, int] | None:
         status = self.path.stat() if self.path.is_file() else None
@@ -79,10 +91,10 @@ def _undisturbed() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread() or usual is None:
         yield
         return
-    signal.signal(signal.SIGINT, lambda *_: pressed.append(True))
+    signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, usual)
     if pressed:
-        signal.raise_signal(signal.SIGINT)
+        signal.raise_signal(pressed[0])  # a command passes SIGTERM to this handler too

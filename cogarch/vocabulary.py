@@ -45,6 +45,24 @@ def reads_selection(rule: Production) -> bool:
     )
 
 
+def as_spelled(rule: Production, percepts: Percepts) -> Production:
+    """Where a Python production allows two spellings of a percept, keep that of `percepts`."""
+
+    def settled(condition: Condition | Negation) -> Condition | Negation:
+        if isinstance(condition, Condition) and isinstance(either := condition.attribute[0], OneOf):
+            known = [name for name in either.constants if name in percepts.columns]
+            if (
+                len(known) < 2
+                and len({str(name).replace("_", "-") for name in either.constants}) < 2
+            ):
+                return condition._replace(attribute=(Test("=", [*known, *either.constants][0]),))
+        return condition
+
+    if PYTHON not in rule.flags:
+        return rule
+    return rule._replace(conditions=tuple(map(settled, rule.conditions)))
+
+
 def check_percepts(
     rules: Sequence[Production], others: Iterable[Production], percepts: Percepts
 ) -> None:
@@ -57,7 +75,7 @@ def check_percepts(
     for rule in rules:
         # Python may make anything too, but a rule cannot be waiting for what only it makes.
         unforeseen = any(other is not rule for other in in_python)
-        for attribute, value in _operator_tests(rule):
+        for attribute, value in _operator_tests(as_spelled(rule, percepts)):
             if attribute in made:
                 continue
             if attribute not in percepts.columns:

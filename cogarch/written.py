@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cogarch.functions import Function
 from cogarch.python_rules import Firing
+from cogarch.vocabulary import as_spelled
 from memories.option_matcher import FLAGS, OptionMatcher
 from memories.option_rules import UNARY, OptionRule, option_rule
 from memories.percepts import Percepts, Rows
@@ -23,7 +24,7 @@ def shape_of(
     """Return `rule` as an option rule, if it is one. One in Python is left with no preferences."""
     if rule.flags != (PYTHON,):
         return option_rule(rule, percepts.columns)
-    shape = option_rule(rule._replace(flags=(), actions=()), percepts.columns)
+    shape = option_rule(as_spelled(rule, percepts)._replace(flags=(), actions=()), percepts.columns)
     proposal = rule.conditions[0]
     about_o = isinstance(proposal, Condition) and bound_by(proposal.value) == ["o"]
     return shape if about_o and None not in _columns(rule, percepts, functions) else None
@@ -101,7 +102,7 @@ def _columns(
     """Return the column that each parameter reads, or None for one that is no percept."""
     columns = {
         variable: percepts.columns.get(str(constant_of(condition.attribute)))
-        for condition in rule.conditions[1:]
+        for condition in as_spelled(rule, percepts).conditions[1:]
         if isinstance(condition, Condition)
         for variable in bound_by(condition.value)
     }

@@ -17,6 +17,7 @@ from memories.symbols import Constant, Real
 # One row per option, one column per percept: uint8 if declared, else float64 with NaN for absent.
 Rows: TypeAlias = NDArray[Any]
 Reading: TypeAlias = str | int | float
+LEAST = -1e300  # stands for minus infinity, which a rule's threshold cannot spell
 
 
 class Percept(NamedTuple):
@@ -106,6 +107,8 @@ class Percepts:
     def _entry(self, name: str, value: object) -> tuple[int, float]:
         if isinstance(value, bool | np.bool_):
             value = "true" if value else "false"
+        elif isinstance(value, str) and "\r" in value:  # rule text has only one kind of line end
+            value = value.replace("\r\n", "\n").replace("\r", "\n")
         elif not isinstance(value, str | int | float) and isinstance(value, Enum | PathLike):
             value = value.name if isinstance(value, Enum) else fspath(value)
         if not isinstance(name, str) or not isinstance(value, str | int | float | Number):
@@ -121,7 +124,7 @@ class Percepts:
             was = "text" if codes else "a number"
             raise TypeError(f"percept {name!r} is {value!r}, but it was {was} before")
         if not isinstance(value, str):
-            return column, float(value)
+            return column, LEAST if value == -math.inf else float(value)
         if value not in codes:
             codes[str(value)] = len(codes)
             self._percepts[column] = self._percepts[column]._replace(values=tuple(map(str, codes)))

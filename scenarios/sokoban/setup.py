@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cogarch import Agent, Bound, CogarchError, Episode, Rewards
 from cogarch.blame import blaming
 from cogarch.cli.console import warn_written
-from cogarch.plugins import Plugin
+from cogarch.plugins import Plugin, names
 from scenarios.sokoban.board import Board, parse_level
 from scenarios.sokoban.levels import Level
 from scenarios.sokoban.percepts import senses_named
@@ -96,6 +96,8 @@ class Setup:
         moves = True if self.moves is None and (paper or self.learner == "rgoal") else self.moves
         if agent.percepts.name.startswith("sokoban/"):
             _, operators, known = agent.percepts.name.split("/", 2)
+            if not percepts and known not in names("percepts", self.plugins):
+                raise CogarchError(f"{self.load} needs a missing plug-in, for the percepts {known}")
             percepts, moves = percepts or known, operators == "moves" if moves is None else moves
         settled = replace(self, percepts=percepts or "informed", moves=bool(moves))
         if self.percepts:

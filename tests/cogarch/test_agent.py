@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -119,8 +120,9 @@ def test_a_copy_made_by_a_listener_goes_on_to_the_goal(event):
 def test_a_copy_goes_on_forgetting():
     agent = Agent()
     agent.add_rules(
-        "wma --set activation on\nwma --set forgetting on\nwma --set decay-thresh 0.1\nwma --set decay-rate 0.9\n"
-         "sp {count (state <s> ^operator.to <to>) --> (<s> ^passed <to>)}"
+        "wma --set activation on\nwma --set forgetting on\n"
+        "wma --set decay-thresh 0.1\nwma --set decay-rate 0.9\n"
+        "sp {count (state <s> ^operator.to <to>) --> (<s> ^passed <to>)}"
     )
     agent.attach(Roads("ab bc cd de ef fg gh hz"))
     agent.run(3)
@@ -142,7 +144,8 @@ def test_a_copy_in_the_middle_of_a_wave_is_refused_and_does_no_harm():
 def test_an_agent_goes_on_in_another_process_with_its_plug_in_file(tmp_path):
     plugin = tmp_path / "my rules.py"
     plugin.write_text(
-        "from cogarch import production\n@production\ndef no_e(to):\n    return 'reject' if to == 'e' else None\n"
+        "from cogarch import production\n@production\n"
+        "def no_e(to):\n    return 'reject' if to == 'e' else None\n"
     )
     agent = Agent(plugins=[plugin])
     agent.add_rules("sp {tell (state <s> ^operator.to <to>) --> (write <to>)}")
@@ -202,12 +205,12 @@ def in_a_function(agent, world, fuse):
 
 
 def in_a_production(agent, world, fuse):
-    agent.add_rules(production(name="mine")(lambda to: fuse()))
+    agent.add_rules(production(name="mine")(lambda to: fuse(to)))
     return "in the rule mine"
 
 
 def in_a_production_in_the_rete(agent, world, fuse):
-    agent.add_rules(production("(state <s> ^io ^operator <o> +)", name="mine")(lambda: fuse()))
+    agent.add_rules(production("(state <s> ^io ^operator <o> +)", name="mine")(lambda o: fuse()))
     return "in the rule mine"
 
 
@@ -223,6 +226,19 @@ def in_a_listener(event):
     return lambda agent, world, fuse: agent.listen(event, fuse)
 
 
+def in_a_part(name, method):
+    def spoil(agent, world, fuse):
+        usual = getattr(getattr(agent.learning, name), method)
+        spoilt = {method: lambda *arguments: fuse() or usual(*arguments)}
+        setattr(agent.learning, name, SimpleNamespace(**spoilt))
+
+    return spoil
+
+
+def in_the_procedure(agent, world, fuse):
+    agent.__init__(decide=lambda preferences: fuse() or decide(preferences))
+
+
 def in_the_handler(agent, world, fuse):
     agent.at_impasse = fuse
 
@@ -234,6 +250,9 @@ def in_the_handler(agent, world, fuse):
         in_a_production,
         in_a_production_in_the_rete,
         in_the_handler,
+        in_the_procedure,
+        in_a_part("learner", "learn"),
+        in_a_part("compiler", "compile"),
         *map(in_the_world, ["options", "successor"]),
         *map(
             in_a_listener,
@@ -369,7 +388,7 @@ def test_the_rule_compiler_can_be_plain_python():
     assert [rule.name for rule in agent.rules] == ["take*ac", "take*cz"]
 
 
-@pytest.mark.parametrize("compiler", [Boosted, PaperCompiler])
+@pytest.mark.parametrize("compiler", [lambda tree: tree, PaperCompiler])
 @pytest.mark.parametrize(
     "tree", [DecisionTreeClassifier, DecisionTreeRegressor, ExtraTreeClassifier, ExtraTreeRegressor]
 )

@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 import zipfile
 
 import numpy as np
@@ -68,12 +69,13 @@ def levels(count, **settings):
     [
         (lambda: lines(Line), {}),
         (lambda: lines(Slippery), {}),
+        (lambda: [OneWay(3, 5) for _ in range(8)], {}),
         (lambda: [Roads("ab ac bd cz"), Roads("ad ae ez df"), Roads("ag ah hc cz")], {}),
         (lambda: levels(6), {}),
         (lambda: [Line(3, 7), Line(9, 5)], {"compiler": "paper"}),
         (lambda: levels(2, moves=True), {"learner": "rgoal"}),
     ],
-    ids=["plain", "chance", "new words", "sokoban", "paper", "rgoal"],
+    ids=["plain", "chance", "one way", "new words", "sokoban", "paper", "rgoal"],
 )
 def test_learning_goes_on_exactly_as_without_a_save_and_a_load(worlds, settings, tmp_path):
     steady, resumed = Agent(seed=5, **settings), Agent(seed=5, **settings)
@@ -92,6 +94,11 @@ def test_the_steps_in_a_world_that_cannot_be_put_back_are_kept(tmp_path):
     steps = len(agent.solve(OneWay(3, 5)).steps)
     agent.save(tmp_path / "k.zip")
     assert len(Knowledge.read(tmp_path / "k.zip").experience.history.record) == steps
+
+
+def test_a_frozen_agent_that_has_not_unpacked_its_cases_can_be_pickled(file, tmp_path):
+    pickle.loads(pickle.dumps(Agent.load(file, frozen=True))).save(tmp_path / "again.zip")
+    assert (tmp_path / "again.zip").read_bytes() == file.read_bytes()
 
 
 def test_one_damaged_byte_anywhere_is_noticed(file):
@@ -216,14 +223,17 @@ def test_odd_words_and_numbers_come_back_as_they_were(tmp_path):
             seen = {
                 step: words[at % len(words)] if step > 0 else "back" for step in super().options(at)
             }
-            return {(step,): {"odd word": seen[step], "tiny": at * 1e-300} for step in seen}
+            return {
+                (step,): {"odd word": seen[step], "tiny": at * 1e-300 if step > 0 else -np.inf}
+                for step in seen
+            }
 
         def successor(self, at, step):
             return at + step[0]
 
-    agent = Agent(compiler="paper")
+    agent = Agent()
     agent.solve(Odd(0, 11), "title \udc80")
-    for number, word in enumerate(words):
+    for number, word in enumerate(agent.percepts[agent.percepts.columns["odd word"]].values):
         agent.rulebook.plant([OptionRule.of(f"r{number}*", {"odd word": word}, 0.1).production()])
     agent.save(tmp_path / "k.zip")
     loaded = Agent.load(tmp_path / "k.zip")

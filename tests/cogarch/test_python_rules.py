@@ -19,6 +19,7 @@ from cogarch import (
 from cogarch.engine import Engine
 from cogarch.language import load, read_text, show
 from cogarch.plugins import load_plugin
+from scenarios.sokoban import Sokoban
 from tests.worlds import Roads, rule
 
 pytestmark = pytest.mark.filterwarnings("ignore::cogarch.LearningWarning")
@@ -107,6 +108,28 @@ def test_a_rule_about_one_option_needs_no_scratch_working_memory():
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         assert Agent(plugins=[avoiding_on_arrays("reject")]).solve(Roads(FORK)).solved
+
+
+@pytest.mark.parametrize("spelling", ["leads_to", "leads-to"])
+@pytest.mark.parametrize("others", ["", "sp {in-the-rete (state <s> ^io) --> (<s> ^ready yes)}"])
+def test_a_parameter_finds_its_percept_and_one_with_a_default_needs_none(spelling, others):
+    class Signposted(Roads):
+        def options(self, place):
+            return {road: {spelling: road[1]} for road in super().options(place)}
+
+    @production
+    def avoid(leads_to, place="c"):
+        return "reject" if leads_to == place else None
+
+    agent = Agent(plugins=[avoid])
+    agent.add_rules(others)
+    assert agent.solve(Signposted(FORK)).actions[0] == "ad"
+
+
+def test_a_parameter_that_is_no_percept_is_reported():
+    agent = Agent(plugins=[production(name="typo")(lambda pushed_lst: None)])
+    with pytest.raises(SourceError, match="pushed-lst, which is not a percept"):
+        agent.solve(Sokoban("#@$.#"))
 
 
 def test_a_rule_can_compare_two_operators():
@@ -198,7 +221,7 @@ def test_rules_call_python_functions_with_plain_values():
 def test_side_effects_are_muted_while_exploring_and_other_functions_are_not():
     noted, watched, asked = [], [], []
     agent = Agent(
-        plugins=[production(name="watch", side_effect=True)(lambda to: watched.append(to))]
+        plugins=[production(name="watch", side_effect=True)(lambda to: watched.extend([to]))]
     )
     agent.add_function(noted.append, name="note", side_effect=True)
     agent.add_function(lambda to: asked.append(to) or -1, name="cost")

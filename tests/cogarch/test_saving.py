@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 
 import pytest
@@ -105,6 +106,16 @@ def test_a_long_run_saves_as_it_goes_and_outlasts_a_full_disk(agents, tmp_path, 
         saver.save_if_due(agents[0])
     saver.save_if_due(agents[1])
     assert Knowledge.read(file).experience.tally.problems == 2
+
+
+def test_a_last_save_that_fails_is_rescued(agents, tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    (tmp_path / "gone").mkdir()
+    saver = Saver(tmp_path / "gone" / "k.zip")
+    (tmp_path / "gone").rmdir()
+    with pytest.raises(FileNotFoundError), pytest.warns(LearningWarning, match="knowledge is in"):
+        saver.save(agents[1])
+    assert Knowledge.read(*tmp_path.glob("cogarch-*/k.zip")).rules
 
 
 def test_only_knowledge_that_was_loaded_is_replaced(agents, tmp_path):
