@@ -49,6 +49,47 @@ class Line(World):
         return at == self.end
 
 
+class Bandit(World):
+    """One pull of one arm, which pays 1 with the chance given by its name."""
+
+    start, chance = "ready", True
+
+    def __init__(self, **odds):
+        self.odds = odds
+
+    def options(self, state):
+        return {arm: {} for arm in self.odds}
+
+    def successor(self, state, arm):
+        return "won" if self.dice.random() < self.odds[arm] else "lost"
+
+    def reward(self, state, arm, after):
+        return after == "won"
+
+    def solved(self, state):
+        return state != "ready"
+
+
+class Ledge(World):
+    """Four steps to the goal. To run risks a fall, and to crawl often gets nowhere."""
+
+    start, chance = 0, True
+
+    def options(self, place):
+        return {"run": {"place": place}, "crawl": {"place": place}}
+
+    def successor(self, place, action):
+        if action == "run":
+            return -1 if self.dice.random() < 0.3 else place + 1
+        return place + (self.dice.random() < 0.3)
+
+    def solved(self, place):
+        return place == 4
+
+    def lost(self, place):
+        return place < 0
+
+
 def rule(name, tests, preference):
     """Return the text of a rule about one option."""
     return (

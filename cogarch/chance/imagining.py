@@ -5,33 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
+from cogarch.chance.confirming import Candidate, Contest
+from cogarch.chance.evaluation import Evaluation
 from cogarch.chance.lessons import lessons
 from cogarch.chance.planner import StepPlanner
 from cogarch.chance.simulation import Situation
 from cogarch.episode import Reason
-from cogarch.learning.cases import Cases
 from cogarch.learning.loop import interruptible
 from cogarch.world import States
-from learners.sampling import Estimate, Trials
+from learners.sampling import Trials
 from learners.space import Bound
 
 REHEARSED = 20  # episodes that follow the advice, where there is chance
 REHEARSAL_STEPS = 2_000
 FIRST_CANDIDATE = 15_000  # samples. Rules from fewer pooled ones are not worth trying
-CONFIRMING = 40  # fresh episodes that judge the rules from pooled cells
-PATIENCE = 4  # rounds that bring no better rules, before the best are kept
-
-
-class Candidate(NamedTuple):
-    """Cases from pooled cells, the seed that compiled them, and how their rules did."""
-
-    cases: Cases
-    seed: int
-    mean_return: float
 
 
 class Imagining(StepPlanner):
@@ -81,33 +71,30 @@ class Imagining(StepPlanner):
         return not self._hopeless
 
     def _learn(self) -> None:
-        learning, title, best, waited = self.learning, self.episode.title, None, 0
+        learning, contest = self.learning, Contest(self._adopt_candidate, self._play)
+        compiling = not learning.frozen and learning.compiler is not None
         for estimate in learning.sampling.rounds(self.trials, self._bound()):
             self.estimate = estimate
-            if not self.estimate.cells.pooled or len(self.trials.record) < FIRST_CANDIDATE:
-                continue
-            if not learning.frozen and learning.compiler is not None:
-                candidate = self._candidate(self.estimate)
-                waited = (
-                    0 if best is None or candidate.mean_return > best.mean_return else waited + 1
-                )
-                best = candidate if best is None or not waited else best
-                if waited == PATIENCE:
-                    break
-        self._converged = waited == PATIENCE or learning.sampling.converged(self.trials)
-        if best is not None and waited:
-            self._teach(best.cases, title, np.random.default_rng(best.seed))
-        elif best is None and self.estimate is not None and not learning.frozen:
-            self._teach(lessons(self.estimate), title, self.random)
+            if compiling and estimate.cells.pooled and len(self.trials.record) >= FIRST_CANDIDATE:
+                contest.hold(estimate, self.random)
+            if contest.settled or len(self.trials.record) >= self._bound().states:
+                break
+        self._converged = contest.settled or learning.sampling.converged(self.trials)
+        if contest.best is not None:
+            self._adopt_candidate(contest.best)
+        elif self.estimate is not None and not learning.frozen:
+            self._teach(lessons(self.estimate), self.episode.title, self.random)
 
-    def _candidate(self, estimate: Estimate) -> Candidate:
-        """Pooled values are only roughly right, so fresh episodes have the last word."""
-        cases, seed = lessons(estimate), int(self.random.integers(2**63))
-        self._teach(cases, self.episode.title, np.random.default_rng(seed))
-        longest = min(self.world.task.horizon, self._bound().states // CONFIRMING // PATIENCE)
-        played = self.evaluate(CONFIRMING, longest)
+    def _adopt_candidate(self, candidate: Candidate) -> None:
+        self._teach(candidate.cases, self.episode.title, np.random.default_rng(candidate.seed))
+
+    def _play(self, episodes: int) -> Evaluation:
+        """Play as many of these episodes as the bound surely has room for."""
+        horizon = self.world.task.horizon
+        room = max(self._bound().states - len(self.trials.record), 0) // horizon
+        played = self.evaluate(min(episodes, room), horizon)
         self.episode.expanded += played.steps
-        return Candidate(cases, seed, played.mean_return)
+        return played
 
     def _fault_in_advice(self) -> str:
         """Return limit, dead-end or outdone; or nothing, if the advice stands."""

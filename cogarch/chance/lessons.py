@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from cogarch.learning.cases import BEST, UNKNOWN, WORSE, Cases
+from cogarch.learning.cases import BEST, UNKNOWN, WORSE, Array, Cases
 from learners.sampling import Estimate
+from learners.sampling.regions import by_region
+
+REGIONS = 16
 
 
-def lessons(estimate: Estimate) -> Cases:
-    """Return the cases. An option that trails the best, but not clearly, is unknown."""
-    cells = estimate.cells
-    verdicts = np.select([estimate.equal, estimate.behind], [BEST, WORSE], UNKNOWN).astype(np.uint8)
-    counts, weights = np.diff(cells.starts).astype(np.int32), np.ones(len(cells), np.float32)
-    if cells.pooled:  # no rules fit every cell, so they should fit those where most is at stake
-        weights *= np.sqrt(estimate.visits) * np.maximum.reduceat(estimate.gaps, cells.starts[:-1])
-    every = Cases(cells.rows, verdicts, counts, weights, np.zeros(len(cells), np.int32))
-    cases = every.only(every.having(estimate.behind))
-    cases.weights[:] /= cases.weights.mean() if len(cases) else 1
-    return cases
+def lessons(estimate: Estimate, regions: int = REGIONS, weights: Array | float = 1.0) -> Cases:
+    """Return the cases. An option that trails the best, but not clearly, is unknown.
+
+    Pooled cells are judged together, in so many `regions`; `weights` say how much each counts.
+    """
+    cells, equal, behind = estimate.cells, estimate.equal, estimate.behind
+    if cells.pooled:
+        equal, behind = by_region(estimate, regions, weights * np.sqrt(estimate.visits))
+    verdicts = np.select([equal, behind], [BEST, WORSE], UNKNOWN).astype(np.uint8)
+    counts, evenly = np.diff(cells.starts).astype(np.int32), np.ones(len(cells), np.float32)
+    every = Cases(cells.rows, verdicts, counts, evenly, np.zeros(len(cells), np.int32))
+    return every.only(every.having(behind))

@@ -7,6 +7,7 @@ import numpy as np
 from cogarch.chance.lessons import lessons
 from cogarch.chance.planner import StepPlanner
 from cogarch.chance.simulation import Choices
+from cogarch.episode import Basis
 from cogarch.learning.cases import Cases
 from cogarch.world import States
 
@@ -19,6 +20,8 @@ class Living(StepPlanner):
     def start_afresh(self) -> None:
         super().start_afresh()
         self.history = self.learning.experience.history
+        if not self.learning.frozen:
+            self.history.begin(self.world.task, self.learning.sampling)
         self._last: tuple[int, Choices] | None = None  # the latest state, by its step
 
     def move_on(self) -> None:
@@ -47,14 +50,17 @@ class Living(StepPlanner):
         return True
 
     def _choose(self, choices: Choices, advice: int | None) -> None:
-        frozen, history = self.learning.frozen, self.history
-        option = advice if frozen and advice is not None else history.choose(choices.rows, advice)
-        estimate, cell = self.estimate, None
+        history, estimate = self.history, self.estimate
+        if self.learning.frozen and advice is not None:
+            self._plan(advice, "advice")
+            return
+        option, cell = history.choose(choices.rows, advice, self.random), None
+        basis: Basis = "trial"
         if estimate is not None:
             cell = estimate.cells.find(history.record, history.meet(choices.rows))
-        best = estimate is not None and cell is not None and estimate.knows(cell)
-        best = best and option == estimate.best[cell]
-        self._plan(option, "advice" if option == advice else "values" if best else "trial", cell)
+            if estimate.knows(cell) and estimate.equal[estimate.options(cell)][option]:
+                basis = "values"
+        self._plan(option, "advice" if option == advice else basis, cell)
 
     def _note_step(self, after: Choices) -> None:
         steps = self.episode.steps
@@ -67,7 +73,7 @@ class Living(StepPlanner):
     def _revise(self) -> None:
         history, learning = self.history, self.learning
         earlier = history.estimate
-        revised = history.revise(self.world.task, learning.sampling, self.random)
+        revised = history.revise(self.world.task, learning.sampling)
         self.estimate = history.estimate
         if revised and self.estimate is not None:
             cases = lessons(self.estimate)

@@ -44,10 +44,15 @@ class RuledSimulation:
         self._model, self._advice = model, {}
 
     def start(self) -> Situation:
-        return self.world.begin(), 0
+        return self._reached(self.world.begin()), 0
 
     def key(self, state: Situation) -> Hashable:
-        return self.world.key(state[0]), state[1]
+        key = self.world.key(state[0]), state[1]
+        try:
+            hash(key)
+        except TypeError:
+            raise self.sampled.unhashable(state[0]) from None
+        return key
 
     def rows(self, state: Situation) -> Rows:
         return self.choices(state).rows
@@ -55,17 +60,14 @@ class RuledSimulation:
     def step(self, state: Situation, option: int) -> Outcome:
         choices = self.choices(state)
         after, reward, ended, cut_off = self.sampled.sample(state[0], choices.actions[option])
-        return Outcome((after, choices.memories[option]), reward, ended, cut_off)
+        return Outcome((self._reached(after), choices.memories[option]), reward, ended, cut_off)
 
     def choices(self, state: Situation) -> Choices:
         """Return what may be done in `state`."""
         if not self.world.reversible:  # such a world need not say which states are the same
             return self._choices_in(state)
         key = self.key(state)
-        try:
-            choices = self._choices.get(key)
-        except TypeError:
-            raise self.sampled.unhashable(state[0]) from None
+        choices = self._choices.get(key)
         if choices is None:
             if len(self._choices) >= MOST_KEPT:
                 self._choices, self._advice = {}, {}
@@ -81,6 +83,11 @@ class RuledSimulation:
             advice = self._advice_in(state)
             self._advice[key] = advice
         return self._advice[key]
+
+    def _reached(self, state: Any) -> Any:
+        if not self.world.reversible:  # there, every step is real
+            self.world.state = state
+        return state
 
     def _advice_in(self, state: Situation) -> int | None:
         choices = self.choices(state)

@@ -15,7 +15,7 @@ from cogarch.learning.coding import Coding
 from cogarch.learning.confident import confident_rules
 from cogarch.learning.odds import pull
 from cogarch.learning.rules import LearnedRule
-from cogarch.learning.trees import C45, Inducer, inducer
+from cogarch.learning.trees import C45, Inducer, Partition, inducer
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule
 from memories.percepts import Percepts
@@ -25,6 +25,7 @@ FEW = 6_000  # up to so many cases may be a whole small world, so they are fitte
 PRIOR = 3.0  # curvature added to each leaf, which draws the numbers of small ones toward 0
 LARGEST_NUMBER = 2.0
 PATIENCE = 6  # trees that may mend nothing, before exact fitting gives up
+MARGIN = 0.1  # by which an exception puts its option ahead
 FIRST_LEAVES = 6  # the first trees carry most weight, so they are kept small enough to read
 
 
@@ -61,6 +62,8 @@ class Boosted:
         leaves = min(self.leaves, 24 + round(self.leaves * scale))
         if len(cases) <= FEW:
             votes.fit_exactly(self.trees, leaves)
+            if not percepts.declared:  # a plain world's percepts may do no more than name a state
+                votes.add_exceptions()
         else:
             for done in range(min(self.trees, 8 + round(self.trees * scale))):
                 votes.add_tree(min(leaves, FIRST_LEAVES << done), PRIOR)
@@ -98,6 +101,28 @@ class Votes:
         steps = self.rate * pulls / (np.bincount(leaf, curvature, size) + prior)
         numbers = np.clip(steps, -LARGEST_NUMBER, LARGEST_NUMBER).round(3)
         numbers *= len(tree.regions) > 1  # a lone leaf says the same of every option
+        self._add(tree, leaf, numbers, pulls, drawn)
+
+    def add_exceptions(self) -> None:
+        """Where the sums still pick a poorer option, lift the best, by a tree grown until pure."""
+        cases, sums = self.cases, self.sums
+        lags = np.maximum.reduceat(sums, cases.starts)[cases.states] - sums
+        wrong = cases.having((lags < 1e-9) & ~self.best)[cases.states]
+        standing = np.lexsort((lags, ~self.best, cases.states))[cases.starts]
+        lifted = standing[(wrong & self.best)[standing]]
+        if not len(lifted):
+            return
+        poorer = np.flatnonzero(~self.best)
+        among = np.concatenate([lifted, poorer])
+        tree = self.tree(self.coding, among, self.best[among], np.ones(len(among)), None)
+        leaf, numbers = tree.leaves(), np.zeros(max(tree.regions) + 1)
+        np.maximum.at(numbers, leaf[lifted], (lags[lifted] + MARGIN).round(3))
+        numbers[leaf[poorer]] = 0  # the percepts cannot tell these apart
+        self._add(tree, leaf, numbers, np.bincount(leaf[lifted], minlength=len(numbers)), among)
+
+    def _add(
+        self, tree: Partition, leaf: Array, numbers: Array, pulls: Array, drawn: Array
+    ) -> None:
         self.sums += numbers[leaf]
         shapes = {
             node: OptionRule(
@@ -113,13 +138,13 @@ class Votes:
 
     def fit_exactly(self, most: int, leaves: int) -> None:
         """Add trees until each state has one top option, a best one. Keep those that helped."""
-        fewest, needed = self._mistakes()[0], 0
+        fewest, needed, sums = self._mistakes()[0], 0, self.sums.copy()
         while fewest and len(self.trees) < min(most, needed + PATIENCE):
             self.add_tree(leaves, PRIOR / 10)
             mistakes, self.aim = self._mistakes()
             if mistakes < fewest:
-                fewest, needed = mistakes, len(self.trees)
-        del self.trees[needed:]
+                fewest, needed, sums = mistakes, len(self.trees), self.sums.copy()
+        self.trees, self.sums = self.trees[:needed], sums
 
     def rules(self) -> list[LearnedRule]:
         """Return a rule a leaf. Those with the same conditions are one: Soar drops a repeat."""

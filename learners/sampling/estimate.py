@@ -22,6 +22,7 @@ class Estimate:
 
     q       float64[options]  its value; -inf if it was never tried
     best    int64[cells]      the option with the highest value, counted from the cell's first
+    known   bool[options]     it and the best have been tried enough to be compared
     gaps    float64[options]  how far it is behind that one
     errors  float64[options]  the standard error of the gap, with all that follows counted in
     equal   bool[options]     it is the best, or exactly as good
@@ -31,21 +32,19 @@ class Estimate:
     def __init__(
         self, record: Record, task: Task, evidence: float, random: np.random.Generator
     ) -> None:
-        self.task, self.cells, self._evidence = task, Cells(record), evidence
-        model = self.model = SampledModel(record, self.cells)
+        self.task, self.cells, self.evidence = task, Cells(record), evidence
+        model = self.model = SampledModel(record, self.cells, task.discount)
         self._firsts, self._counts = self.cells.starts[:-1], np.diff(self.cells.starts)
-        # A state that was not expanded is unknown, so nothing should be gained by going there.
-        floor = model.earned.min(initial=0) / (1 - task.discount)
         precision = 1e-5 if self.cells.pooled else 1e-11
-        self.values = model.values(model.rewards, task.discount, floor, precision)
+        self.values = model.values(model.rewards, task.discount, model.floor, precision)
         self.q = model.rewards + task.discount * model.expected(self.values)
         self.best = self._argmax(self.q)
         tops = (self._firsts + self.best).repeat(self._counts)
         self.visits = np.add.reduceat(model.tries, self._firsts)
         expanded = np.append(self.visits > 0, True)
-        self.tries = model.tries * model.expected(expanded)  # those that say something
+        tries = np.bincount(model.taken, expanded[model.reached], len(tops))  # that say something
         self.needed = task.least_tries(self.cells.pooled)
-        known = (self.tries > self.needed - 0.5) & (self.tries[tops] > self.needed - 0.5)
+        known = self.known = (tries >= self.needed) & (tries[tops] >= self.needed)
         self.gaps = np.subtract(self.q[tops], self.q, out=np.zeros(len(tops)), where=known)
         self.noise = self._noise(tops, random)
         self.errors = np.sqrt(np.mean((self.noise - self.noise[:, tops]) ** 2, axis=0))
@@ -64,7 +63,7 @@ class Estimate:
     @property
     def doubt(self) -> float:
         """What a step may lose by options that are not yet told apart, as a share of the stakes."""
-        risks = np.maximum(self._evidence * self.errors - self.gaps, 0)
+        risks = np.maximum(self.evidence * self.errors - self.gaps, 0)
         stakes = max(np.ptp(self.values), np.abs(self.model.earned).max(initial=0))
         risk = np.average(np.maximum.reduceat(risks, self._firsts), weights=self.visits)
         return float(risk / stakes) if stakes else 0.0
@@ -72,7 +71,10 @@ class Estimate:
     @cached_property
     def plausible(self) -> Array:
         """For each replica of the noise, and each cell, the option that would then seem best."""
-        return np.array([self._argmax(self.q + self._evidence * noise) for noise in self.noise])
+        shape = REPLICAS, len(self.q)
+        order = np.random.default_rng(len(self.q)).random(shape)  # among those that are equal
+        scores = self.q + self.evidence * self.noise
+        return np.array([self._argmax(s) for s in scores * (1 + EQUAL * order) + 1e-300 * order])
 
     @cached_property
     def detours(self) -> Array:

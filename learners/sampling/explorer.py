@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from random import Random
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,14 +17,11 @@ class Explorer:
     It goes by `estimate`, and by the steps that it has been told of since.
     """
 
-    def __init__(
-        self, record: Record, task: Task, estimate: Estimate | None, random: np.random.Generator
-    ) -> None:
+    def __init__(self, record: Record, task: Task, estimate: Estimate | None) -> None:
         self.record, self.estimate = record, estimate
         self.needed = task.least_tries(False) if estimate is None else estimate.needed
         self._tries: dict[int, list[int]] = {}
         self._plausible: dict[int, list[int]] = {}
-        self._dice = Random(int(random.integers(2**63)))  # for single draws, faster than numpy
 
     def cell(self, state: int) -> int:
         """Return the cell of a state of the record."""
@@ -41,11 +38,12 @@ class Explorer:
             self._tries[cell] = tries
         return self._tries[cell]
 
-    def choose(self, cell: int, state: int, curiosity: float) -> int:
+    def choose(self, cell: int, state: int, curiosity: float, random: np.random.Generator) -> int:
         """Return the option to try. With the chance `curiosity`, it is any at all."""
-        tries, dice = self.tries(cell, state), self._dice
+        tries = self.tries(cell, state)
+        among: Sequence[int] = range(len(tries))
         if (least := min(tries)) < self.needed:
-            return dice.choice([option for option, count in enumerate(tries) if count == least])
-        if cell not in self._plausible or dice.random() < curiosity:
-            return dice.randrange(len(tries))
-        return dice.choice(self._plausible[cell])
+            among = [option for option in among if tries[option] == least]
+        elif cell in self._plausible and random.random() >= curiosity:
+            among = self._plausible[cell]
+        return among[int(random.random() * len(among))]

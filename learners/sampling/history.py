@@ -14,17 +14,20 @@ from learners.sampling.record import END, Array, Record
 from learners.sampling.task import Task
 
 GROWTH, POOLED_GROWTH = 1.05, 1.2  # of the record, between estimates
-ARRAYS = ("rows", "starts", "sources", "options", "rewards", "targets")
+STEPS = ("sources", "options", "rewards", "targets")
 
 
 class History:
-    """The steps of all episodes so far. Two states are the same if their percepts are."""
+    """The steps of all episodes so far. Two states are the same if their percepts are.
+
+    Its estimate depends only on those steps, so a history that was saved goes on just the same.
+    """
 
     def __init__(self) -> None:
         self.record = Record()
         self.estimate: Estimate | None = None
         self._explorer: Explorer | None = None
-        self._due = 0
+        self._estimated = 0  # the steps that `estimate` is of
 
     def meet(self, rows: Array) -> int:
         """Return the number of the state whose options have the percepts `rows`."""
@@ -41,20 +44,25 @@ class History:
         if self._explorer is not None:
             self._explorer.tries(self._explorer.cell(state), state)[option] += 1
 
-    def revise(self, task: Task, sampling: Sampling, random: np.random.Generator) -> bool:
-        """Estimate again if that is due, and return whether it was. Call it before `choose`."""
-        due = len(self.record) > self._due
-        if due and len(self.record) > sampling.samples:
-            self.record = self._of(self.arrays(), 3 * sampling.samples // 4 + 1).record
-        if due:
-            self.estimate = Estimate(self.record, task, sampling.evidence, random)
-            growth = POOLED_GROWTH if self.estimate.cells.pooled else GROWTH
-            self._due = int(growth * len(self.record))
-        if due or self._explorer is None:
-            self._explorer = Explorer(self.record, task, self.estimate, random)
-        return due
+    def begin(self, task: Task, sampling: Sampling) -> None:
+        """Get ready for an episode."""
+        if self._explorer is None:
+            arrays, estimated = self.arrays(), self._estimated
+            self._replay(arrays, slice(estimated), afresh=True)
+            self._estimate(task, sampling)
+            self._replay(arrays, slice(estimated, None), afresh=False)
 
-    def choose(self, rows: Array, advised: int | None) -> int:
+    def revise(self, task: Task, sampling: Sampling) -> bool:
+        """Estimate again if that is due, and return whether it was. Old steps are forgotten."""
+        pooled = self.estimate is not None and self.estimate.cells.pooled
+        if len(self.record) <= (POOLED_GROWTH if pooled else GROWTH) * self._estimated:
+            return False
+        if len(self.record) > sampling.samples:
+            self._replay(self.arrays(), slice(-3 * sampling.samples // 4, None), afresh=True)
+        self._estimate(task, sampling)
+        return True
+
+    def choose(self, rows: Array, advised: int | None, random: np.random.Generator) -> int:
         """Return the option to take: the `advised` one, unless another may be better."""
         explorer, estimate, state = self._explorer, self.estimate, self.meet(rows)
         assert explorer is not None
@@ -63,46 +71,53 @@ class History:
         if advised is not None and tries[advised] < explorer.needed:
             return advised
         if min(tries) < explorer.needed or estimate is None or not estimate.knows(cell):
-            return explorer.choose(cell, state, 1)
+            return explorer.choose(cell, state, 1, random)
         if not estimate.cells.pooled and estimate.detours[cell] >= 0:
             return int(estimate.detours[cell])
-        option = explorer.choose(cell, state, sum(tries) ** -0.5 if explorer.needed > 1 else 0)
-        as_good = option == estimate.best[cell] and advised is not None
-        if advised is not None and as_good and not estimate.behind[estimate.options(cell)][advised]:
-            return advised
-        return option
+        uncertain = explorer.needed > 1 or len(estimate.noise) > 1
+        option = explorer.choose(cell, state, sum(tries) ** -0.5 if uncertain else 0, random)
+        equal = estimate.equal[estimate.options(cell)]
+        as_good = advised is not None and equal[advised] and equal[option] and not equal.all()
+        return advised if advised is not None and as_good else option
 
     def arrays(self) -> dict[str, Array]:
         """Return all that `from_arrays` needs."""
-        record = self.record
-        return dict(
-            zip(ARRAYS, (record.rows, np.array(record.starts), *record.steps()), strict=True)
-        )
+        states = {"rows": self.record.rows, "starts": np.array(self.record.starts)}
+        steps = dict(zip(STEPS, self.record.steps(), strict=True))
+        return states | steps | {"estimated": np.array([self._estimated])}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> History:
         """Return the history that gave `arrays`. Raise ValueError if they do not fit together."""
-        rows, starts, sources, options, rewards, targets = (arrays[name] for name in ARRAYS)
-        counts = np.diff(starts)
+        sources, options, rewards, targets = (arrays[name] for name in STEPS)
+        starts, history = arrays["starts"], cls()
+        counts, history._estimated = np.diff(starts), arrays["estimated"].item()
         fitting = (
             starts[0] == 0
-            and starts[-1] == len(rows)
+            and starts[-1] == len(arrays["rows"])
             and (counts > 0).all()
             and sources.shape == options.shape == rewards.shape == targets.shape
             and ((sources >= 0) & (sources < len(counts))).all()
             and ((targets >= END) & (targets < len(counts))).all()
             and ((options >= 0) & (options < counts[sources])).all()
             and np.isfinite(rewards).all()
+            and 0 <= history._estimated <= len(rewards)
         )
         if not fitting:
             raise ValueError("the steps of real episodes do not fit together")
-        return cls._of(arrays, len(rewards))
-
-    @classmethod
-    def _of(cls, arrays: Mapping[str, Array], latest: int) -> History:
-        history, rows, starts = cls(), arrays["rows"], arrays["starts"]
-        steps = (arrays[name][-latest:].tolist() for name in ARRAYS[2:])
-        for source, option, reward, target in zip(*steps, strict=True):
-            after = rows[:0] if target == END else rows[starts[target] : starts[target + 1]]
-            history.add(rows[starts[source] : starts[source + 1]], option, reward, after)
+        history._replay(arrays, slice(None), afresh=True)
         return history
+
+    def _estimate(self, task: Task, sampling: Sampling) -> None:
+        record, random = self.record, np.random.default_rng(len(self.record))
+        self.estimate = Estimate(record, task, sampling.evidence, random) if len(record) else None
+        self._explorer, self._estimated = Explorer(record, task, self.estimate), len(record)
+
+    def _replay(self, arrays: Mapping[str, Array], steps: slice, afresh: bool) -> None:
+        if afresh:
+            self.record, self._explorer = Record(), None
+        rows, starts = arrays["rows"], arrays["starts"]
+        columns = (arrays[name][steps].tolist() for name in STEPS)
+        for source, option, reward, target in zip(*columns, strict=True):
+            after = rows[:0] if target == END else rows[starts[target] : starts[target + 1]]
+            self.add(rows[starts[source] : starts[source + 1]], option, reward, after)

@@ -9,6 +9,9 @@ from learners.sampling.cells import Cells
 from learners.sampling.record import END, Array, Record
 
 SLICE = 30_000_000  # outcomes per kernel call, so that Ctrl-C is heard
+# A few steps that all stayed in a pooled cell would make it look safe for ever. So each option is
+# taken to have been tried so many times more, and to have gone wrong.
+CAUTION = 1
 
 
 class SampledModel:
@@ -20,7 +23,7 @@ class SampledModel:
     often it was that one in `shares`. An episode's end is one more cell, the last.
     """
 
-    def __init__(self, record: Record, cells: Cells) -> None:
+    def __init__(self, record: Record, cells: Cells, discount: float) -> None:
         sources, options, self.earned, targets = record.steps()
         self.starts, size, width = cells.starts, cells.starts[-1], len(cells) + 1
         self.taken = cells.starts[cells.of[sources]] + options
@@ -30,6 +33,11 @@ class SampledModel:
         pairs, counts = np.unique(self.taken * width + self.reached, return_counts=True)
         self._owners, self.targets = np.divmod(pairs, width)
         self.shares = counts / self.tries[self._owners]
+        self.floor = self.earned.min(initial=0) / (1 - discount)  # the least that a cell is worth
+        if cells.pooled:
+            wrong = CAUTION / (self.tries + CAUTION)
+            self.shares *= 1 - wrong[self._owners]
+            self.rewards += discount * self.floor * wrong
         self.firsts = np.searchsorted(self._owners, np.arange(size + 1))
 
     def mean(self, samples: Array) -> Array:

@@ -12,7 +12,7 @@ from learners.sampling.explorer import Explorer
 from learners.sampling.record import END, Record
 from learners.sampling.task import Simulation, Task
 
-CURIOSITY = 0.1  # the share of steps that are taken at random
+CURIOSITY = 0.2  # the share of steps that are taken at random
 MOST_RETURNS = 100  # to pooled cells in one round: there are always more that are seldom seen
 
 
@@ -33,7 +33,7 @@ class Trials:
         self.estimate: Estimate | None = None  # the latest
         self.episodes = 0
         self._wanting: dict[int, Place] = {}  # by cell: those with options that need trying
-        self._explorer = Explorer(self.record, task, None, random)
+        self._explorer = Explorer(self.record, task, None)
 
     @property
     def complete(self) -> bool:
@@ -43,7 +43,7 @@ class Trials:
     def go_by(self, estimate: Estimate) -> None:
         """Let `estimate` say what is worth trying from now on."""
         self.estimate, places = estimate, self._wanting.values()
-        self._explorer, self._wanting = Explorer(self.record, self.task, estimate, self.random), {}
+        self._explorer, self._wanting = Explorer(self.record, self.task, estimate), {}
         for place in places:
             self._note(place)
 
@@ -91,7 +91,9 @@ class Trials:
         cell = self._note(place)
         for _ in range(min(self.task.horizon, until - len(record))):
             state, number, depth = place
-            option = policy(state) if policy else explorer.choose(cell, number, CURIOSITY)
+            option = (
+                policy(state) if policy else explorer.choose(cell, number, CURIOSITY, self.random)
+            )
             after, reward, ended, cut_off = simulation.step(state, option)
             target = END if ended else self.number(after)
             record.add(number, option, reward, target)

@@ -1,0 +1,62 @@
+"""Values of pooled cells are only roughly right, so fresh episodes choose among their rules."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from cogarch.chance.evaluation import Evaluation
+from cogarch.chance.lessons import lessons
+from cogarch.learning.cases import Cases
+from learners.sampling import Estimate
+
+REGIONS = (6, 8, 12, 16, 24, 32)  # a candidate of each size is tried in each round
+HEATS = (3, 12, 60)  # episodes. A candidate goes on to the next only while it leads
+GOOD_ENOUGH = 0.995  # of what an episode would earn if every step paid the most
+PATIENCE = 4  # rounds that bring no better rules, before the best are kept
+
+
+class Candidate(NamedTuple):
+    """Cases, the seed that compiles them, and what their rules earned."""
+
+    cases: Cases
+    seed: int
+    mean_return: float = -np.inf
+
+
+class Contest:
+    """Keeps the best candidate. `teach` makes one the agent's rules, and `play` tries those."""
+
+    def __init__(
+        self, teach: Callable[[Candidate], None], play: Callable[[int], Evaluation]
+    ) -> None:
+        self.teach, self.play = teach, play
+        self.best: Candidate | None = None
+        self.settled = False
+        self._waited = 0
+
+    def hold(self, estimate: Estimate, random: np.random.Generator) -> None:
+        """Try rules of several sizes from `estimate`, each with the cells weighed anew."""
+        most = estimate.model.earned.max()
+        ceiling = GOOD_ENOUGH * most * estimate.task.horizon if most > 0 else np.inf
+        self._waited += 1
+        for regions in REGIONS:
+            cases = lessons(estimate, regions, random.exponential(size=len(estimate.cells)))
+            self._try(Candidate(cases, int(random.integers(2**63))))
+            if self.best is not None and self.best.mean_return >= ceiling:
+                self.settled = True
+                return
+        self.settled = (
+            self._waited >= PATIENCE and self.best is not None and len(self.best.cases) > 0
+        )
+
+    def _try(self, candidate: Candidate) -> None:
+        self.teach(candidate)
+        returns: list[float] = []
+        for episodes in HEATS:
+            returns += self.play(episodes).returns.tolist()
+            if not returns or (self.best and np.mean(returns) <= self.best.mean_return):
+                return
+        self.best, self._waited = candidate._replace(mean_return=float(np.mean(returns))), 0
