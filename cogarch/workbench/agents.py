@@ -46,7 +46,7 @@ def why(agent: Agent, subject: int | str | None = None) -> View:
     if isinstance(subject, str):
         return explain_rule(rule_named(agent, subject))
     episode = agent.episode
-    if subject is None and (gave_up(episode) or not episode.steps):
+    if _is_next(episode, subject) or (subject is None and (gave_up(episode) or not episode.steps)):
         return explain_present(agent)
     return explain_step(episode, -1 if subject is None else subject, agent.engine.decide)
 
@@ -60,7 +60,8 @@ def why_not(agent: Agent, name: str, number: int | None = None) -> WhyNot:
     else:
         shape = shape_of(rule, agent.percepts, agent.engine.functions)
     in_rete = name in agent.engine.recognition
-    if number is None and (not _finished(episode) or (in_rete and remembers)):
+    now = number is None and (not _finished(episode) or (in_rete and remembers))
+    if now or _is_next(episode, number):
         step, when = present_step(agent), moment(agent.engine)
         if in_rete:
             return in_working_memory(agent.engine, name, when)
@@ -161,7 +162,8 @@ def episode_view(episode: Episode, procedure: Procedure = decide, shown: int = 1
     note = f" It stopped: {episode.note}." if episode.note else ""
     parts: list[Part] = [summary + note, brief(rows, shown)]
     if episode.steps:
-        parts.insert(1, scene(episode.world, episode.steps[0].state))
+        first = episode.steps[0]
+        parts.insert(1, scene(episode.world, first.state, [first.actions[first.chosen]], 0))
     return View(f"{episode.title}: {ending}", parts, rows)
 
 
@@ -188,6 +190,11 @@ def agent_view(agent: Agent) -> View:
 def _deciding_rules(step: Step, procedure: Procedure) -> list[str]:
     candidates, _ = weigh(step.written, {p.value: "" for p in step.written}, procedure)
     return list(dict.fromkeys(rule for each in candidates.values() for rule in each.rules))
+
+
+def _is_next(episode: Episode, number: int | None) -> bool:
+    """Whether this is the step that the agent has yet to take, or gave up at."""
+    return number == len(episode.steps) + 1 and not _finished(episode)
 
 
 def _finished(episode: Episode) -> bool:

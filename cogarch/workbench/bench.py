@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from cogarch.engine import Engine
 from cogarch.episode import Step
 from cogarch.errors import CogarchError, nearest
 from cogarch.functions import text_of
-from cogarch.language import load, read_program, read_text
+from cogarch.language import load, read_rules
 from cogarch.workbench import agents, graphs, memories
 from cogarch.workbench.decisions import Ballot, explain_decision, operator_name
 from cogarch.workbench.matches import WhyNot, in_working_memory, moment
@@ -34,7 +34,7 @@ STOPS = {"halt": "it has halted", "interrupt": "a rule interrupted", "goal-depth
 
 
 class Workbench:
-    """Runs an agent in a `world`, an engine, or a Soar program given as a file or as text.
+    """Runs an agent in a `world`, an engine, or a Soar program: a .soar file, or its text.
 
     It listens only while it is running its subject, so it costs nothing at other times.
 
@@ -47,13 +47,12 @@ class Workbench:
     """
 
     def __init__(
-        self, subject: Agent | Engine | str | PathLike[str], world: World | BatchWorld | None = None
+        self, subject: Agent | Engine | str | Path, world: World | BatchWorld | None = None
     ) -> None:
         self.agent: Agent | None = None
-        if isinstance(subject, str | PathLike):
-            is_text = isinstance(subject, str) and ("{" in subject or "\n" in subject)
+        if isinstance(subject, str | Path):
             self.engine = Engine(write=lambda text: print(text, end=""))
-            load(self.engine, read_text(str(subject)) if is_text else read_program(subject))
+            load(self.engine, read_rules(subject))
         elif isinstance(subject, Engine):
             self.engine = subject
         else:

@@ -119,10 +119,10 @@ class Why(View):
 
     @property
     def ranked(self) -> list[Candidate]:
-        """The candidates: the chosen one first, then by value and by advice."""
+        """The candidates: the chosen one first, then by advice and by value."""
         return sorted(
             self.candidates,
-            key=lambda each: (each.outcome != CHOSEN, -(each.value or 0), -(each.advice or 0)),
+            key=lambda each: (each.outcome != CHOSEN, -(each.advice or 0), -(each.value or 0)),
         )
 
     @property

@@ -57,7 +57,7 @@ def working_picture(engine: Engine, most: int = 30) -> Picture:
             if element.value in found:
                 words = f"^{show_symbol(element.attribute)}{' +' * element.acceptable}"
                 drawn.add_edge(each, element.value, label=words)
-    legend = {BLUE: "state", GREEN: "selected operator"}
+    legend = {BLUE: "state", **({GREEN: "selected operator"} if any(selected) else {})}
     picture = draw_graph(drawn, "working memory", most, legend)
     return dataclasses.replace(picture, graph=engine.working.graph())
 

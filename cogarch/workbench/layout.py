@@ -167,7 +167,7 @@ def _branch(one: Frame, other: Frame, words: str, colour: str | None) -> Markup:
 
 
 def _crossing(one: Frame, other: Frame, words: str) -> Markup:
-    """Return any other edge, as an arc that is labelled near its start."""
+    """Return any other edge, as an arc that is labelled near its end."""
     right, bend = one.x + one.width, 10
     if one == other:
         start, end = (right, one.y + 3), (right, one.y + one.height - 3)
@@ -180,7 +180,7 @@ def _crossing(one: Frame, other: Frame, words: str) -> Markup:
         start, end = (one.x, one.middle + 7), (other.x + other.width, other.middle + 5)
     x, y = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
     if one.x == other.x:
-        x, y = x + 9, 0.85 * start[1] + 0.15 * end[1]
+        x, y = x + 9, end[1] + (-10 if end[1] > start[1] else 10)
     side = "start" if one.x == other.x else "middle"
     words_at = label(words, x, y, SIZE - 2, text_anchor=side, fill=AMBER, **HALO)
     return joined(tag("g", arrow(start, end, AMBER, 1, bend), opacity=0.6), words_at)
@@ -189,6 +189,6 @@ def _crossing(one: Frame, other: Frame, words: str) -> Markup:
 def _edge(graph: Any, tree: Any, frames: Mapping[Hashable, Frame], *ends: Hashable) -> Markup:
     one, other = (frames[end] for end in ends)
     words = _edge_label(graph, *ends)
-    if tree.has_edge(*ends):
+    if tree.has_edge(*ends) or (other.x > one.x and not words):
         return _branch(one, other, words, _edge_data(graph, *ends)[0].get("colour"))
     return _crossing(one, other, words)

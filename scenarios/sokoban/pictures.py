@@ -70,9 +70,10 @@ def rule_board(
     """Draw the cells that `rule` tests, around the player; or all those of its `example`."""
     if "target" in percepts.columns:  # a window that is turned so that the option points up
         cells = {cell_name(ahead, right): (right, -2 - ahead) for ahead, right in WINDOW}
-        allowed: Demands = {(right, -2 - ahead): c for (ahead, right), c in demands(rule).items()}
+        allowed = _tested(rule, cells, CONTENTS)
         directions: tuple[str, ...] = ("up",)
-        if "/pushes/" in percepts.name:
+        if "/pushes/" in percepts.name:  # then there is a box to push, and a free cell for it
+            allowed |= {(right, -2 - ahead): c for (ahead, right), c in demands(rule).items()}
             allowed[0, -1] = tuple(c for c in allowed.get((0, -1), ("box",)) if "box" in c)
     else:
         cells = {f"{d}{n}": (n * x, n * y) for d, (x, y) in STEPS.items() for n in (1, 2, 3)}

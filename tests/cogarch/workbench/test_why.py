@@ -59,6 +59,7 @@ def test_a_wrong_rule_is_named_when_the_agent_gives_up():
     agent.add_rules(rule("lure", "^to c", ">"))
     assert not agent.solve(Roads("ab ac bz cd")).solved
     assert "lure (removed a candidate at step 1)" in agent.why().summary
+    assert agent.why(3).summary == agent.why().summary
     assert episode_view(agent.episode).rows[0]["decided by"] == "lure"
     agent.excise("lure")
     assert agent.solve(Roads("ab ac bz cd")).solved
