@@ -33,6 +33,7 @@ class Body:
         self.engine = self.rulebook.engine
         self.link = Link(self.engine, self.rulebook.percepts)
         self.options, self.here = _NO_OPTIONS, self.world.state
+        self._seen = self.world.state  # whose options those are; the world may have moved on
         self._rows: Rows | None = None
         self._moved, self._circled, self._forced = True, False, True
         self._done: int | None = None  # an option that was done here and changed nothing
@@ -46,9 +47,9 @@ class Body:
     def rows(self) -> Rows:
         """The percepts of the present options."""
         if self._rows is None and (goals := self.planner.goals(self.here)):
-            self._rows = self.world.perceive_under(goals[-1], self.world.state, self.options)
+            self._rows = self.world.perceive_under(goals[-1], self._seen, self.options)
         elif self._rows is None:
-            self._rows = self.world.perceive(self.world.state, self.options)
+            self._rows = self.world.perceive(self._seen, self.options)
         return self._rows
 
     def perceive(self) -> None:
@@ -146,6 +147,7 @@ class Body:
 
     def _arrive(self) -> None:
         world, planner = self.world, self.planner
+        self._seen = world.state
         self.options = world.options(world.state) if world.kind == OPEN else _NO_OPTIONS
         self._rows = None if world.percepts.declared else world.perceive(world.state, self.options)
         self._done = self._handled = None

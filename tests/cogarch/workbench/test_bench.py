@@ -111,6 +111,13 @@ def test_looking_changes_nothing_and_leaves_no_listener():
     assert not watched.engine.control.heard
 
 
+def test_after_acting_working_memory_still_has_the_percepts_that_were_acted_on():
+    bench = Workbench(Agent(), Sokoban("#@$ .#", "local"))
+    bench.step("phase", 5)
+    seen = {row["attribute"]: row["value"] for row in bench.working("O1").rows}
+    assert (len(bench.agent.episode.steps), seen["behind1"], seen["target"]) == (1, "box", "floor")
+
+
 def test_large_memories_are_summed_up():
     rules = (
         f"sp {{rule-{n} (state <s> ^superstate nil) --> (<s> ^operator <o> =, +) (<o> ^n {n})}}"
