@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -14,6 +15,8 @@ from memories.percepts import Percepts
 from memories.subroutines import SubroutineValues
 
 GROWTH = 1.6  # rules are compiled anew each time experience grows by this, so the cost is linear
+PLENTY = 50_000  # cases, after which easy problems are only sampled
+EASY_SHARE, HARD = 0.15, 16  # a problem of so many states a step is always kept
 RECENT = 12_000  # cases that repair looks at
 FIRST_STUDY, LARGEST_STUDY = 2_000, 40_000  # states that go on converging one problem space
 
@@ -119,6 +122,13 @@ class Experience:
     def recent(self, percepts: Percepts) -> Cases:
         """Return the latest cases."""
         return Cases.joined(self.pools["recent"].parts, percepts, self.titles)
+
+    def wants(self, effort: float, random: np.random.Generator) -> bool:
+        """Say whether to keep a way that took `effort` states a step to find.
+
+        Easy problems teach little, and in number they crowd out the hard ones.
+        """
+        return self.tally.seen < PLENTY or random.random() < max(EASY_SHARE, math.log(effort, HARD))
 
     def compile_due(self, surprised: bool) -> bool:
         """Say whether to compile. While cases are few, each impasse (a surprise) is enough."""

@@ -60,10 +60,13 @@ class Learning:
         """Turn the values of a solved problem space into cases, and those in time into rules."""
         if self.frozen:
             return
+        effort = space.expanded / len(path)
         with interruptible(self.rulebook.engine):
             if values.ending == "first-solution" and isinstance(self.learner, Sweep):
                 values = self._study(model, space, values, random)
                 path = [node for node, _ in space.plan(values.q) or ()] or path
+            if values.ending != "converged" and not self.experience.wants(effort, random):
+                return
             cases = lessons(model, space, values.q, path, random)
             if values.pursuits:
                 parts = [cases, *subroutine_cases(model, space, values)]
