@@ -107,4 +107,4 @@ def _scale(axes: Axes, points: Table, measure: str) -> None:
         axes.yaxis.set_minor_formatter(ticker.NullFormatter())
     elif measure != "reward":
         top = min(axes.get_ylim()[1], 3 * most) or 1
-        axes.set_ylim(0, top)
+        axes.set_ylim(-0.03 * top, 1.03 * top)
