@@ -148,5 +148,10 @@ def interruptible(engine: Engine) -> Iterator[None]:
         if isinstance(engine.control.error, KeyboardInterrupt):
             engine.control.safe_point()
         yield
+    except SystemError as error:  # what numba makes of a Ctrl-C that comes as a kernel returns
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        raise (cause if isinstance(cause, KeyboardInterrupt) else error) from None
     finally:
         engine.control.in_body = before

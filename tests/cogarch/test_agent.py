@@ -205,7 +205,7 @@ def in_a_function(agent, world, fuse):
 
 
 def in_a_production(agent, world, fuse):
-    agent.add_rules(production(name="mine")(lambda to: fuse(to)))
+    agent.add_rules(production(name="mine")(lambda to: fuse()))
     return "in the rule mine"
 
 
@@ -278,12 +278,13 @@ def test_a_users_exception_arrives_as_it_is_and_the_run_goes_on(spoil):
     assert n > 1
 
 
-def run_with_ctrl_c(agent, calls):
-    """Press Ctrl-C as the nth Python function is called. Return whether the run lasted so long."""
+def run_with_ctrl_c(agent, calls, name=""):
+    """Press Ctrl-C at the nth call of a Python function. Return whether the run lasted so long."""
     counter = itertools.count()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 
     def press(frame, event, argument):
-        if event == "call" and next(counter) == calls:
+        if event == "call" and name in frame.f_code.co_name and next(counter) == calls:
             sys.setprofile(None)
             signal.raise_signal(signal.SIGINT)
 
@@ -300,7 +301,6 @@ def run_with_ctrl_c(agent, calls):
 
 @pytest.mark.parametrize("setting", [plain, with_all_kinds_of_rule])
 def test_after_ctrl_c_at_any_moment_the_world_is_put_back_and_the_run_goes_on(setting, tmp_path):
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     setting()[0].solve(Roads(ROADS))  # so that no kernel is loaded under the profiler
     calls = 1
     while True:
@@ -315,6 +315,15 @@ def test_after_ctrl_c_at_any_moment_the_world_is_put_back_and_the_run_goes_on(se
         assert agent.solve(later).solved
         calls += 1 + calls // 4
     assert calls > 500
+
+
+def test_ctrl_c_as_a_kernel_returns_is_still_ctrl_c():
+    Agent().solve(Roads(ROADS))
+    for calls in range(8):
+        agent = Agent()
+        agent.attach(Roads(ROADS))
+        assert run_with_ctrl_c(agent, calls, "_numba_unpickle")
+        assert agent.run().solved
 
 
 def test_paths_and_numpy_scalars_stand_for_strings_and_numbers(tmp_path):
