@@ -1,0 +1,85 @@
+"""Run every benchmark, and print the tables of docs/benchmarks.md.
+
+Install the compiled build with the dev extra, and run `python -m benchmarks` in the checkout. A
+benchmark whose data or peer is not given is skipped, and named.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+CHECKOUT = Path(__file__).parent.parent
+# The checkout goes last on the path, so that the installed build is what is measured.
+LAUNCH = """
+import runpy, sys
+sys.path.append(sys.argv.pop(1))
+runpy.run_module(sys.argv.pop(1), run_name="__main__")
+"""
+
+
+def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None]:
+    """Return each benchmark's arguments, or None if some are missing."""
+    levels, agents = given.levels, given.soar and given.agents and [given.soar, given.agents]
+    festival = ["--festival", given.festival] if given.festival else []
+    return {
+        "transfer": levels and [levels, "--keep", kept, *festival],
+        "export": levels and [kept / "informed.zip", levels / "boxoban/hard"],
+        "repair": [],
+        "soar_rl": [],
+        "manifest": agents and given.manifest and [given.manifest, *agents],
+        "soar": agents,
+        "programs": [],
+        "c45": [],
+        "rgoal": [
+            "speed",
+            "taxi",
+            "one-box",
+            *(["--levels", levels / "collections/Microban.txt"] if levels else []),
+        ],
+        "gym": [],
+        "doors": [],
+        "levels": levels and [levels / "boxoban/unfiltered/train"],
+        "workbench": [],
+        "experiments": [],
+        "faults": [],
+    }
+
+
+def main() -> int:
+    """Return 1 if a benchmark failed."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="only these benchmarks")
+    parser.add_argument("--levels", type=Path, help="a folder with boxoban/ and collections/")
+    parser.add_argument("--festival", type=Path, help="a Festival binary")
+    parser.add_argument("--soar", type=Path, help="a checkout of SoarGroup/Soar")
+    parser.add_argument("--agents", type=Path, help="a checkout of SoarGroup/Agents")
+    parser.add_argument("--manifest", type=Path, help="a list of their agents")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps what is learned")
+    given, failed = parser.parse_args(), False
+    with tempfile.TemporaryDirectory() as folder:
+        benchmarks = plan(given, given.keep or Path(folder))
+        if unknown := set(given.names) - benchmarks.keys():
+            parser.error(f"no benchmark {min(unknown)}: choose among {', '.join(benchmarks)}")
+        for name in given.names or benchmarks:
+            print(f"## {name}\n", flush=True)
+            if (arguments := benchmarks[name]) is None:
+                print("Skipped: its data was not given.\n")
+                continue
+            command = [
+                sys.executable,
+                "-Pu",
+                "-c",
+                LAUNCH,
+                CHECKOUT,
+                f"benchmarks.{name}",
+                *arguments,
+            ]
+            failed |= subprocess.call([*map(str, command)]) != 0
+            print(flush=True)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
