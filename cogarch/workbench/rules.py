@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from cogarch.language import show, show_symbol
 from cogarch.learning.rules import LearnedRule
@@ -45,7 +46,7 @@ def explain_rule(rule: LearnedRule | Production) -> View:
         origin = "a chunk: it sums up work in a substate" if rule.origin == CHUNK else origin
         return View(f"{rule.name} is {origin}", [Code(show(rule))], [rule_row(rule)])
     percepts = rule.percepts or Percepts()
-    parts: list[Part] = [Code(rule_text(rule), rule_picture(rule))]
+    parts: list[Part] = [Code(rule_text(rule), partial(rule_picture, rule))]
     if rule.origins:
         parts.append(f"Its cases come from the problem spaces of {listed(rule.origins, 6)}.")
     if rule.example is not None and len(percepts):
@@ -57,7 +58,7 @@ def explain_rule(rule: LearnedRule | Production) -> View:
             " ".join(pairs), 4 * WIDTH, placeholder=" …", break_on_hyphens=False
         )
         text = textwrap.fill(text, WIDTH, break_on_hyphens=False)
-        parts += ["One case that bore it out:", Code(text, _board(rule, example))]
+        parts += ["One case that bore it out:", Code(text, partial(_board, rule, example))]
     kind = "planted" if rule.planted else "learned"
     return View(f"{rule.name} is a {kind} rule", parts, [rule_row(rule)])
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -150,7 +151,7 @@ def percepts_at(world: BatchWorld, step: Step) -> Rows:
 def scene(world: BatchWorld, state: States, actions: Sequence[int] = (), chosen: int = -1) -> Code:
     """Return a state as text, and as a picture if its world can draw."""
     if isinstance(world, Pictured):
-        return Code(str(world.snapshot(state)), world.picture(state, actions, chosen))
+        return Code(str(world.snapshot(state)), partial(world.picture, state, actions, chosen))
     return Code(f"state: {shortened(str(world.snapshot(state)), 200)}")
 
 

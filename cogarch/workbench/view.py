@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
@@ -20,10 +20,10 @@ _CODE = "padding:8px 12px;margin:6px 0;background:rgba(128,128,128,0.1);white-sp
 
 
 class Code(NamedTuple):
-    """Lines that are shown as they are. If there is a `picture`, a notebook shows that instead."""
+    """Lines that are shown as they are. A notebook shows what `draw` gives instead, if anything."""
 
     text: str
-    picture: Picture | None = None
+    draw: Callable[[], Picture | None] | None = None
 
 
 Part: TypeAlias = str | Code | Table
@@ -94,6 +94,6 @@ def _as_html(part: Part) -> Markup:
         return tag("p", part, style="margin:6px 0;max-width:52em") if part else joined()
     if isinstance(part, Table):
         return Markup(part._repr_html_()) if part.rows else joined()
-    if part.picture is not None:
-        return tag("div", part.picture._repr_html_())
+    if picture := part.draw and part.draw():
+        return tag("div", picture._repr_html_())
     return tag("pre", part.text, style=_CODE) if part.text else joined()

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import functools
 import hashlib
 import json
 import re
+from collections.abc import Hashable, Iterable
 from importlib import resources
 from string import Template
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -28,14 +30,14 @@ class Replay(NamedTuple):
     """A level for the page. A preference names its rule by its place in `rules`."""
 
     level: Data
-    rules: list[Data]
+    rules: list[str]  # as JSON
 
 
 def replay(agent: Agent) -> Replay:
     """Return the episode that `agent` has just played."""
     episode, world = agent.episode, agent.episode.world
     assert isinstance(world, Sokoban)
-    rules: dict[object, tuple[int, Data]] = {}
+    rules: dict[Hashable, int] = {}
     moves = re.findall("." if world.moves else "[a-z]*[A-Z]", world.solution)
     impasses = {impasse.step for impasse in episode.impasses}
     frames = []
@@ -49,9 +51,7 @@ def replay(agent: Agent) -> Replay:
             explain_present(agent), world, world.options(world.state).actions.tolist(), rules
         )
     frames.append({**last, "moves": "", "impasse": len(frames) in impasses})
-    return Replay(
-        {**_start(world.maze.board), "frames": frames}, [data for _, data in rules.values()]
-    )
+    return Replay({**_start(world.maze.board), "frames": frames}, [*map(_rule, rules)])
 
 
 class Report:
@@ -64,7 +64,7 @@ class Report:
     def add(self, result: Result) -> None:
         """Add a level that was played with `Setup.replay` set."""
         level, rules = result.replay or ({"frames": []}, [])
-        places = [self._rules.setdefault(_json(rule), len(self._rules)) for rule in rules]
+        places = [self._rules.setdefault(rule, len(self._rules)) for rule in rules]
         outcome = {"title": result.level, "reason": result.reason, "note": result.note}
         effort = {"expanded": result.expanded, "impasses": result.impasses}
         self._levels.append(_json({**level, **outcome, **effort, "rules": places}))
@@ -99,24 +99,25 @@ def _start(board: Board) -> Data:
     }
 
 
-def _frame(why: Why, world: Sokoban, actions: Any, rules: dict[object, tuple[int, Data]]) -> Data:
+def _frame(why: Why, world: Sokoban, actions: Iterable[int], rules: dict[Hashable, int]) -> Data:
+    """Return a step. The rules that it names are added to `rules`, which numbers them."""
     known = {str(action): action for action in map(world.action, actions)}
     options = []
     for candidate in why.ranked:
         says = []
         for say in candidate.chief_says():
             rule = why.rules.get(say.rule)
-            if rule is not None and rule not in rules:
-                shape = rule.shape if isinstance(rule, LearnedRule) else None
-                cells = list(demands(shape)) if shape else []
-                rules[rule] = len(rules), {"text": rule_text(rule), "cells": cells}
-            says.append((say.rule, say.words, None if rule is None else rules[rule][0]))
+            says.append((say.rule, say.words, rule and rules.setdefault(rule, len(rules))))
         numbers = (None if n is None else round(n, 3) for n in (candidate.advice, candidate.value))
-        hidden = len(candidate.says) - len(says)
-        options.append(
-            [candidate.name, known.get(candidate.name), candidate.fate, *numbers, says, hidden]
-        )
+        action, hidden = known.get(candidate.name), len(candidate.says) - len(says)
+        options.append([candidate.name, action, candidate.fate, *numbers, says, hidden])
     return {"summary": why.summary, "options": options}
+
+
+@functools.lru_cache(maxsize=2048)  # level after level is decided by the same rules
+def _rule(rule: Any) -> str:
+    shape = rule.shape if isinstance(rule, LearnedRule) else None
+    return _json({"text": rule_text(rule), "cells": list(demands(shape)) if shape else []})
 
 
 def _json(data: Data) -> str:
