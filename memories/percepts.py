@@ -105,6 +105,9 @@ class Percepts:
         self.version += 1
 
     def _entry(self, name: str, value: object) -> tuple[int, float]:
+        numeric = name in self.columns and not self._codes[self.columns[name]]
+        if numeric and (type(value) is float or type(value) is int) and value > -math.inf:
+            return self.columns[name], float(value)  # the usual case, which needs no more checks
         if isinstance(value, bool | np.bool_):
             value = "true" if value else "false"
         elif isinstance(value, str) and "\r" in value:  # rule text has only one kind of line end

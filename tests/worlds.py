@@ -76,6 +76,7 @@ class Ledge(World):
     start, chance = 0, True
 
     def options(self, place):
+        assert 0 <= place < 4  # an ended episode is never asked for options
         return {"run": {"place": place}, "crawl": {"place": place}}
 
     def successor(self, place, action):

@@ -14,12 +14,18 @@ REGIONS = 16
 def lessons(estimate: Estimate, regions: int = REGIONS, weights: Array | float = 1.0) -> Cases:
     """Return the cases. An option that trails the best, but not clearly, is unknown.
 
-    Pooled cells are judged together, in so many `regions`; `weights` say how much each counts.
+    Where there is chance, cells pool their evidence in so many `regions`; `weights` say how much each counts.
     """
     cells, equal, behind = estimate.cells, estimate.equal, estimate.behind
-    if cells.pooled:
-        equal, behind = by_region(estimate, regions, weights * np.sqrt(estimate.visits))
+    counts = np.diff(cells.starts).astype(np.int32)
+    if cells.pooled or estimate.errors.any():
+        best, trailing = by_region(estimate, regions, weights * np.sqrt(estimate.visits))
+        if cells.pooled:
+            equal, behind = best, trailing
+        else:  # a state's own samples say which way it leans, and its neighbours may bear that out
+            agreed = np.logical_or.reduceat(best & equal, cells.starts[:-1])
+            behind = behind | (trailing & ~equal & estimate.known & agreed.repeat(counts))
     verdicts = np.select([equal, behind], [BEST, WORSE], UNKNOWN).astype(np.uint8)
-    counts, evenly = np.diff(cells.starts).astype(np.int32), np.ones(len(cells), np.float32)
+    evenly = np.ones(len(cells), np.float32)
     every = Cases(cells.rows, verdicts, counts, evenly, np.zeros(len(cells), np.int32))
     return every.only(every.having(behind))

@@ -10,7 +10,7 @@ from cogarch.chance.simulation import RuledSimulation, Situation
 from cogarch.episode import Basis, Impasse, Reason
 from cogarch.learning.cases import Cases
 from cogarch.planner import Planner
-from cogarch.world import LOST, States
+from cogarch.world import States
 from learners.sampling import Estimate
 
 
@@ -27,7 +27,7 @@ class StepPlanner(Planner):
 
     def ending(self) -> tuple[Reason, str] | None:
         world, steps = self.world.world, len(self.episode.steps)
-        if self.world.kind == LOST or not world.options(world.state):
+        if not len(self.simulation.choices(self._present()).offered):
             return "ended", "the world ended the episode"
         if world.cut_off(world.state) or (world.horizon and steps >= world.horizon):
             return "ended", f"the world cut the episode off after {steps} steps"

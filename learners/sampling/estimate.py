@@ -62,9 +62,9 @@ class Estimate:
 
     @property
     def doubt(self) -> float:
-        """What a step may lose by options that are not yet told apart, as a share of the stakes."""
-        risks = np.maximum(self.evidence * self.errors - self.gaps, 0)
-        stakes = max(np.ptp(self.values), np.abs(self.model.earned).max(initial=0))
+        """What a step may lose by options that are not yet told apart, as a share of a usual value."""
+        risks = np.where(self.behind, 0, self.gaps + self.errors)
+        stakes = np.average(np.abs(self.values[:-1]), weights=self.visits)
         risk = np.average(np.maximum.reduceat(risks, self._firsts), weights=self.visits)
         return float(risk / stakes) if stakes else 0.0
 

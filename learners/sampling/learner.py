@@ -20,7 +20,7 @@ class Sampling:
 
     samples    the most steps that one problem may try
     evidence   the standard errors by which an option must trail the best to be called worse
-    tolerance  it stops once an episode stands to lose no more than this share of the stakes
+    tolerance  it stops once an episode stands to lose no more than this share of a usual value
 
     >>> import numpy as np
     >>> from learners.sampling import Outcome, Task

@@ -1,4 +1,4 @@
-"""Evidence from many pooled cells together, since one alone seldom has enough."""
+"""Evidence from neighbouring cells together, since one alone often has too little."""
 
 from __future__ import annotations
 
@@ -27,16 +27,16 @@ def by_region(estimate: Estimate, regions: int, weights: Array) -> tuple[Array, 
         cells = np.flatnonzero(counts == count)
         options = starts[cells, np.newaxis] + np.arange(count)
         weight = (weights * compared)[cells, np.newaxis]
-        gaps, errors = weight * estimate.gaps[options], weight * estimate.errors[options]
+        gaps, noise = weight * estimate.gaps[options], weight * estimate.noise[:, options]
         rows = estimate.cells.rows[options].reshape(len(cells), -1)
         leaves = _leaves(rows, estimate.best[cells], gaps.max(axis=1), regions)
         for leaf in np.unique(leaves).tolist():
             inside = leaves == leaf
-            losses, variances = gaps[inside].sum(axis=0), (errors[inside] ** 2).sum(axis=0)
+            losses, replicas = gaps[inside].sum(axis=0), noise[:, inside].sum(axis=1)
             top = losses.argmin()
             best[options[inside, top]] = True
-            margin = estimate.evidence * np.sqrt(variances + variances[top])
-            behind[options[inside]] = losses - losses[top] > margin
+            errors = np.sqrt(np.mean((replicas - replicas[:, [top]]) ** 2, axis=0))
+            behind[options[inside]] = losses - losses[top] > estimate.evidence * errors
     return best, behind
 
 

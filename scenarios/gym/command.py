@@ -121,7 +121,7 @@ def _report(facts: dict[str, Any], words: str, json: bool) -> None:
     say(json_format.dumps(facts) if json else words.format(**facts))
 
 
-def _parsed(setting: str) -> tuple[str, object]:
+def _parsed(setting: str) -> tuple[str, Any]:
     name, equals, text = setting.partition("=")
     if not equals or name in ("env", "names", "reversible"):
         raise CogarchError(f"--setting {setting}: give NAME=VALUE, as gymnasium.make takes them")

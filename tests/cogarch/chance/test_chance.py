@@ -145,6 +145,28 @@ def test_the_bound_on_states_counts_samples():
     assert episode.impasses[0].ending == "bound"
 
 
+def test_states_that_lean_the_same_way_pool_their_evidence():
+    """No one day shows that late days want the other arm, but together they do."""
+
+    class Days(Bandit):
+        def begin(self):
+            return int(self.dice.integers(60))
+
+        def options(self, day):
+            return {"early": {"day": day}, "late": {"day": day}}
+
+        def successor(self, day, arm):
+            odds = (0.9 if arm == "early" else 0.1) if day < 20 else 0.5 + 0.12 * (arm == "late")
+            return "won" if self.dice.random() < odds else "lost"
+
+        def solved(self, state):
+            return isinstance(state, str)
+
+    agent = Agent(sampling=QUICK)
+    agent.solve(Days())
+    assert agent.evaluate(Days(), 10_000).mean_return > 0.69  # 0.713 at best; 0.633 if always early
+
+
 def test_measurements_get_rules_with_thresholds():
     class Offer(World):
         chance = True
@@ -168,6 +190,27 @@ def test_measurements_get_rules_with_thresholds():
     agent.solve(Offer())
     assert agent.evaluate(Offer(), 2_000).mean_return == pytest.approx(0.745, abs=0.006)
     assert len(agent.rules) < 10
+
+
+def test_measurements_that_make_no_difference_give_no_rule():
+    class Drift(World):
+        start, chance, horizon = 0.5, True, 50
+
+        def options(self, level):
+            return {"one": {"level": level}, "other": {"level": level}}
+
+        def successor(self, level, action):
+            return level + self.dice.normal(0, 0.1)
+
+        def reward(self, level, action, after):
+            return 1
+
+        def solved(self, level):
+            return not 0 < level < 1
+
+    agent = Agent(sampling=Sampling(22_000))
+    agent.solve(Drift())
+    assert agent.rules == []
 
 
 @pytest.mark.parametrize(
