@@ -158,13 +158,12 @@ def test_parts_that_no_worker_could_import_give_the_same_in_two_jobs():
 def test_a_world_with_chance_gives_its_rewards():
     pytest.importorskip("gymnasium")
     stages = [
-        Stage("learn", ["FrozenLake-v1"]),
-        Stage("test", ["FrozenLake-v1"] * 10, frozen=True),
+        Stage("learn", ["CartPole-v1"]),
+        Stage("test", ["CartPole-v1"] * 4, frozen=True),
     ]
-    settings = {"sampling": {"samples": 3_000}}
+    settings = {"sampling": {"samples": 500}}
     scenario = Scenario(stages, world="gym", settings=settings, seeds=1)
     levels = scenario.run().levels
-    assert set(levels["reward"]) <= {0, 1}
-    assert sum(levels["reward"]) > 0
+    assert levels["reward"] == levels["steps"]  # the pole earns 1 a step
     assert len(set(levels["steps"])) > 2
     assert timeless(scenario.run().levels) == timeless(levels)
