@@ -13,7 +13,7 @@ from memories.productions import ACCEPTABLE, PARALLEL, PYTHON, REJECT, Make, Var
 from memories.rules import CONSTANT, MATCHED, NEW, Action, Expression
 from memories.slots import OPERATOR, Preference
 from memories.symbols import Identifier, Symbol, as_symbol, same
-from memories.trace import FIRED, Instantiation
+from memories.trace import FIRED, WAITING, Instantiation
 
 
 class Firer:
@@ -106,10 +106,11 @@ class Firer:
             self.warn(instantiation, f"({name}) has no value: {reason}")
         except BaseException as error:
             rule = instantiation.production.name
-            own = name == f"{PYTHON}*{rule}"
-            self.control.fail(
-                error, f"in the rule {rule}" if own else f"in ({name}), called by {rule}"
-            )
+            place = f"in ({name}), called by {rule}"
+            if name == f"{PYTHON}*{rule}":  # its whole action failed, so it has yet to fire
+                place = f"in the rule {rule}"
+                instantiation.status, instantiation.preferences = WAITING, []
+            self.control.fail(error, place)
         finally:
             self.caller = None
         return None

@@ -129,6 +129,9 @@ class Waves:
                 queue.add(instantiation)
                 continue
             self.firer.fire(instantiation)
+            if instantiation.status == WAITING:  # after an exception in a Python production
+                queue.add(instantiation)
+                continue
             fired.append(instantiation)
             if instantiation.state.level > 1:
                 self.results.follow(instantiation, fired)

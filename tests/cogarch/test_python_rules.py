@@ -104,6 +104,21 @@ class TestBothMatchers:
         assert agent.solve(Roads("ac cz")).solved
 
 
+@pytest.mark.parametrize("conditions", ["", "(state <s> ^io ^operator <o> +) (<o> ^to <to>)"])
+def test_a_production_that_failed_is_asked_again_until_it_is_excised(conditions):
+    verdicts = {"z": None, "c": None}
+    agent = Agent(plugins=[production(conditions, name="ask")(lambda to: verdicts[to])])
+    agent.attach(Roads("ab ac bz cd dz"))
+    for _ in range(2):
+        with pytest.raises(KeyError, match="b"):
+            agent.run()
+    verdicts["b"] = "reject"
+    with pytest.raises(KeyError, match="d"):
+        agent.run()
+    agent.excise("ask")
+    assert agent.run().actions == ("ac", "cd", "dz")
+
+
 def test_a_rule_about_one_option_needs_no_scratch_working_memory():
     with warnings.catch_warnings():
         warnings.simplefilter("error")

@@ -64,6 +64,7 @@ def test_200_kills_during_saves_leave_the_old_or_the_new_file(agents, tmp_path):
         wholes.append(file.read_bytes())
     left = set()
     for _ in range(200):
+        agents = agents[::-1]
         ready, saving_now = os.pipe()
         if not (child := os.fork()):
             try:
