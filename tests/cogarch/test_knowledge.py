@@ -2,11 +2,13 @@ import io
 import json
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
 
-from cogarch import Agent, Knowledge, KnowledgeError, OptionRule, archive
+from cogarch import Agent, Knowledge, KnowledgeError, OptionRule, archive, function
+from cogarch.knowledge import VERSION
 from scenarios.sokoban import Sokoban
 from scenarios.sokoban.generator import generate
 from tests.worlds import Line, Roads, rule
@@ -99,6 +101,26 @@ def test_the_steps_in_a_world_that_cannot_be_put_back_are_kept(tmp_path):
 def test_a_frozen_agent_that_has_not_unpacked_its_cases_can_be_pickled(file, tmp_path):
     pickle.loads(pickle.dumps(Agent.load(file, frozen=True))).save(tmp_path / "again.zip")
     assert (tmp_path / "again.zip").read_bytes() == file.read_bytes()
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_a_file_of_each_format_still_loads(version, tmp_path):
+    """The files are never written again. Each has every kind of member that its format has."""
+    old = Path(__file__).with_name("formats") / f"format-{version}.zip"
+    known = Knowledge.read(old)
+    assert (known.plugins, known.functions, known.rules[0].name) == (
+        ["size-of"],
+        ["size-of"],
+        "planted",
+    )
+    assert known.experience.subroutines
+    assert len(known.experience.history.record)
+    agent = Agent.load(old, plugins=[function(name="size-of")(lambda word: 0)])
+    assert agent.solve(Line(10, 2)).impasses == []
+    assert agent.solve(OneWay(3, 5)).solved
+    agent.compile()
+    agent.save(tmp_path / "new.zip")
+    assert Knowledge.read(tmp_path / "new.zip").experience.titles[0] == "first"
 
 
 def test_one_damaged_byte_anywhere_is_noticed(file):
