@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 CHOSEN = "chosen"
 TRACE_MEMORY = "trace memory"  # the source of a preference that no rule made
 CANDIDATES_SHOWN = 12
-SAYS_SHOWN = 3  # votes for one candidate; other preferences get twice the room
+VOTES_SHOWN, OTHERS_SHOWN = 3, 6  # of one candidate's preferences
+CLOSE_RIVALS = 2  # those behind them show only one vote each
 LOSSES = {
     REQUIRE: "another is required",
     PROHIBIT: "prohibited",
@@ -88,11 +89,10 @@ class Candidate:
         """The outcome, with the rules to blame."""
         return f"{self.outcome} ({listed(self.rules, 2)})" if self.rules else self.outcome
 
-    def chief_says(self) -> list[Say]:
-        """Return the preferences that a summary has room for."""
-        votes = [say for say in self.says if say.is_vote]
+    def chief_says(self, votes: int = VOTES_SHOWN) -> list[Say]:
+        """Return the preferences that a summary has room for, with the strongest `votes`."""
         others = [say for say in self.says if not say.is_vote]
-        return others[: 2 * SAYS_SHOWN] + votes[:SAYS_SHOWN]
+        return others[:OTHERS_SHOWN] + [say for say in self.says if say.is_vote][:votes]
 
 
 class Why(View):
@@ -107,7 +107,8 @@ class Why(View):
         self.summary, self.candidates = summary, list(candidates)
         self.rules: dict[str, LearnedRule | Production] = {}
         ranked = self.ranked
-        table = brief([row for each in ranked[:CANDIDATES_SHOWN] for row in _rows(each)], 200)
+        shown = enumerate(ranked[:CANDIDATES_SHOWN])
+        table = brief([row for rank, each in shown for row in _rows(each, rank)], 200)
         left_out = len(ranked) - CANDIDATES_SHOWN
         note = f"… and {counted(left_out, 'more candidate')}." if left_out > 0 else ""
         rows = [
@@ -250,10 +251,10 @@ def _rule_behind(preference: Preference) -> str:
     return preference.source.name if preference.source else TRACE_MEMORY
 
 
-def _rows(candidate: Candidate) -> Sequence[Row]:
-    says = [str(say) for say in candidate.chief_says()]
+def _rows(candidate: Candidate, rank: int) -> Sequence[Row]:
+    says = [str(say) for say in candidate.chief_says(VOTES_SHOWN if rank < CLOSE_RIVALS else 1)]
     if hidden := len(candidate.says) - len(says):
-        says.append(f"and {hidden:,} more")
+        says[-1] += f", and {hidden:,} more"
     first = {"candidate": candidate.name, "outcome": candidate.fate}
     numbers = {"advice": candidate.advice, "value": candidate.value}
     return [{**first, **numbers, "preferences": says[0] if says else None}] + [
