@@ -99,7 +99,7 @@ class World(ABC):
     @property
     def rewarded(self) -> bool:
         """Whether the world has rewards of its own."""
-        return callable(self.reward) and type(self).reward is not World.reward
+        return callable(self.reward) and getattr(self.reward, "__func__", None) is not World.reward
 
     def begin(self) -> Any:
         """Return the first state of an episode. By default it is always `start`."""

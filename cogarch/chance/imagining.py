@@ -21,6 +21,7 @@ from learners.space import Bound
 
 REHEARSED = 20  # episodes that follow the advice, where there is chance
 REHEARSAL_STEPS = 2_000
+HOPELESS_AFTER = 100  # visits to a state, none of which led to the goal
 FIRST_CANDIDATE = 15_000  # samples. Rules from fewer pooled ones are not worth trying
 
 
@@ -31,11 +32,11 @@ class Imagining(StepPlanner):
         super().start_afresh()
         self.trials = Trials(self.simulation, self.world.task, self.random)
         self._withdrawn: str | None = None  # why the advice was; None until it is rehearsed
-        self._learned = self._converged = self._hopeless = False
+        self._learned = self._converged = False
         self._counted = 0  # of the record's steps, in the episode's `expanded`
 
     def ending(self) -> tuple[Reason, str] | None:
-        if self._hopeless:
+        if self._hopeless():
             reason: Reason = "deadlock" if self.trials.complete else "budget"
             return reason, "no trial from here reached the goal"
         return super().ending()
@@ -58,17 +59,15 @@ class Imagining(StepPlanner):
         trials, sampling, before = self.trials, self.learning.sampling, len(self.trials.record)
         with self._sampling():
             trials.episode(self._present(), min(sampling.samples, self._bound().states))
-            if len(trials.record) > before:
+            if len(trials.record) > before or not self._learned:
                 self._learn()
         impasse = self._impasse(kind, items)
         impasse.withdrawn, impasse.expanded = self._withdrawn or "", len(trials.record) - before
         impasse.ending = "converged" if self._converged else "bound"
-        self._learned, self._withdrawn, cell = True, "", self._cell()
-        if self.estimate is not None and cell is not None and not self.world.world.rewarded:
-            self._hopeless = self.estimate.values[cell] <= 0
+        self._learned, self._withdrawn = True, ""
         self._follow_values()
         self._resolved(here, impasse, items)
-        return not self._hopeless
+        return not self._hopeless()
 
     def _learn(self) -> None:
         learning, contest = self.learning, Contest(self._adopt_candidate, self._play)
@@ -112,7 +111,7 @@ class Imagining(StepPlanner):
         ends = [trials.episode(self._present(), until, policy) for _ in episodes]
         if not any(ends) and world.horizon is None:
             return "limit"
-        if not world.rewarded and not any(trials.record.rewards):
+        if not world.rewarded and not trials.record.steps()[2].any():
             return "dead-end"
         estimate = self.estimate = next(self.learning.sampling.rounds(trials, self._bound()), None)
         if estimate is None or estimate.cells.pooled:  # so few pooled samples could prove nothing
@@ -135,6 +134,12 @@ class Imagining(StepPlanner):
                 return
         if advice is not None:
             self._plan(advice, "advice", cell)
+
+    def _hopeless(self) -> bool:
+        estimate, cell = self.estimate, None if self.world.world.rewarded else self._cell()
+        if estimate is None or cell is None:
+            return False
+        return bool(estimate.values[cell] <= 0 and estimate.visits[cell] >= HOPELESS_AFTER)
 
     def _cell(self) -> int | None:
         """Return the present state's cell, if it has values."""

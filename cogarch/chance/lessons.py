@@ -14,7 +14,7 @@ REGIONS = 16
 def lessons(estimate: Estimate, regions: int = REGIONS, weights: Array | float = 1.0) -> Cases:
     """Return the cases. An option that trails the best, but not clearly, is unknown.
 
-    Where there is chance, cells pool their evidence in so many `regions`; `weights` say how much each counts.
+    Cells pool their evidence in so many `regions`, and `weights` say how much each counts.
     """
     cells, equal, behind = estimate.cells, estimate.equal, estimate.behind
     counts = np.diff(cells.starts).astype(np.int32)

@@ -17,12 +17,13 @@ TITLE = "real episodes"  # the origin of its cases, which each estimate replaces
 class Living(StepPlanner):
     """Nothing can be rehearsed, so it acts on advice, and sometimes tries a rival for real."""
 
+    _last: tuple[int, Choices] | None = None  # the latest state, by its step
+
     def start_afresh(self) -> None:
         super().start_afresh()
         self.history = self.learning.experience.history
         if not self.learning.frozen:
             self.history.begin(self.world.task, self.learning.sampling)
-        self._last: tuple[int, Choices] | None = None  # the latest state, by its step
 
     def move_on(self) -> None:
         present, steps = self._present(), len(self.episode.steps)
@@ -31,13 +32,12 @@ class Living(StepPlanner):
             self._note_step(choices)
             self._last = steps, choices
             self._revise()
-        if self.ending() is None and choices.actions:
-            advice = self.simulation.advice(present)
-            if advice is not None:
-                self._choose(choices, advice)
+        if self.ending() is None:
+            self._take_advice()
 
     def rehearse(self, here: States, items: list[int]) -> None:
-        """Do nothing: `move_on` has already taken the advice, unchecked."""
+        """Take the advice unchecked."""
+        self._take_advice()
 
     def resolve(self, here: States, kind: str, items: list[int] | None) -> bool:
         """Choose one of `items` to try for real."""
@@ -48,6 +48,11 @@ class Living(StepPlanner):
         impasse.ending = "trial"
         self._resolved(here, impasse, items)
         return True
+
+    def _take_advice(self) -> None:
+        present = self._present()
+        if (advice := self.simulation.advice(present)) is not None:
+            self._choose(self.simulation.choices(present), advice)
 
     def _choose(self, choices: Choices, advice: int | None) -> None:
         history, estimate = self.history, self.estimate

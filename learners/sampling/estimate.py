@@ -62,7 +62,7 @@ class Estimate:
 
     @property
     def doubt(self) -> float:
-        """What a step may lose by options that are not yet told apart, as a share of a usual value."""
+        """What a step may lose by options not yet told apart, as a share of a usual value."""
         risks = np.where(self.behind, 0, self.gaps + self.errors)
         stakes = np.average(np.abs(self.values[:-1]), weights=self.visits)
         risk = np.average(np.maximum.reduceat(risks, self._firsts), weights=self.visits)

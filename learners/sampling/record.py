@@ -17,19 +17,17 @@ END: Final = -1  # the target of a step that ended its episode
 class Record:
     """States are numbered as they come. State i has `rows[starts[i]:starts[i + 1]]`, one an option.
 
-    Step j took option `options[j]` of state `sources[j]`, earned `rewards[j]`, and led to the state
-    `targets[j]`, or to END.
+    A step took an option of its source state, earned a reward, and led to a target state or to END.
     """
 
     def __init__(self) -> None:
         self.numbers: dict[Hashable, int] = {}
         self.starts = array("q", [0])
-        self.sources, self.options, self.targets = array("q"), array("q"), array("q")
-        self.rewards = array("d")
+        self._steps = array("d")  # four numbers each, added at once, so Ctrl-C cannot part them
         self._rows: Array = np.empty((64, 0))
 
     def __len__(self) -> int:
-        return len(self.rewards)
+        return len(self._steps) // 4
 
     @property
     def rows(self) -> Array:
@@ -57,13 +55,10 @@ class Record:
 
     def add(self, source: int, option: int, reward: float, target: int) -> None:
         """Add a step."""
-        self.sources.append(source)
-        self.options.append(option)
-        self.targets.append(target)
-        self.rewards.append(reward)  # last, since it is what `steps` counts by
+        self._steps.extend((source, option, reward, target))
 
     def steps(self) -> tuple[Array, Array, Array, Array]:
         """Return the sources, options, rewards and targets."""
-        columns = self.sources, self.options, self.rewards, self.targets
-        sources, options, rewards, targets = (np.array(c)[: len(self)] for c in columns)
-        return sources, options, rewards, targets
+        table = np.array(self._steps).reshape(-1, 4).T
+        sources, options, targets = table[[0, 1, 3]].astype(np.int64)
+        return sources, options, table[2].copy(), targets

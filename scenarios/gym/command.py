@@ -19,7 +19,7 @@ Flag = Annotated[bool, Parameter(negative=())]
 Count = Annotated[int | None, Parameter(validator=validators.Number(gte=1))]
 
 EPISODES, LONG_EPISODES = 10_000, 100
-LONG = 100  # steps on average, from which the fewer episodes will do
+LONG = 200  # steps on average, from which the fewer episodes will do
 
 
 def gym(
@@ -47,7 +47,7 @@ def gym(
     seed
         For learning and for evaluating, whose episodes differ.
     episodes
-        To evaluate on. By default 10,000, or 100 if they last over 100 steps on average.
+        To evaluate on. By default 10,000, or 100 for long episodes and Box observations.
     samples
         The most steps that learning may try. By default 400,000.
     real_episodes
@@ -109,8 +109,13 @@ def _learn(agent: "Agent", world: "GymWorld", episodes: int) -> dict[str, Any]:
 
 
 def _evaluate(agent: "Agent", world: "GymWorld", episodes: int | None, seed: int) -> dict[str, Any]:
+    from gymnasium.spaces import Box
+
     played = agent.evaluate(world, episodes or LONG_EPISODES, seed)
-    if episodes is None and played.steps <= LONG * LONG_EPISODES:
+    quick = played.steps <= LONG * LONG_EPISODES and not isinstance(
+        world.env.observation_space, Box
+    )
+    if episodes is None and quick:
         played = agent.evaluate(world, EPISODES, seed)
     counts = {"episodes": len(played.returns), "steps": played.steps, "ties": played.ties}
     means = {"mean_return": played.mean_return, "standard_error": played.standard_error}

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 from cogarch import Agent, Sampling
 from tests.worlds import Bandit, Ledge, Roads, rule
 
@@ -27,7 +29,7 @@ class RealLedge(Once, Ledge):
 
 def test_a_far_goal_is_found_and_then_reached_by_rules():
     chain = "abcdefghijklz"
-    roads = " ".join(f"{a}{b} {a}x {a}a" for a, b in zip(chain, chain[1:], strict=False))
+    roads = " ".join(f"{a}{b} {a}x {a}a" for a, b in pairwise(chain))
     agent = Agent()
     for _ in range(40):
         world = RealRoads(roads, pits="x")
