@@ -20,9 +20,9 @@ from cogarch.chance.imagining import Imagining
 from cogarch.chance.living import Living
 from cogarch.chance.planner import StepPlanner
 from cogarch.chance.sampled import Sampled, is_sampled
-from cogarch.engine import Engine, decision
+from cogarch.engine import Engine, control, decision
 from cogarch.episode import Episode
-from cogarch.errors import CogarchError, LearningWarning, SourceError, SourceWarning
+from cogarch.errors import CogarchError, LearningWarning, SourceError, SourceWarning, nearest
 from cogarch.files import AnyPath
 from cogarch.functions import BUILT_IN
 from cogarch.knowledge import Knowledge, KnowledgeError
@@ -88,14 +88,18 @@ class Agent:
         repair: bool = True,
         frozen: bool = False,
         write: Callable[[str], object] | None = None,
-        plugins: Iterable[PluginSource] = (),
+        plugins: Iterable[PluginSource] | PluginSource = (),
     ) -> None:
         # First, so that unpickling imports a plug-in's file before it meets the functions in it.
         self.plugins: list[Plugin] = []
         self.seed, self.rehearse, self.at_impasse = int(seed), rehearse, at_impasse
         self.engine = Engine(decide=decide, write=_write if write is None else write)
         self.rulebook, self.events = Rulebook(self.engine), events.Events()
-        given = list(map(load_plugin, [plugins] if isinstance(plugins, str | Path) else plugins))
+        if not (isinstance(rewards, Rewards) and isinstance(bound, Bound)):
+            raise CogarchError("give these as rewards=Rewards(goal=...), bound=Bound(states=...)")
+        if isinstance(plugins, str) or not isinstance(plugins, Iterable):
+            plugins = [plugins]
+        given = list(map(load_plugin, plugins))
         parts = _part("learners", learner, given), _part("compilers", compiler, given)
         self.learning = Learning(self.rulebook, self.events, *parts, rewards, bound, repair, frozen)
         self.learning.sampling = sampling
@@ -158,6 +162,8 @@ class Agent:
 
     def listen(self, event: str, listener: Callable[..., object]) -> None:
         """Call `listener` at each `event`. docs/plugins.md lists them, with what each is given."""
+        if event not in (known := (*events.EVENTS, *control.EVENTS)):
+            raise CogarchError(f"there is no event {event!r}; {nearest(event, known)}")
         if event in events.EVENTS:
             self.events.listeners.setdefault(event, []).append(listener)
         else:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import importlib.util
+import inspect
 import os
 import sys
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from cogarch.engine import Engine
 
 KINDS = ("worlds", "percepts", "learners", "compilers", "diagrams")
-PluginSource: TypeAlias = "Plugin | str | os.PathLike[str] | ModuleType | Callable[..., object]"
 
 
 class PluginError(CogarchError):
@@ -73,6 +73,9 @@ class Plugin:
         if self.source:
             return load_plugin, (self.source,)
         return Plugin, (self.name, "", self.file, self.code, self.rules, self.parts)
+
+
+PluginSource: TypeAlias = Plugin | str | os.PathLike[str] | ModuleType | Callable[..., object]
 
 
 def load_plugin(source: PluginSource) -> Plugin:
@@ -130,7 +133,7 @@ def names(kind: str, plugins: Sequence[Plugin] = ()) -> list[str]:
 
 def _plugin(offer: Any, name: str, source: str) -> Plugin:
     if one := declared(offer):
-        return Plugin(one.name, source, offer.__code__.co_filename, (one,))
+        return Plugin(one.name, source, getattr(inspect.getmodule(offer), "__file__", ""), (one,))
     if not isinstance(offer, ModuleType):
         raise PluginError(f"{offer!r:.80} is no module, nor marked with @production or @function")
     code = tuple(filter(None, map(declared, vars(offer).values())))

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real as Number
+from types import FunctionType
 from typing import Any, NamedTuple, TypeVar, overload
 
 from cogarch.errors import CogarchError, SourceError, nearest
@@ -71,7 +72,7 @@ class Declared(NamedTuple):
 
 def declared(thing: object) -> Declared | None:
     """Return what `production` or `function` has made of `thing`, if anything."""
-    return vars(thing).get(MARK) if inspect.isfunction(thing) else None
+    return vars(thing).get(MARK) if isinstance(thing, FunctionType | partial) else None
 
 
 def in_python(rule: Production) -> bool:
@@ -102,19 +103,15 @@ def production(conditions: Any = "", /, *, name: str = "", side_effect: bool = F
     if callable(conditions):
         return production()(conditions)
 
-    def declare(action: Action) -> Action:
+    def declare(action: Callable[..., object]) -> object:
         parameters = tuple(_parameters(action, conditions))
-        called = name or _hyphenated(action.__name__)
-        rule = _left_side(called, _written_out(conditions, parameters), action)
+        rule = _left_side(_named(action, name), _written_out(conditions, parameters), action)
         variables = _variables(rule, parameters, _place(action))
         call = Call(f"{PYTHON}*{rule.name}", tuple(map(Variable, variables)))
         firing = Firing(action, variables, parameters)
         flags = rule.flags if side_effect else (*rule.flags, PYTHON)
-        vars(action)[MARK] = Declared(
-            Function(call.function, firing, gives_value=False, side_effect=side_effect),
-            rule._replace(actions=(call,), flags=flags),
-        )
-        return action
+        called = Function(call.function, firing, gives_value=False, side_effect=side_effect)
+        return _marked(action, Declared(called, rule._replace(actions=(call,), flags=flags)))
 
     return declare
 
@@ -136,16 +133,14 @@ def function(body: Any = None, /, *, name: str = "", side_effect: bool = False) 
     """
     if body is None:
         return partial(function, name=name, side_effect=side_effect)
-    vars(body)[MARK] = Declared(as_function(body, name, side_effect))
-    return body
+    return _marked(body, Declared(as_function(body, name, side_effect)))
 
 
 def as_function(body: Callable[..., object], name: str, side_effect: bool) -> Function:
     """Return `body` as the engine calls it. Rules are checked against its parameters."""
-    name = name or _hyphenated(getattr(body, "__name__", ""))
-    if name in BUILT_IN or name in ("", "<lambda>"):
-        cause = f"Soar has a function {name} already" if name in BUILT_IN else f"{body} has no name"
-        raise CogarchError(f"{cause}: give another with name=")
+    name = _named(body, name)
+    if name in BUILT_IN:
+        raise CogarchError(f"Soar has a function {name} already: give another with name=")
     try:
         parameters = list(inspect.signature(body).parameters.values())
     except ValueError:  # some built-in functions do not tell
@@ -154,6 +149,20 @@ def as_function(body: Callable[..., object], name: str, side_effect: bool) -> Fu
     least = sum(p.default is p.empty for p in positional)
     most = None if any(p.kind == p.VAR_POSITIONAL for p in parameters) else len(positional)
     return Function(name, partial(_call, body), least, most, None, side_effect)
+
+
+def _named(code: Callable[..., object], name: str) -> str:
+    own = getattr(code, "__name__", "")
+    if not (name or own.isidentifier()):
+        raise CogarchError(f"{code!r:.80} has no name: give one with name=")
+    return name or _hyphenated(own)
+
+
+def _marked(code: Callable[..., object], mark: Declared) -> Callable[..., object]:
+    """A method, a built-in or a function that is marked already gets a stand-in to bear the mark."""
+    bearer = code if isinstance(code, FunctionType) and not declared(code) else partial(code)
+    vars(bearer)[MARK] = mark
+    return bearer
 
 
 def _call(body: Callable[..., object], context: Context, arguments: list[Symbol]) -> Symbol | None:
@@ -234,8 +243,8 @@ def _hyphenated(name: str) -> str:
 
 
 def _place(action: Callable[..., object]) -> Place:
-    code = inspect.unwrap(action).__code__
-    return Place(code.co_filename, code.co_firstlineno, 0)
+    code = getattr(inspect.unwrap(action), "__code__", None)
+    return Place(code.co_filename, code.co_firstlineno, 0) if code else Place("<python>", 0, 0)
 
 
 def _mentions(conditions: str, parameter: str) -> bool:
@@ -245,6 +254,8 @@ def _mentions(conditions: str, parameter: str) -> bool:
 def _parameters(action: Callable[..., object], conditions: str) -> Iterator[str]:
     """Yield those that a match must fill. One with a default needs no condition."""
     for name, parameter in inspect.signature(action).parameters.items():
+        if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
+            raise SourceError(f"name each variable, in place of {parameter}", *_place(action))
         if parameter.default is parameter.empty or _mentions(conditions, name):
             yield name
 

@@ -1,3 +1,4 @@
+import pickle
 import warnings
 from pathlib import Path
 
@@ -210,12 +211,27 @@ def test_a_chunk_holds_only_for_the_values_that_python_saw():
     assert "^n 3" in show(chunks[0])
 
 
+def reject():
+    return "reject"
+
+
+def test_one_function_can_be_the_action_of_several_productions_and_so_can_a_method():
+    rules = [production(f"^to {to}", name=f"not-{to}")(reject) for to in "bc"]
+    rules.append(production("^to d", name="not-d")("REJECT".lower))
+    agent = pickle.loads(pickle.dumps(Agent(plugins=rules)))
+    assert agent.solve(Roads("ab ac ad ae bz cz dz ef fz")).actions == ("ae", "ef", "fz")
+
+
 def test_mistakes_in_a_declaration_show_at_once_with_their_place():
     with pytest.raises(SourceError, match=r"takes boks.*\n.*did you mean box") as caught:
         production("(state <s> ^box <box>)", name="typo")(lambda boks: None)
     assert Path(caught.value.file) == Path(__file__)
     with pytest.raises(SourceError, match="conditions of open"):
         production("(state <s> ^box", name="open")(lambda: None)
+    with pytest.raises(CogarchError, match="has no name"):
+        production(lambda to: None)
+    with pytest.raises(SourceError, match="name each variable"):
+        production(name="all")(lambda **percepts: None)
     with pytest.raises(CogarchError, match="Soar has a function write"):
         Agent().add_function(print, name="write")
 
