@@ -23,7 +23,7 @@ def measure(name, seed):
     episode = agent.solve(world)
     seconds = time.process_time() - began
     played = agent.evaluate(world, ENVIRONMENTS[name][0], seed)
-    return played.mean_return, len(agent.rules), episode.expanded, seconds
+    return played.mean_return, len(agent.rules), episode.expanded, round(seconds, 1)
 
 
 def main():
@@ -35,7 +35,7 @@ def main():
     print("|---|---|---|---|---|---|")
     for name in arguments.names:
         returns, *costs = zip(*(measure(name, seed) for seed in arguments.seeds), strict=True)
-        ranges = [f"{min(cost):,.0f} to {max(cost):,.0f}" for cost in costs]
+        ranges = [f"{min(cost):,} to {max(cost):,}" for cost in costs]
         means = ", ".join(f"{mean:.4g}" for mean in returns)
         print("|", " | ".join([name, str(ENVIRONMENTS[name][1]), means, *ranges]), "|", flush=True)
 
