@@ -18,7 +18,7 @@ def blaming() -> Iterator[None]:
     """Raise a SourceError for what comes from code that is neither ours nor a library's."""
     try:
         yield
-    except (CogarchError, BrokenPipeError):
+    except (CogarchError, OSError):
         raise
     except Exception as error:
         cause = type(error).__name__

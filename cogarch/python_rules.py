@@ -159,7 +159,7 @@ def _named(code: Callable[..., object], name: str) -> str:
 
 
 def _marked(code: Callable[..., object], mark: Declared) -> Callable[..., object]:
-    """A method, a built-in or a function that is marked already gets a stand-in to bear the mark."""
+    """A method, a built-in or a function that is marked already gets a stand-in for this."""
     bearer = code if isinstance(code, FunctionType) and not declared(code) else partial(code)
     vars(bearer)[MARK] = mark
     return bearer
