@@ -22,6 +22,7 @@ from cogarch.workbench.picture import (
 MARGIN, SPACE, GAP, LINE, PAD = 16, 12, 52, 15, 7
 HALO = {"stroke": "white", "stroke_width": 3, "paint_order": "stroke"}
 SIZE = 11  # of the font
+MOST_ARCS = 4  # edges outside the tree
 THUMBNAIL = 76  # the longer side of a node's picture
 
 
@@ -61,9 +62,14 @@ def draw_graph(
             for parent, child in nx.bfs_edges(graph, root):
                 if parent in tree and child not in tree and len(tree) < most:
                     tree.add_edge(parent, child)
-    frames = _place(graph, tree)
-    edges = [_edge(graph, tree, frames, *pair) for pair in nx.DiGraph(graph.subgraph(tree)).edges]
-    nodes = [_node(node, graph.nodes[node], frame) for node, frame in frames.items()]
+    drawn = graph.copy()  # a subgraph would list its nodes in the order of a set
+    drawn.remove_nodes_from([node for node in graph if node not in tree])
+    crossing = [pair for pair in nx.DiGraph(drawn).edges if not tree.has_edge(*pair)]
+    if len(crossing) > MOST_ARCS:
+        _write_in_nodes(drawn, crossing)
+    frames = _place(drawn, tree)
+    edges = [_edge(drawn, tree, frames, *pair) for pair in nx.DiGraph(drawn).edges]
+    nodes = [_node(node, drawn.nodes[node], frame) for node, frame in frames.items()]
     width = max(frame.x + frame.width for frame in frames.values()) + MARGIN
     width += 60 * (len(edges) > tree.number_of_edges())  # for arcs beside the last column
     y = max(frame.y + frame.height for frame in frames.values()) + MARGIN
@@ -79,6 +85,20 @@ def draw_graph(
         x += width_of(words, SIZE) + 28
         width = max(width, x)
     return Picture(width, y + 26 * bool(notes), joined(*edges, *nodes, *notes), title, graph)
+
+
+def _write_in_nodes(graph: Any, edges: list[tuple[Hashable, Hashable]]) -> None:
+    """Turn `edges` into lines of their source nodes, since many arcs would hide each other."""
+    lines: dict[Hashable, list[str]] = {}
+    for source, target in edges:
+        name = graph.nodes[target].get("label", target)
+        lines.setdefault(source, []).append(f"{_edge_label(graph, source, target)} → {name}")
+        while graph.has_edge(source, target):
+            graph.remove_edge(source, target)
+    for node, own in lines.items():
+        if len(own) > MOST_ARCS + 1:
+            own[MOST_ARCS:] = [f"→ {len(own) - MOST_ARCS} more"]
+        graph.nodes[node]["lines"] = [*graph.nodes[node].get("lines", ()), *own]
 
 
 def _place(graph: Any, tree: Any) -> dict[Hashable, Frame]:
