@@ -14,7 +14,7 @@ from learners.sampling import Estimate
 
 REGIONS = (6, 8, 12, 16, 24, 32)  # a candidate of each size is tried in each round
 HEATS = (3, 12, 60)  # episodes. A candidate goes on to the next only while it leads
-GOOD_ENOUGH = 0.995  # of what an episode would earn if every step paid the most
+GOOD_ENOUGH = 0.985  # of what an episode would earn if every step paid the most
 PATIENCE = 4  # rounds that bring no better rules, before the best are kept
 
 
