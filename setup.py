@@ -38,6 +38,7 @@ COMPILED: list[str] = [
     "cogarch/engine/engine.py",
     "cogarch/engine/explanations.py",
     "cogarch/engine/firing.py",
+    "cogarch/engine/firing_order.py",
     "cogarch/engine/gathering.py",
     "cogarch/engine/negations.py",
     "cogarch/engine/repair.py",

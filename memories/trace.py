@@ -41,22 +41,24 @@ class Instantiation:
         self.elements: Final = elements
         self.state: Final = state  # the lowest state that it tests
         self.status = WAITING
-        self.recency = 0  # when the match was completed, counted in arrivals of elements
         self.o_supported = False
         self.preferences: list[Preference] = []  # those that go when it is retracted
         self.watch: Node | None = None  # a justification's terminal in the Rete
         self.explanation: Explanation | None = None
+        # For the order of firing:
+        self.recency = 0  # when the match was completed, counted in arrivals of elements
+        self.path = 0  # a hash of its elements, up to the one that completed it
 
     @property
     def production(self) -> Production:
         return self.rule.production
 
     def __lt__(self, other: Instantiation) -> bool:
-        """The order of firing. It is close to Soar's, and owes nothing to the Rete's shape."""
+        """Order by recency, then by rule, then by elements."""
         if self.recency != other.recency:
             return self.recency > other.recency
         if self.rule is not other.rule:
-            return self.rule.number > other.rule.number
+            return self.rule.number < other.rule.number
         last = self.recency // SPECIFICITIES  # the arrival that completed both
         for index in self.rule.precedence:
             mine, theirs = self.elements[index].arrival, other.elements[index].arrival

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from cogarch.engine.control import Control
+from cogarch.engine.firing_order import place
 from cogarch.engine.states import Queue, Stack, State
 from memories.rete.nodes import Changes, Terminal
 from memories.rete.tokens import Token
-from memories.rules import MATCHED, SPECIFICITIES, Rule
+from memories.rules import MATCHED, Rule
 from memories.slots import OPERATOR
 from memories.symbols import Identifier, same
 from memories.trace import FIRED, OVER, UNMATCHED, WAITING, Instantiation
@@ -62,22 +63,10 @@ class Agenda:
             return
         instantiation = token.instantiation = Instantiation(rule, elements, state.identifier)
         instantiation.o_supported = self.applies_operator(rule, elements, state.identifier)
-        instantiation.recency = self.recency(rule, elements)
+        place(instantiation, self.changes)
         queue_for(instantiation, state).add(instantiation)
         if rule.interrupts:
             self.control.interrupt()
-
-    def recency(self, rule: Rule, elements: list[Element]) -> int:
-        """Return when Soar, which fires the latest match first, would have found this one.
-
-        It offers an element to the less specific conditions first. A match with no new element
-        was freed by a removal, and it takes those in last.
-        """
-        latest = 0
-        for index, element in enumerate(elements):
-            latest = max(latest, SPECIFICITIES * element.arrival + rule.specificity[index])
-        is_new = latest >= SPECIFICITIES * (self.changes.earlier_arrivals + 1)
-        return latest if is_new else SPECIFICITIES * self.changes.last_arrival
 
     def resume(self, instantiation: Instantiation, token: Token) -> None:
         """Tie a match to an instantiation that has done its work already."""

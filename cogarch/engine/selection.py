@@ -33,7 +33,7 @@ from memories.symbols import Symbol
 def record_selection(state: State, preferences: list[Preference], winner: Symbol | None) -> None:
     """Keep the reasons for this decision, with the state and with the winner's proposal."""
     state.forget_selection()
-    if winner is None or len(preferences) == 1:
+    if winner is None or all(is_neutral(preference) for preference in preferences):
         return
     state.selection = distinct(decisive(Ballot(preferences), winner))
     proposal = state.proposals[winner].preference
@@ -41,6 +41,11 @@ def record_selection(state: State, preferences: list[Preference], winner: Symbol
         state.winner = proposal.instantiation.explanation
         if state.winner is not None:
             state.winner.winning = state.selection
+
+
+def is_neutral(preference: Preference) -> bool:
+    kind = preference.kind
+    return kind == ACCEPTABLE or (kind == INDIFFERENT and preference.referent is None)
 
 
 def decisive(ballot: Ballot, winner: Symbol) -> list[Preference]:
@@ -51,11 +56,13 @@ def decisive(ballot: Ballot, winner: Symbol) -> list[Preference]:
     left = drop_rejected(drop_prohibited(list(ballot.values(ACCEPTABLE)), ballot), ballot)
     if len(left) > 1:
         left = drop_dominated(left, ballot)
-        used += [better for better in ballot.of(BETTER) if better.value in left]
-        used += [worse for worse in ballot.of(WORSE) if worse.referent in left]
+        kept = set(left)
+        used += [better for better in ballot.of(BETTER) if better.value in kept]
+        used += [worse for worse in ballot.of(WORSE) if worse.referent in kept]
     if len(left) > 1:
         left = keep_best(left, ballot)
-        used += [best for best in ballot.of(BEST) if best.value in left]
+        kept = set(left)
+        used += [best for best in ballot.of(BEST) if best.value in kept]
     if len(left) > 1:
         before, left = left, drop_worst(left, ballot)
         dropped = set(before) - set(left)

@@ -37,5 +37,5 @@ class Settings:
     # Attributes with many values, and about how many: conditions on them are matched late.
     multi_attributes: dict[str, int] = field(default_factory=dict)
 
-    trace_bound: int = 10_000  # past decisions kept in trace memory
+    trace_bound: int = 1000  # past decisions kept in trace memory
     explanation_bound: int = 20_000  # firings in a chain within a substate that a chunk can explain

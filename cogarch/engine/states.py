@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from cogarch.engine.decision import CONFLICT, TIE, is_numeric
+from cogarch.engine.firing_order import sort_for_firing
 from memories.preference import PreferenceMemory
 from memories.productions import (
     ACCEPTABLE,
@@ -17,7 +18,7 @@ from memories.productions import (
 )
 from memories.rules import Rule
 from memories.slots import OPERATOR, OperatorSlot, Preference
-from memories.symbols import Identifier, Symbol
+from memories.symbols import Identifier, Symbol, same
 from memories.trace import NOTHING, Explanation, Identity, Instantiation
 from memories.working import Element
 
@@ -51,10 +52,13 @@ class Queue:
         if self.size == 0:
             self.entries.clear()
 
-    def take(self) -> list[Instantiation]:
-        entries, self.entries, self.size = self.entries, [], 0
-        if len(entries) > 1:
-            entries.sort()
+    def take(self, status: int) -> list[Instantiation]:
+        """Empty the queue. Return, in order, those that still have `status`."""
+        entries = self.entries
+        if len(entries) != self.size:
+            entries = list(dict.fromkeys([each for each in entries if each.status == status]))
+        self.entries, self.size = [], 0
+        sort_for_firing(entries)
         return entries
 
     def __reduce__(self) -> tuple[type[Queue], tuple[()]]:
@@ -179,23 +183,24 @@ class Stack:
     def show_proposals(self, state: State) -> None:
         """Give each acceptable or required operator its element, and take the others' away."""
         state.slot.proposals_changed = False
-        supports: dict[Symbol, Preference] = {}
-        for preference in list(state.slot.preferences)[::-1]:
+        former, preferences = list(state.proposals.values()), list(state.slot.preferences)
+        for shown in former:
+            shown.preference = None
+        for preference in reversed(preferences):
             if preference.kind == ACCEPTABLE or preference.kind == REQUIRE:
-                rival = supports.setdefault(preference.value, preference)
-                if rival is not preference and is_stronger(preference, rival):
-                    supports[preference.value] = preference
-        former, state.proposals = state.proposals, {}
-        for operator, support in supports.items():
-            element = former.pop(operator, None)
-            if element is None:
-                element = self.working.show(state.identifier, OPERATOR, operator, True)
-            element.preference = support
-            state.proposals[operator] = element
-        for element in former.values():
-            self.working.remove(element)
-        if state.selected is not None and state.selected.value in former:
-            self.deselect(state)
+                operator = preference.value
+                element = state.proposals.get(operator)
+                if element is None:
+                    element = self.working.show(state.identifier, OPERATOR, operator, True)
+                    state.proposals[operator] = element
+                if element.preference is None or is_stronger(preference, element.preference):
+                    element.preference = preference
+        for shown in former:
+            if shown.preference is None:
+                del state.proposals[shown.value]
+                self.working.remove(shown)
+                if state.selected is not None and same(state.selected.value, shown.value):
+                    self.deselect(state)
 
     def show_items(self, substate: State, items: list[Symbol]) -> None:
         """Bring an impasse's items up to date, in place."""

@@ -122,9 +122,9 @@ class Waves:
     def fire_all(self, queue: Queue, protected: int) -> None:
         """Fire the queue, but for what would change a state at level `protected` or higher."""
         fired: list[Instantiation] = []
-        for instantiation in queue.take():
+        for instantiation in queue.take(WAITING):
             if instantiation.status != WAITING:
-                continue
+                continue  # a listener has excised its rule
             if protected and reaches(instantiation, protected):
                 queue.add(instantiation)
                 continue
@@ -159,9 +159,8 @@ class Waves:
     def retract_all(self, queue: Queue) -> None:
         if queue.size == 0:
             return
-        for instantiation in queue.take():
-            if instantiation.status == UNMATCHED:
-                self.retract(instantiation)
+        for instantiation in queue.take(UNMATCHED):
+            self.retract(instantiation)
 
     def retract(self, instantiation: Instantiation) -> None:
         instantiation.status = OVER

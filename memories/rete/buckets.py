@@ -29,7 +29,7 @@ class Buckets:
     def insert(self, entry: Entry) -> None:
         self.size += 1
         head = self.head
-        if head is None and not self.other_heads:
+        if head is None and (self.other_heads is None or entry.key not in self.other_heads):
             self.head = entry
             return
         if head is None or head.key is not entry.key:

@@ -13,7 +13,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::cogarch.errors.SourceWarning")
 PROBES = sorted(Path(__file__).with_name("probes").glob("*.soar"))
 KNOWN_DIFFERENCES = {
     ("results", 18): "a result undoes itself until max-elaborations, and Soar takes more waves",
-    ("results", 23): "two firings of one wave support a value, and Soar's chunk follows the other",
 }
 
 
