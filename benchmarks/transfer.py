@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.commands import COGARCH, run, solve, table
-from cogarch import Agent, Sweep
+from cogarch import Agent, Bound, Sweep
+from cogarch.learning.model import RuledWorld
+from learners.space import ProblemSpace
 from memories.option_matcher import OptionMatcher
 from scenarios.sokoban import Sokoban, read_levels
 from tests.scenarios.sokoban.checker import solves
@@ -110,14 +112,14 @@ def losing_pushes(levels: Path, folder: Path) -> None:
     agent = Agent.load(folder / "local.zip", frozen=True)
     first = [rule.shape for rule in agent.rules if "worst" in rule.shape.preferences][:20]
     matcher, rows = OptionMatcher(first, agent.percepts), []
-    exhaustive = Agent(frozen=True, learner=Sweep(converge=True))
     for name, place in UNSEEN.items():
         losing, covered = [], []
         for level in read_levels(levels / "boxoban" / place)[:200]:
             world = Sokoban(level.board, "local")
             states = np.concatenate([step.state for step in agent.solve(world).steps])
-            exhaustive.solve(world)
-            space, q = exhaustive.body.planner.space, exhaustive.body.planner.learned.q
+            model = RuledWorld(world, Agent().rulebook, None, set())
+            space = ProblemSpace(model, states[:1], bound=Bound(states=10**7))
+            q = Sweep(converge=True).learn(space, np.random.default_rng(0)).q
             keys = space.states[:, : world.key_size]
             for state in states:
                 node = int((keys == state[: world.key_size]).all(axis=1).argmax())

@@ -22,7 +22,7 @@ from memories.percepts import Percepts
 
 SAMPLE = 120_000  # cases that one tree is grown on, drawn where the rules so far are most wrong
 FEW = 6_000  # up to so many cases may be a whole small world, so they are fitted exactly
-PRIOR = 3.0  # curvature added to each leaf, which draws the numbers of small ones toward 0
+PRIOR, EXACT_PRIOR = 20.0, 0.3  # curvature added to a leaf, which draws a small one's number to 0
 LARGEST_NUMBER = 2.0
 PATIENCE = 6  # trees that may mend nothing, before exact fitting gives up
 MARGIN = 0.1  # by which an exception puts its option ahead
@@ -66,7 +66,7 @@ class Boosted:
                 votes.add_exceptions()
         else:
             for done in range(min(self.trees, 8 + round(self.trees * scale))):
-                votes.add_tree(min(leaves, FIRST_LEAVES << done), PRIOR)
+                votes.add_tree(min(leaves, FIRST_LEAVES << done), PRIOR * min(scale, 1))
         return rules + votes.rules()
 
 
@@ -140,7 +140,7 @@ class Votes:
         """Add trees until each state has one top option, a best one. Keep those that helped."""
         fewest, needed, sums = self._mistakes()[0], 0, self.sums.copy()
         while fewest and len(self.trees) < min(most, needed + PATIENCE):
-            self.add_tree(leaves, PRIOR / 10)
+            self.add_tree(leaves, EXACT_PRIOR)
             mistakes, self.aim = self._mistakes()
             if mistakes < fewest:
                 fewest, needed, sums = mistakes, len(self.trees), self.sums.copy()

@@ -143,7 +143,7 @@ class Experience:
     def study_allowance(self) -> int:
         """Return how many more states may go on converging the present problem's values.
 
-        In all, study may cost as much as finding the ways did, so it dwindles as rules improve.
+        In all, study may cost twice what finding the ways did, so it dwindles as rules improve.
         """
-        earned = FIRST_STUDY + self.tally.searched
+        earned = FIRST_STUDY + 2 * self.tally.searched
         return min(earned, LARGEST_STUDY) if earned > self.tally.studied else 0

@@ -22,7 +22,7 @@ from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule, PerceptTest
 from memories.percepts import Percepts
 
-MOST_WRONG = 0.03  # of the decisions that a best or worst rule takes part in
+MOST_WRONG, MOST_WRONG_IF_PLANTED = 0.1, 0.03  # of the decisions that a best or worst is part of
 LEAST_MISTAKES = 3
 LEAST_TO_NARROW = 5  # fewer counter-examples would share some percept by chance
 CLEAR = 4.5  # standard errors. Thousands of rules are tried, so less would be noise
@@ -79,7 +79,8 @@ class Review:
     def _check_preference(self, index: int, kind: str) -> None:
         cases, best, matched = self.cases, self._best, self._matched(index)
         wrong, mistakes, decisions = misleading(kind, cases, matched)
-        if mistakes < LEAST_MISTAKES or mistakes <= MOST_WRONG * decisions:
+        most = MOST_WRONG_IF_PLANTED if self.advisers.rules[index].planted else MOST_WRONG
+        if mistakes < LEAST_MISTAKES or mistakes <= most * decisions:
             return
         shape, where = self._shape(index), ", ".join(cases.origins(np.flatnonzero(wrong)))
         why = f"its {kind} was wrong in {mistakes} of {decisions} decisions (in {where})"

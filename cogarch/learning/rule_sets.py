@@ -1,138 +1,120 @@
 """Short, confident rules, in the manner of C4.5's rule sets.
 
-Each path of a tree loses the conditions that do not help. The rules that cover most are kept,
-those that differ in one word are merged, and a new tree is grown on the cases that are left.
-Sets of cases are Python integers, a bit a case.
+Each case has a worth: above 0 if rules should cover it, and below if they should not. The most
+promising paths of a tree lose the conditions that do not help, and swap the others for better
+ones, which also merges rules that differ in one word. The best is kept, and a new tree is grown on
+the cases that it leaves.
 """
 
 from __future__ import annotations
 
 import functools
 import itertools
-import math
-import operator
-from typing import NamedTuple
+from collections.abc import Iterator
 
 import numpy as np
+from numba import njit
 
 from cogarch.learning.cases import Array
 from cogarch.learning.coding import Coding, Region
 from cogarch.learning.trees import Inducer
 
-ROUNDS, LEAVES, SAMPLE = 4, 48, 60_000
-
-
-class Standard(NamedTuple):
-    """What a rule must meet. Errors are pessimistic rates; under `harmless`, shorter is better."""
-
-    most_error: float = 0.01
-    harmless: float = 0.002
-    most_conditions: int = 6
-    most_rules: int = 40
-    least_share: float = 0.003  # of the positive cases, not covered by an earlier rule
-
-
-class Found(NamedTuple):
-    """A rule, the cases that it is right about, how many it covers, and what share it adds."""
-
-    region: Region
-    right: Array
-    covered: int
-    share: float
+MOST_CONDITIONS = 6
+LEAVES, SAMPLE, PATHS, PASSES = 96, 30_000, 10, 3
+LEAST_GAIN, LEAST_SHARE = 30.0, 0.001  # that a rule must add: in worth, and of all there is
 
 
 class RuleSet:
-    """Rules that cover the `positive` cases and next to none of the `negative` ones."""
+    """Rules over `coding` that cover as much `worth` as they can."""
 
-    def __init__(
-        self, coding: Coding, positive: Array, negative: Array, standard: Standard
-    ) -> None:
-        self.coding, self.standard = coding, standard
-        self._positive, self._negative = _bits(positive), _bits(negative)
-        self._passing = functools.cache(lambda *test: _bits(coding.passing(*test)))
+    def __init__(self, coding: Coding, worth: Array) -> None:
+        self.coding, self.worth = coding, worth.astype(np.float64)
+        self.least = max(LEAST_GAIN, LEAST_SHARE * float(worth[worth > 0].sum()))
+        self._toll = self.least / 8  # what a condition must earn
+        self._passing = functools.lru_cache(maxsize=256)(coding.passing)
 
-    def induce(self, tree: Inducer, random: np.random.Generator) -> list[Found]:
-        """Return the rules, each covering the most of what the ones before it leave."""
-        regions: list[Region] = []
-        left = self._positive
-        for _ in range(ROUNDS if left and self._negative else 0):
-            positive, negative = self._numbers(left), self._numbers(self._negative)
-            sides = [random.permutation(side)[: SAMPLE // 2] for side in (positive, negative)]
-            labels = np.repeat([True, False], [len(side) for side in sides])
-            weights = np.where(labels, 1.0, 4.0)  # so that leaves come out pure on the right side
-            paths = tree(
-                self.coding, np.concatenate(sides), labels, weights, LEAVES
-            ).regions.values()
-            promising = (path for path in paths if self._error(self._cover(path)) < 0.2)
-            shortened = map(self._shortened, promising)
-            sound = [
-                r for r in shortened if self._error(self._cover(r)) <= self.standard.most_error
-            ]
-            regions = [found.region for found in self._chosen(self._merged(regions + sound))]
-            before, left = left, self._positive
-            for region in regions:
-                left &= ~self._cover(region)
-            if not left or left == before:
-                break
-        return self._chosen(regions)
+    def induce(self, tree: Inducer, random: np.random.Generator) -> Iterator[tuple[Region, float]]:
+        """Yield rules, each with the worth that it adds to those before it."""
+        while self.worth[self.worth > 0].sum() >= self.least and (self.worth < 0).any():
+            region = max(map(self._improved, self._paths(tree, random)), key=self._merit)
+            cover = self.cover(region)
+            if (gain := float(self.worth[cover].sum())) < self.least:
+                return
+            yield region, gain
+            self.worth[cover] = 0
 
-    def _cover(self, region: Region) -> int:
+    def cover(self, region: Region) -> Array:
+        """Return which cases `region` holds."""
         tests = itertools.starmap(self._passing, region.items())
-        return functools.reduce(operator.and_, tests, self._positive | self._negative)
+        return functools.reduce(np.logical_and, tests, np.ones(len(self.worth), np.bool_))
 
-    def _error(self, cover: int) -> float:
-        wrong = (cover & self._negative).bit_count()
-        return (wrong + 1 + math.sqrt(wrong)) / (cover.bit_count() + 1)
+    def _merit(self, region: Region) -> float:
+        worth = _total(self.worth, self.cover(region))
+        return float(worth) - self._toll * len(region) if region else -np.inf
 
-    def _shortened(self, region: Region) -> Region:
-        error = self._error(self._cover(region))
-        while len(region) > 1:
-            fewer = [{a: codes for a, codes in region.items() if a != gone} for gone in region]
-            errors = [self._error(self._cover(shorter)) for shorter in fewer]
-            needed = len(region) > self.standard.most_conditions
-            if not needed and min(errors) > max(error, self.standard.harmless):
+    def _paths(self, tree: Inducer, random: np.random.Generator) -> list[Region]:
+        cases = random.permutation(np.flatnonzero(self.worth))[:SAMPLE]
+        worth = self.worth[cases]
+        grown = tree(self.coding, cases, worth > 0, np.sqrt(np.abs(worth)), LEAVES)
+        # A path may yet be mended, so its mistakes count for less here.
+        hopes = np.where(self.worth > 0, self.worth, self.worth / 3)
+        promise = np.bincount(grown.leaves(), hopes, max(grown.regions) + 1)
+        return [grown.regions[n] for n in sorted(grown.regions, key=lambda n: -promise[n])[:PATHS]]
+
+    def _improved(self, region: Region) -> Region:
+        while len(region) > MOST_CONDITIONS:
+            region = max((_without(region, attribute) for attribute in region), key=self._merit)
+        merit = self._merit(region)
+        for _ in range(PASSES):
+            before = merit
+            for attribute in (*region, None):
+                rest = _without(region, attribute)
+                longer = [self._extended(rest)] if len(rest) < MOST_CONDITIONS else []
+                for other in (rest, *longer):
+                    if (found := self._merit(other)) > merit:
+                        region, merit = other, found
+            if merit == before:
                 break
-            error = min(errors)
-            region = fewer[errors.index(error)]
         return region
 
-    def _merged(self, regions: list[Region]) -> list[Region]:
-        merged: list[Region] = []
-        for region in regions:
-            for other in merged:
-                if other.keys() != region.keys():
-                    continue
-                differing = [a for a in region if region[a] != other[a]]
-                if len(differing) < 2 and not self.coding.ordered[differing].any():
-                    other.update({a: other[a] | region[a] for a in differing})
-                    break
-            else:
-                merged.append(dict(region))
-        every = [(1 << self.coding.size(a)) - 1 for a in range(len(self.coding.names))]
-        return [{a: codes for a, codes in r.items() if codes != every[a]} for r in merged]
-
-    def _chosen(self, regions: list[Region]) -> list[Found]:
-        chosen: list[Found] = []
-        covers, left = [self._cover(region) for region in regions], self._positive
-        while regions and len(chosen) < self.standard.most_rules:
-            # Of two rules that cover about as much, the shorter is the better lesson.
-            gains = [
-                (c & left).bit_count() * 0.97 ** len(r)
-                for c, r in zip(covers, regions, strict=True)
-            ]
-            best = gains.index(max(gains))
-            share = (covers[best] & left).bit_count() / self._positive.bit_count()
-            if not share or share < self.standard.least_share:
-                break
-            right = self._numbers(covers[best] & self._positive)
-            chosen.append(Found(regions[best], right, covers[best].bit_count(), share))
-            left &= ~covers[best]
-        return chosen
-
-    def _numbers(self, cases: int) -> Array:
-        packed = np.frombuffer(cases.to_bytes(len(self.coding.codes) // 8 + 1, "little"), np.uint8)
-        return np.flatnonzero(np.unpackbits(packed, bitorder="little"))
+    def _extended(self, region: Region) -> Region:
+        """Return `region` with the one more condition that leaves it the most worth."""
+        coding = self.coding
+        sizes = [coding.size(attribute) for attribute in range(len(coding.names))]
+        worth = _by_code(coding.codes, self.worth, self.cover(region), max(sizes))
+        below = worth.cumsum(axis=1)
+        sides = np.maximum(below, below[:, -1:] - below)
+        most = np.where(coding.ordered, sides.max(axis=1), worth.clip(min=0).sum(axis=1))
+        most[list(region)] = -np.inf
+        attribute = int(most.argmax())
+        if coding.ordered[attribute]:
+            cut = min(int(sides[attribute].argmax()), sizes[attribute] - 1)
+            relation = "<=" if below[attribute, cut] == sides[attribute, cut] else ">"
+            extended = coding.narrowed(region, attribute, relation, cut)
+        else:
+            allowed = sum(1 << code for code in np.flatnonzero(worth[attribute] > 0).tolist())
+            extended = region | {attribute: allowed}
+        return extended if attribute not in region and extended[attribute] else region
 
 
-def _bits(marks: Array) -> int:
-    return int.from_bytes(np.packbits(marks, bitorder="little").tobytes(), "little")
+def _without(region: Region, attribute: int | None) -> Region:
+    return {other: codes for other, codes in region.items() if other != attribute}
+
+
+@njit(cache=True)
+def _total(worth: Array, cover: Array) -> float:
+    total = 0.0
+    for case in range(len(worth)):
+        total += worth[case] if cover[case] else 0.0
+    return total
+
+
+@njit(cache=True)
+def _by_code(codes: Array, worth: Array, cover: Array, size: int) -> Array:
+    """Return float64[attributes, size]: the worth of the covered cases that have each code."""
+    sums = np.zeros((codes.shape[1], size))
+    for case in range(len(codes)):
+        if cover[case] and worth[case]:
+            for attribute in range(codes.shape[1]):
+                sums[attribute, codes[case, attribute]] += worth[case]
+    return sums

@@ -108,7 +108,7 @@ def _play_backward(
     """
     boxes, record = starts.shape[1] - 1, (0, 0)
     content, now = np.empty(len(ground), np.uint8), np.empty(boxes + 1, np.int64)
-    steps, reach = np.empty(len(ground), np.int32), np.empty(len(ground), np.int32)
+    steps, reach = np.empty(len(ground), np.uint32), np.empty(len(ground), np.uint32)
     for game in range(len(starts)):
         goals, last, turns = starts[game], -1, 0
         for cell in range(len(ground)):

@@ -1,8 +1,9 @@
 """Sokoban's rules of play, written once.
 
-Floor cells are numbered in reading order, and one more number stands for every wall.
+Floor cells are numbered in reading order, and one more number stands for every wall. The numbers
+are unsigned, which spares numba a test for a negative index at each step.
 
-    neighbours  int32[cells + 1, 4]     the cell up, right, down and left of each
+    neighbours  uint32[cells + 1, 4]    the cell up, right, down and left of each
     ground      uint8[cells + 1]        WALL, FLOOR or GOAL
     content     uint8[cells + 1]        the same, or BOX or BOX_ON_GOAL
     states      uint32[states, words]   a bit per cell for the boxes, then REGION, PLAYER and LAST
@@ -34,7 +35,7 @@ REGION, PLAYER, LAST = -3, -2, -1
 BOXED = BOX - FLOOR  # what a box adds to a cell's content
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def is_free(content: int) -> bool:
     """Whether the player or a box may enter a cell that holds `content`."""
     return FLOOR <= content <= GOAL
@@ -70,8 +71,8 @@ def walk(neighbours: Array, content: Array, player: Int, steps: Array, reach: Ar
 def options(neighbours: Array, ground: Array, states: Array, moves: bool) -> tuple[Array, Array]:
     """Return `starts` and `actions`: the legal single moves, or else the pushes within reach."""
     cells = len(ground)
-    content, steps = np.empty(cells, np.uint8), np.empty(cells, np.int32)
-    reach, starts = np.empty(cells, np.int32), np.zeros(len(states) + 1, np.int32)
+    content, steps = np.empty(cells, np.uint8), np.empty(cells, np.uint32)
+    reach, starts = np.empty(cells, np.uint32), np.zeros(len(states) + 1, np.int32)
     actions, count = np.empty(len(states) * 4 * (1 if moves else cells), np.int32), 0
     for state in range(len(states)):
         unpack(ground, states, state, content)
@@ -99,8 +100,8 @@ def successors(
 ) -> tuple[Array, Array]:
     """Return the state after each of the legal `actions`, and whether it is solved, as a kind."""
     cells = len(ground)
-    content, steps = np.empty(cells, np.uint8), np.empty(cells, np.int32)
-    reach, kinds = np.empty(cells, np.int32), np.empty(len(actions), np.uint8)
+    content, steps = np.empty(cells, np.uint8), np.empty(cells, np.uint32)
+    reach, kinds = np.empty(cells, np.uint32), np.empty(len(actions), np.uint8)
     after = np.empty((len(actions), states.shape[1]), np.uint32)
     for state in range(len(states)):
         unpack(ground, states, state, content)
@@ -126,7 +127,7 @@ def successors(
     return after, kinds
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def shift(content: Array, source: Int, target: Int) -> None:
     """Move a box within `content`."""
     content[source] -= BOXED
@@ -137,8 +138,8 @@ def shift(content: Array, source: Int, target: Int) -> None:
 def spell(neighbours: Array, ground: Array, start: Array, actions: Array) -> Array:
     """Return the moves that play `actions`, walks filled in: a direction, plus 4 for a push."""
     cells = len(ground)
-    content, steps = np.empty(cells, np.uint8), np.empty(cells, np.int32)
-    reach, moves = np.empty(cells, np.int32), np.empty(len(actions) * cells, np.uint8)
+    content, steps = np.empty(cells, np.uint8), np.empty(cells, np.uint32)
+    reach, moves = np.empty(cells, np.uint32), np.empty(len(actions) * cells, np.uint8)
     unpack(ground, start, 0, content)
     player, count = np.int64(start[0, PLAYER]), 0
     for action in actions:

@@ -36,7 +36,7 @@ class Maze:
         self.grid = np.full((board.height + 2 * MARGIN) * self.stride, self.size, np.int32)
         self.grid[self.spots] = np.arange(self.size)
         self.strides = np.array([x + y * self.stride for x, y in kernel.OFFSETS], np.int32)
-        self.neighbours = np.full((self.size + 1, 4), self.size, np.int32)
+        self.neighbours = np.full((self.size + 1, 4), self.size, np.uint32)
         self.neighbours[:-1] = self.grid[self.spots[:, np.newaxis] + self.strides]
         ground = [kernel.GOAL if cell in goals else kernel.FLOOR for cell in self._floor]
         self.ground = np.array([*ground, kernel.WALL], np.uint8)
@@ -52,7 +52,7 @@ class Maze:
         player = self._numbers[board.player]
         state = np.array([[*boxes, player, player, self.size]], np.uint32)
         if not moves:
-            steps, reach = np.empty((2, self.size + 1), np.int32)
+            steps, reach = np.empty((2, self.size + 1), np.uint32)
             count = kernel.walk(self.neighbours, self.content(state), player, steps, reach)
             state[0, kernel.REGION] = reach[:count].min()
         return state

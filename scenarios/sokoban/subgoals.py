@@ -91,7 +91,7 @@ class Subgoals:
         self, boxes: Boxes, player: int, content: kernel.Array
     ) -> tuple[list[int], list[Subgoal]]:
         """Return the pushes of `boxes` open to the player here, and where to stand for the rest."""
-        steps, reach = np.empty((2, len(content)), np.int32)
+        steps, reach = np.empty((2, len(content)), np.uint32)
         kernel.walk(self._maze.neighbours, content, player, steps, reach)
         pushes, places = [], {}
         for box in boxes:

@@ -128,7 +128,7 @@ def _distances(
     cells, count = len(ground), len(goals)
     matched = count if count <= MOST_MATCHED else 0
     content, number = np.empty(cells, np.uint8), np.empty(cells, np.int32)
-    steps, reach = np.empty(cells, np.int32), np.empty(cells, np.int32)
+    steps, reach = np.empty(cells, np.uint32), np.empty(cells, np.uint32)
     costs, kept = np.empty((matched, matched), np.int32), np.empty(matched, np.int32)
     owner, trial = np.empty(matched + 1, np.int32), np.empty(matched + 1, np.int32)
     prices, work = np.empty((4, matched + 1), np.int64), np.empty((3, matched + 1), np.int64)
@@ -209,7 +209,7 @@ def _obstacles(
     """Fill in how the boxes stand in one another's way, for pushes not yet known to be fatal."""
     cells = len(ground)
     content, bare = np.empty(cells, np.uint8), np.empty(cells, np.uint8)
-    room = np.empty((8, cells), np.int32)
+    room = np.empty((8, cells), np.uint32)
     steps, queue, marks, route, fence, spare = room[0], room[1], room[2], room[3], room[4], room[5]
     number = room[6]
     for state in range(len(states)):

@@ -81,7 +81,7 @@ def _look(
     column: int,
 ) -> None:
     content = np.empty(len(ground), np.uint8)
-    steps, reach = np.empty(len(ground), np.int32), np.empty(len(ground), np.int32)
+    steps, reach = np.empty(len(ground), np.uint32), np.empty(len(ground), np.uint32)
     for state in range(len(states)):
         unpack(ground, states, state, content)
         walk(neighbours, content, np.int64(states[state, PLAYER]), steps, reach)

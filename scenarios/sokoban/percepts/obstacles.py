@@ -64,7 +64,7 @@ def unserved(neighbours: Array, content: Array, marks: Array, queue: Array) -> i
     return count
 
 
-@njit(cache=True)
+@njit(cache=True, forceinline=True)
 def sound(neighbours: Array, content: Array, live: Array, box: Int, direction: int) -> bool:
     """Whether a push has room, and neither strands the box nor packs it into a square off goals."""
     target = neighbours[box, direction]

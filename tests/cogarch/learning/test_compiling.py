@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cogarch import Agent, Boosted, Cases, Percept, Percepts
 from cogarch.learning.coding import Coding
-from cogarch.learning.rule_sets import RuleSet, Standard
+from cogarch.learning.rule_sets import RuleSet
 from cogarch.learning.trees import C45
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule
@@ -56,9 +56,9 @@ def test_a_rule_set_drops_needless_conditions_and_merges_words():
     rows = random.integers(4, size=(30_000, 6), dtype=np.uint8)
     positive = (rows[:, 0] == 0) & (rows[:, 1] < 2) | (rows[:, 2] == 3) & (rows[:, 3] == 3)
     coding = Coding(rows, percepts)
-    found = RuleSet(coding, positive, ~positive, Standard()).induce(C45(), random)
-    assert [rule.region for rule in found] == [{0: 0b0001, 1: 0b0011}, {2: 0b1000, 3: 0b1000}]
-    assert [len(rule.right) for rule in found] == [rule.covered for rule in found]
+    found = list(RuleSet(coding, np.where(positive, 1.0, -6.0)).induce(C45(), random))
+    assert [region for region, _ in found] == [{0: 0b0001, 1: 0b0011}, {2: 0b1000, 3: 0b1000}]
+    assert sum(gain for _, gain in found) == positive.sum()
 
 
 def test_evidence_is_what_the_rule_matches():

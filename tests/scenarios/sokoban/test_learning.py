@@ -37,12 +37,18 @@ def test_rules_carry_over_to_unseen_boards(knowledge):
     assert 10 * learned < effort(Agent(frozen=True), UNSEEN[:50])
 
 
-def test_the_first_rule_is_that_a_corner_loses(knowledge):
-    shape = Agent.load(knowledge, frozen=True).rules[0].shape
-    tested = {test.percept: test for test in shape.conditions}
-    assert shape.preferences == ("worst",)
-    assert tested.keys() in ({"target", "ahead1", "left1"}, {"target", "ahead1", "right1"})
-    assert not tested["target"].passes("goal")
+def test_the_first_rules_say_that_a_corner_loses_unless_it_is_a_goal(knowledge):
+    first = [rule.shape for rule in Agent.load(knowledge, frozen=True).rules[:4]]
+
+    def lost(board):
+        world = Sokoban(board, "local")
+        [row] = world.perceive(world.state, world.options(world.state))
+        seen = world.percepts.decode(row)
+        return any(all(test.passes(seen[test.percept]) for test in r.conditions) for r in first)
+
+    assert {shape.preferences for shape in first} == {("worst",)}
+    assert lost("#####|#  .#|#$###|#@###|#####")
+    assert not lost("#####|#.  #|#$###|#@###|#####")
 
 
 def test_with_all_advice_reversed_levels_are_still_solved(knowledge):
