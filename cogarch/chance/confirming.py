@@ -44,13 +44,12 @@ class Contest:
         self._waited += 1
         for regions in REGIONS:
             cases = lessons(estimate, regions, random.exponential(size=len(estimate.cells)))
-            self._try(Candidate(cases, int(random.integers(2**63))))
+            if len(cases):
+                self._try(Candidate(cases, int(random.integers(2**63))))
             if self.best is not None and self.best.mean_return >= ceiling:
                 self.settled = True
                 return
-        self.settled = (
-            self._waited >= PATIENCE and self.best is not None and len(self.best.cases) > 0
-        )
+        self.settled = self._waited >= PATIENCE and self.best is not None
 
     def _try(self, candidate: Candidate) -> None:
         self.teach(candidate)

@@ -13,6 +13,9 @@ from learners.sampling.record import END, Record
 from learners.sampling.task import Simulation, Task
 
 CURIOSITY = 0.2  # the share of steps that are taken at random
+# Small random steps cancel out, and never get far. So among pooled cells, until so many steps have
+# ended an episode or paid an unusual reward, an option is mostly taken again.
+EVENTFUL, PERSISTENCE = 100, 0.9
 MOST_RETURNS = 100  # to pooled cells in one round: there are always more that are seldom seen
 
 
@@ -32,6 +35,7 @@ class Trials:
         self.record = Record()
         self.estimate: Estimate | None = None  # the latest
         self.episodes = 0
+        self._persistent = False
         self._wanting: dict[int, Place] = {}  # by cell: those with options that need trying
         self._explorer = Explorer(self.record, task, None)
 
@@ -44,6 +48,9 @@ class Trials:
         """Let `estimate` say what is worth trying from now on."""
         self.estimate, places = estimate, self._wanting.values()
         self._explorer, self._wanting = Explorer(self.record, self.task, estimate), {}
+        model = estimate.model
+        events = (model.earned != np.median(model.earned)) | (model.reached == len(estimate.cells))
+        self._persistent = estimate.cells.pooled and events.sum() < min(EVENTFUL, len(events) / 200)
         for place in places:
             self._note(place)
 
@@ -88,12 +95,10 @@ class Trials:
     ) -> bool:
         """If `brief`, stop at the first state that needs no trying."""
         simulation, record, explorer = self.simulation, self.record, self._explorer
-        cell = self._note(place)
+        cell, option = self._note(place), None
         for _ in range(min(self.task.horizon, until - len(record))):
             state, number, depth = place
-            option = (
-                policy(state) if policy else explorer.choose(cell, number, CURIOSITY, self.random)
-            )
+            option = policy(state) if policy else self._choose(cell, number, option)
             after, reward, ended, cut_off = simulation.step(state, option)
             target = END if ended else self.number(after)
             record.add(number, option, reward, target)
@@ -108,6 +113,12 @@ class Trials:
             if brief and cell not in self._wanting:
                 break
         return False
+
+    def _choose(self, cell: int, number: int, last: int | None) -> int:
+        again = self._persistent and self.random.random() < PERSISTENCE
+        if again and last is not None and last < len(self.record.rows_of(number)):
+            return last
+        return self._explorer.choose(cell, number, CURIOSITY, self.random)
 
     def _note(self, place: Place) -> int:
         """Return the cell of `place`. If that needs trying, keep the shortest way back to it."""
