@@ -184,8 +184,8 @@ def time_orders(agents: list[Workload]) -> None:
 
 
 def measure_memory() -> None:
-    """Print the blocks of memory in use, early and late in a long run."""
-    print("\n| Agent | Blocks after 100,000 decisions | After 1,000,000 |\n|---|--:|--:|")
+    """Print the most blocks of memory in use, early in a long run and through all of it."""
+    print("\n| Agent | Most blocks in 100,000 decisions | In 1,000,000 |\n|---|--:|--:|")
     programs = {
         "counter": COUNTER,
         "counter in one long substate": COUNTER_IN_SUBSTATE,
@@ -197,11 +197,12 @@ def measure_memory() -> None:
         load(engine, read_text(text))
         if "input-link" in text:
             engine.body = grid_world.GridBody(engine, grid_world.Grid())
-        for decisions in (100_000, 900_000):
-            engine.run(decisions)
-            gc.collect()
+        gc.collect()
+        for _ in range(1000):
+            engine.run(1000)
             blocks.append(sys.getallocatedblocks())
-        print(f"| {title} | {blocks[0]:,} | {blocks[1]:,} |")
+        assert engine.decisions == 1_000_000
+        print(f"| {title} | {max(blocks[:100]):,} | {max(blocks):,} |")
 
 
 def main() -> None:
