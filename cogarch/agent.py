@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable
 from operator import index
 from pathlib import Path
@@ -22,20 +21,21 @@ from cogarch.chance.planner import StepPlanner
 from cogarch.chance.sampled import Sampled, is_sampled
 from cogarch.engine import Engine, control, decision
 from cogarch.episode import Episode
-from cogarch.errors import CogarchError, LearningWarning, SourceError, SourceWarning, nearest
+from cogarch.errors import CogarchError, LearningWarning, SourceWarning, nearest
 from cogarch.files import AnyPath
-from cogarch.functions import BUILT_IN
+from cogarch.fit import PerceptFit
 from cogarch.knowledge import Knowledge, KnowledgeError
 from cogarch.language import read_rules
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.loop import Learning
+from cogarch.learning.parts import as_compiler, as_learner
 from cogarch.learning.rules import LearnedRule, RuleCompiler, ranked
 from cogarch.planner import Planner
-from cogarch.plugins import Plugin, PluginSource, find, load_plugin, missing
-from cogarch.python_rules import Declared, as_function, declared, in_python
+from cogarch.plugins import Plugin, PluginSource, load_plugin, missing
+from cogarch.python_rules import Declared, as_function, declared
 from cogarch.rulebook import Rulebook
-from cogarch.vocabulary import check_percepts, functions_called
-from cogarch.world import SUBGOAL, BatchWorld, Percepts, World
+from cogarch.suspects import Suspects
+from cogarch.world import BatchWorld, Percepts, World
 from learners.sampling import Sampling
 from learners.space import Bound, Learner, Rewards
 from learners.sweep import Sweep
@@ -47,7 +47,8 @@ if TYPE_CHECKING:
 
 Planning = TypeVar("Planning", bound=Planner)
 
-SUSPECT_AFTER = 3  # failures, if they are most of the problems that a written rule had a say in
+# The ways in which the engine stops for good, in words for an episode that was not over.
+_STOPS = {"halt": "a rule halted the agent", "goal-depth": "substates piled up to the limit"}
 
 
 class Agent:
@@ -100,16 +101,22 @@ class Agent:
         if isinstance(plugins, str) or not isinstance(plugins, Iterable):
             plugins = [plugins]
         given = list(map(load_plugin, plugins))
-        parts = _part("learners", learner, given), _part("compilers", compiler, given)
-        self.learning = Learning(self.rulebook, self.events, *parts, rewards, bound, repair, frozen)
-        self.learning.sampling = sampling
+        self.learning = Learning(
+            self.rulebook,
+            self.events,
+            as_learner(learner, given),
+            as_compiler(compiler, given),
+            rewards,
+            bound,
+            repair,
+            frozen,
+            sampling,
+        )
         self.body: Body | None = None
         self._rolls = 0  # times that a world has been handed dice
-        self._file: AnyPath | None = None  # loaded, and not yet held against a plain world
         self._closed = True
-        self._checked = -1  # the version of the written rules that was held against the percepts
-        self._says: Counter[str] = Counter()
-        self._failures: Counter[str] = Counter()
+        self._fit = PerceptFit(self.rulebook)
+        self._suspects = Suspects()
         for plugin in given:
             self.add_plugin(plugin)
 
@@ -152,9 +159,8 @@ class Agent:
 
     def run(self, decisions: int | None = None) -> Episode:
         """Go on for so many decisions, or to the end. It can go on after an exception too."""
-        return self._advance(
-            lambda: self.engine.run(None if decisions is None else index(decisions))
-        )
+        limit = None if decisions is None else index(decisions)
+        return self._advance(lambda: self.engine.run(limit))
 
     def step(self) -> Episode:
         """Run one phase of the decision cycle."""
@@ -235,11 +241,7 @@ class Agent:
 
     def suspects(self) -> dict[str, tuple[int, int]]:
         """Return written rules that keep leading to failure: how often, in how many problems."""
-        return {
-            name: (failures, self._says[name])
-            for name, failures in sorted(self._failures.items())
-            if failures >= SUSPECT_AFTER and 2 * failures > self._says[name]
-        }
+        return self._suspects.found()
 
     # Looking inside
 
@@ -293,18 +295,7 @@ class Agent:
     @property
     def knowledge(self) -> Knowledge:
         """What `save` writes."""
-        rules, learning = list(self.rulebook.learned.values()), self.learning
-        repairs, world_rules = list(learning.repairs), self.rulebook.world_text
-        python = [rule for rule in self.rulebook.written() if in_python(rule)]
-        kept = [*self.rulebook.own(), *(rule.production for rule in rules)]
-        functions = {name for rule in kept for name in functions_called(rule.actions)}
-        called = functions.union(*(functions_called(rule.actions) for rule in python))
-        return Knowledge(
-            *(self.percepts, rules, learning.experience, repairs, world_rules),
-            plugins=sorted({plugin.name for plugin in self.plugins if plugin.needed(called)}),
-            python_rules=sorted(rule.name for rule in python),
-            functions=sorted(functions - BUILT_IN.keys()),
-        )
+        return Knowledge.of(self.learning, self.plugins)
 
     @classmethod
     def load(cls, path: AnyPath, **settings: Any) -> Agent:
@@ -315,13 +306,8 @@ class Agent:
                 f"{path} needs plug-ins that are missing: {', '.join(absent)}. "
                 "Give each with --plugin, or in plugins=[...]"
             )
-        agent.rulebook.percepts, agent._file = knowledge.percepts, path
-        agent.rulebook.advise(knowledge.rules)
-        agent.rulebook.adopt(knowledge.world_rules)
-        agent.learning.experience = knowledge.experience
-        agent.learning.repairs.extend(knowledge.repairs)
-        if not agent.learning.frozen:
-            _ = knowledge.experience.pools  # damage should show before the work starts
+        knowledge.restore(agent.learning)
+        agent._fit.file = path
         return agent
 
     @property
@@ -339,10 +325,9 @@ class Agent:
 
     def _attach(self, batched: BatchWorld, kind: type[Planning], title: str) -> Planning:
         rulebook, problems = self.rulebook, self.learning.experience.tally.problems
-        self._adopt_percepts(batched)
+        self._fit.adopt(batched)
         batched.reset()
-        if self._file is not None and isinstance(batched, Batched):
-            self._check_fit(batched.percept_names())
+        self._fit.check_file(batched)
         rulebook.adopt(batched.rules)
         # Each problem has dice of its own, so that a frozen agent's do not depend on the order.
         random = np.random.default_rng([self.seed % 2**64, problems])
@@ -361,82 +346,28 @@ class Agent:
             run()
         finally:
             episode.seconds += time.perf_counter() - began
-        if not self._closed and self.engine.stop in ("halt", "goal-depth"):
-            self._close(episode)
+        if not self._closed and (stop := self.engine.stop) and stop in _STOPS:
+            self._close(episode, stop)
         return episode
 
-    def _close(self, episode: Episode) -> None:
+    def _close(self, episode: Episode, stop: str) -> None:
         self._closed = True
         if not episode.over:
-            halted = self.engine.stop == "halt"
-            episode.reason = "deadlock"
-            episode.note = (
-                "a rule halted the agent" if halted else "substates piled up to the limit"
-            )
+            episode.reason, episode.note = "deadlock", _STOPS[stop]
         self.engine.halt()
         if not self.learning.frozen:  # the tally is saved, so the next dice follow from it alone
             self.learning.experience.tally.problems += 1
             self._rolls = 0
-        if involved := self._body.planner.involved:
-            known = self.suspects()
-            self._says.update(involved)
-            self._failures.update(involved if episode.reason == "deadlock" else ())
-            for name, (failures, problems) in self.suspects().items():
-                if name not in known:
-                    report = (
-                        f"{name} keeps leading to failure: in {failures} of {problems} problems"
-                    )
-                    warnings.warn(report, LearningWarning, stacklevel=4)
-        if (
-            self._checked != self.rulebook.version
-            and not self.percepts.declared
-            and len(self.percepts)
-        ):
-            self._checked = self.rulebook.version
-            try:  # these percepts are met one by one, so an unknown one may yet come
-                check_percepts(self.rulebook.written(), (), self.percepts)
-            except SourceError as error:
-                warnings.warn(str(error), SourceWarning, stacklevel=4)
+        involved, failed = self._body.planner.involved, episode.reason == "deadlock"
+        for report in self._suspects.count(involved, failed):
+            warnings.warn(report, LearningWarning, stacklevel=4)
+        if doubt := self._fit.doubt():
+            warnings.warn(doubt, SourceWarning, stacklevel=4)
         self.events.announce("after_problem", episode)
-
-    def _adopt_percepts(self, world: BatchWorld) -> None:
-        mine, theirs = self.percepts, world.percepts
-        if theirs is mine and not (mine.declared and isinstance(world, Batched)):
-            return
-        if theirs is mine or (len(mine) and (mine.name, [*mine]) != (theirs.name, [*theirs])):
-            made, given = mine.name or "a plain world's", "" if theirs is mine else theirs.name
-            other = "other ones of that name" if given == made else given or "its own"
-            raise KnowledgeError(
-                f"the agent's knowledge is about the percepts {made}, but this world gives {other}"
-            )
-        if theirs.declared:
-            planted = [rule.production for rule in self.rulebook.learned.values() if rule.planted]
-            check_percepts([*self.rulebook.written(), *planted], (), theirs)
-        self.rulebook.percepts = theirs
-
-    def _check_fit(self, given: set[str]) -> None:
-        """Refuse a first world that has new percepts in place of some that the loaded file has."""
-        known, given = set(self.percepts.columns) - {"name", SUBGOAL}, given - {"name"}
-        if known - given and given - known:
-            made, shown = ", ".join(sorted(known)), ", ".join(sorted(given))
-            raise KnowledgeError(
-                f"{self._file} is about the percepts {made}, but this world gives {shown}"
-            )
-        self._file = None
 
     def _rules_changed(self) -> None:
         if self.body is not None and not self._closed:
             self.body.rules_changed()
-
-
-def _part(kind: str, part: Any, plugins: list[Plugin]) -> Any:
-    found = find(kind, part, plugins) if isinstance(part, str) else part
-    found = found() if isinstance(found, type) else found
-    found = Boosted(tree=found) if kind == "compilers" and hasattr(found, "fit") else found
-    method = "learn" if kind == "learners" else "compile"
-    if not hasattr(found, method) and not (found is None and kind == "compilers"):
-        raise CogarchError(f"{part!r:.80} cannot be one of the {kind}: it has no method {method}")
-    return found
 
 
 def _write(text: str) -> None:

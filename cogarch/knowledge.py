@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -19,10 +19,16 @@ from cogarch.language import parse, show
 from cogarch.learning.cases import UNKNOWN, Array, Cases
 from cogarch.learning.experience import Experience, Pool, Tally
 from cogarch.learning.rules import LearnedRule
+from cogarch.python_rules import in_python
+from cogarch.vocabulary import functions_called
 from learners.sampling import History
 from memories.percepts import Percept, Percepts, Rows
 from memories.productions import LEARNED, Production
 from memories.subroutines import SubroutineValues
+
+if TYPE_CHECKING:
+    from cogarch.learning.loop import Learning
+    from cogarch.plugins import Plugin
 
 __all__ = ["Knowledge", "KnowledgeError"]
 
@@ -55,6 +61,36 @@ class Knowledge:
     plugins: list[str] = field(default_factory=list)  # that it must be loaded with
     python_rules: list[str] = field(default_factory=list)  # the productions in those
     functions: list[str] = field(default_factory=list)  # that the rules here call in those
+
+    @classmethod
+    def of(cls, learning: Learning, plugins: Sequence[Plugin]) -> Knowledge:
+        """Return what `learning` has gathered, naming those of `plugins` that it depends on."""
+        rulebook = learning.rulebook
+        rules = list(rulebook.learned.values())
+        python = [rule for rule in rulebook.written() if in_python(rule)]
+        kept = [*rulebook.own(), *(rule.production for rule in rules)]
+        functions = {name for rule in kept for name in functions_called(rule.actions)}
+        called = functions.union(*(functions_called(rule.actions) for rule in python))
+        return cls(
+            rulebook.percepts,
+            rules,
+            learning.experience,
+            list(learning.repairs),
+            rulebook.world_text,
+            plugins=sorted({plugin.name for plugin in plugins if plugin.needed(called)}),
+            python_rules=sorted(rule.name for rule in python),
+            functions=sorted(functions - BUILT_IN.keys()),
+        )
+
+    def restore(self, learning: Learning) -> None:
+        """Give all this to a `learning` that has gathered nothing yet."""
+        learning.rulebook.percepts = self.percepts
+        learning.rulebook.advise(self.rules)
+        learning.rulebook.adopt(self.world_rules)
+        learning.experience = self.experience
+        learning.repairs.extend(self.repairs)
+        if not learning.frozen:
+            _ = self.experience.pools  # damage should show before the work starts
 
     def productions(self, text: str, file: str = "<text>") -> list[Production]:
         """Parse rules that may call `functions`, which need not be at hand."""

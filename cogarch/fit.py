@@ -1,0 +1,64 @@
+"""Whether an agent's rules and knowledge are about the percepts that a world gives."""
+
+from cogarch.batching import Batched
+from cogarch.errors import SourceError
+from cogarch.files import AnyPath
+from cogarch.knowledge import KnowledgeError
+from cogarch.rulebook import Rulebook
+from cogarch.vocabulary import check_percepts
+from cogarch.world import SUBGOAL, BatchWorld
+
+
+class PerceptFit:
+    """Holds a rulebook against each world that its agent meets."""
+
+    def __init__(self, rulebook: Rulebook) -> None:
+        self.rulebook = rulebook
+        self.file: AnyPath | None = None  # loaded, and not yet held against a plain world
+        self._checked = -1  # the version of the written rules that was held against the percepts
+
+    def adopt(self, world: BatchWorld) -> None:
+        """Give the rulebook the percepts of `world`. Raise KnowledgeError if it knows others."""
+        rulebook = self.rulebook
+        mine, theirs = rulebook.percepts, world.percepts
+        if theirs is mine and not (mine.declared and isinstance(world, Batched)):
+            return
+        if theirs is mine or (len(mine) and (mine.name, [*mine]) != (theirs.name, [*theirs])):
+            made = mine.name or "a plain world's"
+            given = "" if theirs is mine else theirs.name
+            other = "other ones of that name" if given == made else given or "its own"
+            raise KnowledgeError(
+                f"the agent's knowledge is about the percepts {made}, but this world gives {other}"
+            )
+        if theirs.declared:
+            planted = [rule.production for rule in rulebook.learned.values() if rule.planted]
+            check_percepts([*rulebook.written(), *planted], (), theirs)
+        rulebook.percepts = theirs
+
+    def check_file(self, world: BatchWorld) -> None:
+        """Refuse a first plain world that has new percepts in place of the loaded file's."""
+        if self.file is None or not isinstance(world, Batched):
+            return
+        given = world.percept_names() - {"name"}
+        known = set(self.rulebook.percepts.columns) - {"name", SUBGOAL}
+        if known - given and given - known:
+            made, shown = ", ".join(sorted(known)), ", ".join(sorted(given))
+            raise KnowledgeError(
+                f"{self.file} is about the percepts {made}, but this world gives {shown}"
+            )
+        self.file = None
+
+    def doubt(self) -> str | None:
+        """Say, once, if a written rule tests a percept that a plain world has not shown so far.
+
+        That is no error: such percepts are met one by one, so this one may yet come.
+        """
+        rulebook, percepts = self.rulebook, self.rulebook.percepts
+        if self._checked == rulebook.version or percepts.declared or not len(percepts):
+            return None
+        self._checked = rulebook.version
+        try:
+            check_percepts(rulebook.written(), (), percepts)
+        except SourceError as error:
+            return str(error)
+        return None
