@@ -4,16 +4,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 from cogarch.cli.console import say, warn
+from cogarch.cli.options import Count, Flag
 from cogarch.files import check_writable, write_atomically
 
 if TYPE_CHECKING:
     from cogarch.experiments import Results
 
-Flag = Annotated[bool, Parameter(negative=())]
-Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 STORE, PLOT = "runs.sqlite", "plot.png"
 TABLES = ("summary", "curves", "levels", "decisions", "rules")
 

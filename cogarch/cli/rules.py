@@ -3,11 +3,10 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-from cyclopts import Parameter, validators
+from typing import TYPE_CHECKING
 
 from cogarch.cli.console import say, warn
+from cogarch.cli.options import CountOrZero, Flag, JsonFlag
 from cogarch.errors import CogarchError
 
 if TYPE_CHECKING:
@@ -21,12 +20,12 @@ def rules(
     knowledge: Path,
     /,
     *,
-    top: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
-    soar: Annotated[bool, Parameter(negative=())] = False,
+    top: CountOrZero | None = None,
+    soar: Flag = False,
     rules: tuple[Path, ...] = (),
     plugin: tuple[str, ...] = (),
-    repairs: Annotated[bool, Parameter(negative=())] = False,
-    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
+    repairs: Flag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """List the learned rules in a knowledge file, the most useful first.
 

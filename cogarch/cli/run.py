@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 from cogarch import files
 from cogarch.cli.console import printable, warn
+from cogarch.cli.options import Count, CountOrZero, Flag, JsonFlag
 from cogarch.errors import CogarchError, SourceError, SourceWarning
 
 if TYPE_CHECKING:
@@ -25,15 +26,15 @@ def run(
     file: Annotated[Path, Parameter(allow_leading_hyphen=True)],
     /,
     *,
-    decisions: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+    decisions: CountOrZero | None = None,
     rules: tuple[Path, ...] = (),
     plugin: tuple[str, ...] = (),
     seed: int | None = None,
     choice: Literal["soar", "portable"] = "soar",
-    as_json: Annotated[bool, Parameter(name="--json", negative=())] = False,
-    learn: Annotated[bool, Parameter(negative=())] = False,
+    as_json: JsonFlag = False,
+    learn: Flag = False,
     failure: tuple[str, ...] = (),
-    budget: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 100_000,
+    budget: Count = 100_000,
     save: Path | None = None,
 ) -> int:
     """Run a Soar program, and show its decisions.

@@ -4,17 +4,16 @@ import json
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from cyclopts import Parameter, validators
+from typing import TYPE_CHECKING, Any
 
 from cogarch.cli.console import say, track, warn, warn_written
+from cogarch.cli.keeping import keeping, say_what_is_kept
+from cogarch.cli.options import Count, Flag, JsonFlag
 from cogarch.errors import CogarchError
 
 if TYPE_CHECKING:
     from cogarch import BatchWorld, Episode, World
 
-Flag = Annotated[bool, Parameter(negative=())]
 FEW_ACTIONS = 20  # up to so many are spelled out
 
 
@@ -30,10 +29,10 @@ def solve(
     frozen: Flag = False,
     learner: str = "sweep",
     compiler: str = "boosted",
-    budget: Annotated[int, Parameter(validator=validators.Number(gte=1))] = 1_000_000,
+    budget: Count = 1_000_000,
     seed: int = 0,
     trace: Flag = False,
-    as_json: Annotated[Flag, Parameter(name="--json")] = False,
+    as_json: JsonFlag = False,
 ) -> int:
     """Solve problems in a plug-in's world, and learn. The exit status is 1 if any is unsolved.
 
@@ -76,8 +75,10 @@ def solve(
     worlds = [(f"{world} {each}", _made(make, world, each)) for each in problems]
     worlds = worlds or [(world, _made(make, world))]
     saver = Saver(save, load, overwrite) if save else None
-    settings: dict[str, Any] = {"learner": learner, "compiler": compiler, "plugins": plugins}
-    settings |= {
+    settings: dict[str, Any] = {
+        "learner": learner,
+        "compiler": compiler,
+        "plugins": plugins,
         "seed": seed,
         "frozen": frozen,
         "bound": Bound(states=budget),
@@ -88,7 +89,7 @@ def solve(
     for file in rules or ():
         agent.add_rules(file)
     solved = 0
-    try:
+    with keeping(agent, saver) as save_if_due:
         for title, problem in track(worlds, "Solving"):
             episode = agent.solve(problem, title)
             solved += episode.solved
@@ -96,13 +97,9 @@ def solve(
                 (warn if as_json else say)(episode.trace())
             say(json.dumps(_result(episode)) if as_json else _line(episode))
             sys.stdout.flush()
-            if saver:
-                saver.save_if_due(agent)
-    finally:
-        if saver:
-            saver.save(agent)
+            save_if_due()
     if not as_json:
-        say(f"{len(agent.rules):,} learned rules" + (f", saved in {saver.path}." if saver else "."))
+        say_what_is_kept(agent, saver)
     return 0 if solved == len(worlds) else 1
 
 

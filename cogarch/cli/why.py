@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 from cogarch.cli.console import printable, say
+from cogarch.cli.options import Count
 from cogarch.cli.run import load_and_warn
 from cogarch.errors import CogarchError, nearest
 
@@ -23,7 +24,7 @@ def why(
     file: Annotated[Path, Parameter(allow_leading_hyphen=True)],
     /,
     *,
-    decision: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
+    decision: Count | None = None,
     rule: str | None = None,
     picture: Path | None = None,
     rules: tuple[Path, ...] = (),

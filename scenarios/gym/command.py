@@ -1,22 +1,20 @@
 """`cogarch gym`: learn rules for a Gymnasium environment, then play by them alone."""
 
 import ast
-import json as json_format
+import json
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-from cyclopts import Parameter, validators
+from typing import TYPE_CHECKING, Any
 
 from cogarch.cli.console import say, track
+from cogarch.cli.keeping import keeping
+from cogarch.cli.options import Count, Flag, JsonFlag
 from cogarch.errors import CogarchError
 
 if TYPE_CHECKING:
     from cogarch import Agent
     from scenarios.gym import GymWorld
 
-Flag = Annotated[bool, Parameter(negative=())]
-Count = Annotated[int | None, Parameter(validator=validators.Number(gte=1))]
 
 EPISODES, LONG_EPISODES = 10_000, 100
 LONG = 200  # steps on average, from which the fewer episodes will do
@@ -27,16 +25,16 @@ def gym(
     /,
     *,
     seed: int = 0,
-    episodes: Count = None,
-    samples: Count = None,
-    real_episodes: Count = None,
+    episodes: Count | None = None,
+    samples: Count | None = None,
+    real_episodes: Count | None = None,
     setting: tuple[str, ...] = (),
     rules: tuple[Path, ...] = (),
     load: Path | None = None,
     save: Path | None = None,
     overwrite: Flag = False,
     frozen: Flag = False,
-    json: Flag = False,
+    as_json: JsonFlag = False,
 ) -> None:
     """Learn rules for a Gymnasium environment from samples, then evaluate the rules alone.
 
@@ -64,7 +62,7 @@ def gym(
         Let --save replace a file that was not loaded.
     frozen
         Learn nothing, only evaluate.
-    json
+    as_json
         Print an object for the learning, then one for the evaluation.
     """
     from cogarch import Agent, Sampling, Saver
@@ -80,13 +78,10 @@ def gym(
             raise CogarchError(f"{load} is about ^{min(foreign)}, which {env_id} does not show")
         for file in rules:
             agent.add_rules(file)
-        try:
+        with keeping(agent, saver):
             if not frozen:
-                _report(_learn(agent, world, real_episodes or 1), LEARNED, json)
-        finally:
-            if saver is not None:
-                saver.save(agent)
-        _report(_evaluate(agent, world, episodes, seed), EVALUATED, json)
+                _report(_learn(agent, world, real_episodes or 1), LEARNED, as_json)
+        _report(_evaluate(agent, world, episodes, seed), EVALUATED, as_json)
     finally:
         world.env.close()
 
@@ -112,18 +107,16 @@ def _evaluate(agent: "Agent", world: "GymWorld", episodes: int | None, seed: int
     from gymnasium.spaces import Box
 
     played = agent.evaluate(world, episodes or LONG_EPISODES, seed)
-    quick = played.steps <= LONG * LONG_EPISODES and not isinstance(
-        world.env.observation_space, Box
-    )
-    if episodes is None and quick:
+    short = played.steps <= LONG * LONG_EPISODES
+    if episodes is None and short and not isinstance(world.env.observation_space, Box):
         played = agent.evaluate(world, EPISODES, seed)
     counts = {"episodes": len(played.returns), "steps": played.steps, "ties": played.ties}
     means = {"mean_return": played.mean_return, "standard_error": played.standard_error}
     return {"env": world.title, "seed": seed, "rules": len(agent.rules), **counts, **means}
 
 
-def _report(facts: dict[str, Any], words: str, json: bool) -> None:
-    say(json_format.dumps(facts) if json else words.format(**facts))
+def _report(facts: dict[str, Any], words: str, as_json: bool) -> None:
+    say(json.dumps(facts) if as_json else words.format(**facts))
 
 
 def _parsed(setting: str) -> tuple[str, Any]:

@@ -1,27 +1,27 @@
 """`cogarch rgoal`: the experiments of the RGoal paper."""
 
-import json as json_format
+import json
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Literal
+from typing import Literal
 
-from cyclopts import Parameter
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
 from cogarch.cli.console import out, say, track
+from cogarch.cli.options import JsonFlag
 
 Name = Literal["shared", "planning", "blocked", "exit", "taxi", "large-taxi"]
 
 
-def rgoal(*names: Name, json: Annotated[bool, Parameter(negative=())] = False) -> None:
+def rgoal(*names: Name, as_json: JsonFlag = False) -> None:
     """Run the experiments of the RGoal paper and print their results.
 
     Parameters
     ----------
     names
         The experiments to run; all of them if none is named.
-    json
+    as_json
         Print an object for each experiment, with its name and its rows.
     """
     from scenarios.rooms import experiments
@@ -36,8 +36,8 @@ def rgoal(*names: Name, json: Annotated[bool, Parameter(negative=())] = False) -
     }
     for name in track(names or list(known), "Experiments"):
         rows = known[name]()
-        if json:
-            say(json_format.dumps({"experiment": name, "rows": rows}))
+        if as_json:
+            say(json.dumps({"experiment": name, "rows": rows}))
         else:
             summary = (known[name].__doc__ or "").partition("\n")[0]
             out.print(Text.assemble((name, "bold"), f": {summary}"), _drawn(rows))

@@ -1,26 +1,23 @@
 """`cogarch sokoban solve`."""
 
-import json
-import statistics
 import time
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
-from cyclopts import Parameter, validators
+from cyclopts import Parameter
 
 from cogarch.cli.console import say, track, warn
+from cogarch.cli.keeping import keeping, say_what_is_kept
+from cogarch.cli.options import Count, Flag, JsonFlag
 from cogarch.errors import CogarchError
 from cogarch.files import check_writable
 from scenarios.sokoban.levels import pick, read_levels, write_solutions
+from scenarios.sokoban.summary import say_result, say_summary
 
 if TYPE_CHECKING:
     from scenarios.sokoban.report import Report
-    from scenarios.sokoban.setup import Result
 
-Flag = Annotated[bool, Parameter(negative=())]
-Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 FEW_LEVELS = 10  # up to so many, people are shown each solution
 
 
@@ -48,7 +45,7 @@ def solve(
     solutions: Path | None = None,
     report: Path | None = None,
     trace: Flag = False,
-    as_json: Annotated[Flag, Parameter(name="--json")] = False,
+    as_json: JsonFlag = False,
 ) -> int:
     """Play levels through the decision cycle, and learn. The exit status is 1 if any is unsolved.
 
@@ -108,44 +105,51 @@ def solve(
     _check_output("--report", report, [*files, load, save, solutions, *(rules or ())])
     from cogarch import Saver
     from cogarch.plugins import load_plugin
-    from scenarios.sokoban.setup import Setup
+    from scenarios.sokoban.setup import Result, Setup
 
     saver = Saver(save, load, overwrite) if save else None
-    chosen = load, frozen, learner, compiler, percepts, moves, preset, budget, seed
-    plugins = tuple(map(load_plugin, plugin or ()))
     agent, setup = Setup(
-        *chosen, tuple(rules or ()), rehearse, repair, plugins, bool(report)
+        load=load,
+        frozen=frozen,
+        learner=learner,
+        compiler=compiler,
+        percepts=percepts,
+        moves=moves,
+        preset=preset,
+        budget=budget,
+        seed=seed,
+        rules=tuple(rules or ()),
+        rehearse=rehearse,
+        repair=repair,
+        plugins=tuple(map(load_plugin, plugin or ())),
+        replay=bool(report),
     ).start()
     if trace:
         agent.listen("after_problem", lambda episode: (warn if as_json else say)(episode.trace()))
-    played = (
-        setup.play_apart(levels, jobs)
-        if jobs > 1
-        else (setup.play(agent, one)[0] for one in levels)
-    )
+    if jobs > 1:
+        played = setup.play_apart(levels, jobs)
+    else:
+        played = (setup.play(agent, one)[0] for one in levels)
     results: list[Result] = []
     page = _new_page() if report else None
     began = time.perf_counter()
     try:
-        for result in track(played, "Solving", len(levels)):
-            results.append(result._replace(replay=None))
-            if page:
-                page.add(result)
-            _report(result, as_json, len(levels) <= FEW_LEVELS)
-            if saver:
-                saver.save_if_due(agent)
+        with keeping(agent, saver) as save_if_due:
+            for result in track(played, "Solving", len(levels)):
+                results.append(result._replace(replay=None))
+                if page:
+                    page.add(result)
+                say_result(result, as_json, in_full=len(levels) <= FEW_LEVELS)
+                save_if_due()
     finally:
-        if saver:
-            saver.save(agent)
         if solutions and results:
-            write_solutions(
-                solutions, list(zip(levels, (r.solution for r in results), strict=False))
-            )
+            found = (result.solution for result in results)
+            write_solutions(solutions, list(zip(levels, found, strict=False)))
         if report and page and results:
             page.write(report)
     if not as_json:
-        _summarise(results, time.perf_counter() - began)
-        say(f"{len(agent.rules):,} learned rules" + (f", saved in {saver.path}." if saver else "."))
+        say_summary(results, time.perf_counter() - began)
+        say_what_is_kept(agent, saver)
     return 0 if all(result.solved for result in results) else 1
 
 
@@ -160,40 +164,3 @@ def _new_page() -> "Report":
     from scenarios.sokoban.report import Report
 
     return Report()
-
-
-def _report(result: "Result", as_json: bool, in_full: bool) -> None:
-    if as_json:
-        fields = result._asdict()
-        del fields["note"], fields["replay"]
-        if result.solved:
-            del fields["reason"]
-        print(json.dumps(fields), flush=True)
-        if result.reason == "invalid":
-            warn(result.note)
-    elif not result.solved:
-        say(f"{result.level}: {result.reason}: {result.note}")
-    elif in_full:
-        say(f"{result.level}: {result.solution or 'solved already'}")
-
-
-def _summarise(results: Sequence["Result"], seconds: float) -> None:
-    reasons = Counter(result.reason for result in results if not result.solved)
-    unsolved = ", ".join(f"{count:,} {reason}" for reason, count in reasons.items())
-    solved = len(results) - reasons.total()
-    say(
-        f"Solved {solved:,} of {len(results):,} in {seconds:.1f} s"
-        + (f" ({unsolved})." if unsolved else ".")
-    )
-    fifth = len(results) // 5
-    effort = (
-        f"{statistics.fmean(result.expanded for result in results):,.0f} states expanded a level"
-    )
-    if fifth > 1:
-        first, last = (
-            statistics.fmean(r.expanded for r in part)
-            for part in (results[:fifth], results[-fifth:])
-        )
-        effort += f" (first {fifth:,}: {first:,.0f}; last {fifth:,}: {last:,.0f})"
-    alone = sum(result.solved and not result.impasses for result in results)
-    say(f"{effort}; {alone:,} solved with no impasse.")

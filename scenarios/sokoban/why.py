@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from cyclopts import Parameter
 
 from cogarch.cli.console import say
+from cogarch.cli.options import Count
 from cogarch.errors import CogarchError
 from scenarios.sokoban.levels import pick, read_levels
-from scenarios.sokoban.solve import Count
 
 if TYPE_CHECKING:
     from cogarch import Agent

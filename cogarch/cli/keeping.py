@@ -1,0 +1,28 @@
+"""What `--save` does in each command that learns."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from cogarch.cli.console import say
+
+if TYPE_CHECKING:
+    from cogarch import Agent, Saver
+
+
+@contextmanager
+def keeping(agent: "Agent", saver: "Saver | None") -> Iterator[Callable[[], None]]:
+    """Save however the block ends. Between problems, call what this gives to save if it is due."""
+    if saver is None:
+        yield lambda: None
+        return
+    try:
+        yield lambda: saver.save_if_due(agent)
+    finally:
+        saver.save(agent)
+
+
+def say_what_is_kept(agent: "Agent", saver: "Saver | None") -> None:
+    """Print how many rules the agent has learned, and where they are."""
+    where = f", saved in {saver.path}" if saver else ""
+    say(f"{len(agent.rules):,} learned rules{where}.")
