@@ -1,8 +1,9 @@
 """A Soar-style cognitive architecture that turns its own impasses into knowledge."""
 
 import time
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from cogarch.lazy import exported
 
 if TYPE_CHECKING:
     from cogarch.agent import Agent
@@ -82,47 +83,9 @@ __all__ = [
 
 IMPORTED_AT = time.time()  # source that is edited later is not the code that runs
 
-# Each name is imported on first use, because numba takes long to load.
-_NAMES = {
-    "cogarch.agent": ("Agent",),
-    "cogarch.chance.evaluation": ("Evaluation",),
-    "cogarch.engine.decision": ("Outcome", "decide"),
-    "cogarch.episode": ("Episode", "Impasse", "Step"),
-    "cogarch.errors": ("CogarchError", "LearningWarning", "SourceError"),
-    "cogarch.experiments": ("Domain", "Generated", "Problem", "Scenario", "Stage", "read_scenario"),
-    "cogarch.export": ("to_soar",),
-    "cogarch.knowledge": ("Knowledge", "KnowledgeError"),
-    "cogarch.learning.boosting": ("Boosted",),
-    "cogarch.learning.cases": ("Cases",),
-    "cogarch.learning.paper": ("PaperCompiler",),
-    "cogarch.learning.rules": ("LearnedRule", "RuleCompiler"),
-    "cogarch.python_rules": ("Add", "Prefer", "Remove", "function", "production"),
-    "cogarch.saving": ("Saver",),
-    "cogarch.workbench": ("Workbench",),
-    "cogarch.simulator": ("Moment", "Simulator"),
-    "cogarch.world": (
-        "BatchWorld",
-        "Offer",
-        "Percept",
-        "Percepts",
-        "Subgoal",
-        "World",
-        "WorldError",
-    ),
-    "learners.q_learning": ("QLearning",),
-    "learners.sampling": ("Sampling",),
-    "learners.space": ("Bound", "Learner", "Rewards", "Values"),
-    "learners.sweep": ("Sweep",),
-    "memories.option_rules": ("OptionRule", "PerceptTest"),
-}
-
 
 def __getattr__(name: str) -> object:
-    for module, names in _NAMES.items():
-        if name in names:
-            import_module("learners")  # first, as it finds numba a folder for compiled kernels
-            return getattr(import_module(module), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return exported(__name__, name)
 
 
 def __dir__() -> list[str]:

@@ -1,8 +1,8 @@
 """Sokoban."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
+from cogarch.lazy import exported
 from scenarios.sokoban.board import Board, LevelError, parse_level
 from scenarios.sokoban.levels import Level, read_levels
 
@@ -32,12 +32,6 @@ __all__ = [
     "value_map",
 ]
 
-# These need numba, which takes long to load, so each is imported on first use.
-_MODULES = {"generate": "generator", "PAPER_BOARDS": "setup", "Setup": "setup", "Sokoban": "world"}
-_MODULES |= {"board_picture": "pictures", "value_map": "pictures"}
-
 
 def __getattr__(name: str) -> object:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'percepts')}"), name)
+    return exported(__name__, name)
