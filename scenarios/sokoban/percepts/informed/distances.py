@@ -29,12 +29,8 @@ def sides(neighbours: Array, ground: Array) -> Array:
         for first in range(4):
             if seen[neighbours[box, first]] == box + 1:
                 continue
-            queue[0], seen[neighbours[box, first]], head, tail = (
-                neighbours[box, first],
-                box + 1,
-                0,
-                1,
-            )
+            queue[0], seen[neighbours[box, first]] = neighbours[box, first], box + 1
+            head, tail = 0, 1
             while head < tail and left:
                 cell, head = queue[head], head + 1
                 for side in range(4):
@@ -47,7 +43,9 @@ def sides(neighbours: Array, ground: Array) -> Array:
 
 
 @njit(cache=True)
-def distances(neighbours: Array, groups: Array, goals: Array, distance: Array, first: int) -> None:
+def fill_distances(
+    neighbours: Array, groups: Array, goals: Array, distance: Array, first: int
+) -> None:
     """Fill `distance` for `goals`, from column `first` on, by pulling a lone box from each."""
     queue, pulls = np.empty(4 * len(groups), np.int32), np.empty(4 * len(groups), np.int32)
     for i in range(len(goals)):
