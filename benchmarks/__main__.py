@@ -17,12 +17,14 @@ import runpy, sys
 sys.path.append(sys.argv.pop(1))
 runpy.run_module(sys.argv.pop(1), run_name="__main__")
 """
+PYTHON = (sys.executable, "-Pu", "-c", LAUNCH)
 
 
 def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None]:
     """Return each benchmark's arguments, or None if some are missing."""
     levels, agents = given.levels, given.soar and given.agents and [given.soar, given.agents]
     festival = ["--festival", given.festival] if given.festival else []
+    microban = ["--levels", levels / "collections/Microban.txt"] if levels else []
     return {
         "transfer": levels and [levels, "--keep", kept, *festival],
         "export": levels and [kept / "informed.zip", levels / "boxoban/hard"],
@@ -32,12 +34,7 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
         "soar": agents,
         "programs": [],
         "c45": [],
-        "rgoal": [
-            "speed",
-            "taxi",
-            "one-box",
-            *(["--levels", levels / "collections/Microban.txt"] if levels else []),
-        ],
+        "rgoal": ["speed", "taxi", "one-box", *microban],
         "gym": [],
         "doors": [],
         "levels": levels and [levels / "boxoban/unfiltered/train"],
@@ -67,15 +64,7 @@ def main() -> int:
             if (arguments := benchmarks[name]) is None:
                 print("Skipped: its data was not given.\n")
                 continue
-            command = [
-                sys.executable,
-                "-Pu",
-                "-c",
-                LAUNCH,
-                CHECKOUT,
-                f"benchmarks.{name}",
-                *arguments,
-            ]
+            command = [*PYTHON, CHECKOUT, f"benchmarks.{name}", *arguments]
             failed |= subprocess.call([*map(str, command)]) != 0
             print(flush=True)
     return int(failed)

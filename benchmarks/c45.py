@@ -16,6 +16,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks.commands import table
 from learners import C45Classifier
 from learners.c45 import grow
 
@@ -53,10 +54,10 @@ def contests(n_rows: int) -> Iterator[tuple[str, Any, Any, Any, Any]]:
     yield "numeric array", numbers, labels, C45Classifier(), peer()
 
 
-def measure(model: Any, table: Any, labels: Any, n_train: int) -> tuple[float, float, float]:
+def measure(model: Any, data: Any, labels: Any, n_train: int) -> tuple[float, float, float]:
     """Return the time to fit, the time to predict the other rows, and the accuracy on those."""
-    model.fit(table[:2000], labels[:2000]).predict(table[:2000])  # so that kernels are compiled
-    train, test = table[:n_train], table[n_train:]
+    model.fit(data[:2000], labels[:2000]).predict(data[:2000])  # so that kernels are compiled
+    train, test = data[:n_train], data[n_train:]
     fit_time, _ = timed(lambda: model.fit(train, labels[:n_train]))
     predict_time, predicted = timed(lambda: model.predict(test))
     return fit_time, predict_time, float(np.mean(predicted == labels[n_train:]))
@@ -72,21 +73,24 @@ def time_rule_tree(max_leaves: int) -> float:
     return min(timed(job)[0] for _ in range(3))
 
 
+def contest_rows(n_rows: int) -> Iterator[list[str]]:
+    """Yield the times and the accuracy of each contest."""
+    for name, data, labels, *models in contests(2 * n_rows):
+        ours, peers = (measure(model, data, labels, n_rows) for model in models)
+        for step, our, peer in zip(("fit", "predict"), ours, peers, strict=False):
+            yield [name, step, f"{our:.3f} s", f"{peer:.3f} s", f"{peer / our:.1f}"]
+        yield [name, "accuracy", f"{ours[2]:.1%}", f"{peers[2]:.1%}", ""]
+
+
 def main() -> None:
     """Print the two tables."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=500_000, help="to fit, and again to predict")
     n_rows = parser.parse_args().rows
-    print(f"| {n_rows:,} x 50 | Measure | C45Classifier | scikit-learn | Times faster |")
-    print("|---|---|---|---|---|")
-    for name, table, labels, *models in contests(2 * n_rows):
-        ours, peers = (measure(model, table, labels, n_rows) for model in models)
-        for step, our, peer in zip(("fit", "predict"), ours, peers, strict=False):
-            print(f"| {name} | {step} | {our:.3f} s | {peer:.3f} s | {peer / our:.1f} |")
-        print(f"| {name} | accuracy | {ours[2]:.1%} | {peers[2]:.1%} | |", flush=True)
-    print("\n| Leaves grown on 200,000 x 100 weighted cases | Time |\n|---|---|")
-    for max_leaves in 64, 256:
-        print(f"| {max_leaves} | {time_rule_tree(max_leaves):.3f} s |")
+    heading = [f"{n_rows:,} x 50", "Measure", "C45Classifier", "scikit-learn", "Times faster"]
+    table(heading, contest_rows(n_rows))
+    times = ([leaves, f"{time_rule_tree(leaves):.3f} s"] for leaves in (64, 256))
+    table(["Leaves grown on 200,000 x 100 weighted cases", "Time"], times)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,8 +48,8 @@ def solve(*words: object) -> Run:
     return run(*COGARCH, "sokoban", "solve", "--json", *words)
 
 
-def table(heading: list[str], rows: list[list[object]]) -> None:
-    """Print a Markdown table."""
-    for row in (heading, ["---"] * len(heading), *rows):
+def table(heading: list[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a Markdown table, each row as soon as it is ready."""
+    for row in chain([heading, ["---"] * len(heading)], rows):
         print("| " + " | ".join(map(str, row)) + " |", flush=True)
     print()

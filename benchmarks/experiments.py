@@ -11,6 +11,8 @@ import tempfile
 import time
 from statistics import median
 
+from benchmarks.commands import table
+
 
 def timed(scenario: str, seeds: int, jobs: int) -> tuple[float, str]:
     """Run a scenario into an empty store. Return the seconds, and the comparison that it prints."""
@@ -35,12 +37,15 @@ def main() -> None:
     ]
     one, two = (median(seconds for seconds, _ in runs) for runs in zip(*pairs, strict=True))
     same = len({printed for pair in pairs for _, printed in pair}) == 1
-    print("| Scenario | One job | Two jobs | Speed-up | Same table | Load average before, after |")
-    print("|---|---|---|---|---|---|")
-    print(
-        f"| {given.scenario}, {given.seeds} seeds | {one:.1f} s | {two:.1f} s | {one / two:.2f} "
-        f"| {'yes' if same else 'NO'} | {load:.1f}, {os.getloadavg()[0]:.1f} |"
-    )
+    row = {
+        "Scenario": f"{given.scenario}, {given.seeds} seeds",
+        "One job": f"{one:.1f} s",
+        "Two jobs": f"{two:.1f} s",
+        "Speed-up": f"{one / two:.2f}",
+        "Same table": "yes" if same else "NO",
+        "Load average before, after": f"{load:.1f}, {os.getloadavg()[0]:.1f}",
+    }
+    table(list(row), [list(row.values())])
 
 
 if __name__ == "__main__":

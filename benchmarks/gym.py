@@ -3,6 +3,7 @@
 import argparse
 import time
 
+from benchmarks.commands import table
 from cogarch import Agent
 from scenarios.gym import GymWorld
 
@@ -26,18 +27,22 @@ def measure(name, seed):
     return played.mean_return, len(agent.rules), episode.expanded, round(seconds, 1)
 
 
+def row(name, seeds):
+    returns, *costs = zip(*(measure(name, seed) for seed in seeds), strict=True)
+    ranges = [f"{min(cost):,} to {max(cost):,}" for cost in costs]
+    means = ", ".join(f"{mean:.4g}" for mean in returns)
+    return [name, ENVIRONMENTS[name][1], means, *ranges]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", default=list(ENVIRONMENTS), metavar="ENV_ID")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2, 3, 4])
     arguments = parser.parse_args()
-    print("| Environment | Target | Mean return, by seed | Rules | Samples | Seconds to learn |")
-    print("|---|---|---|---|---|---|")
-    for name in arguments.names:
-        returns, *costs = zip(*(measure(name, seed) for seed in arguments.seeds), strict=True)
-        ranges = [f"{min(cost):,} to {max(cost):,}" for cost in costs]
-        means = ", ".join(f"{mean:.4g}" for mean in returns)
-        print("|", " | ".join([name, str(ENVIRONMENTS[name][1]), means, *ranges]), "|", flush=True)
+    table(
+        ["Environment", "Target", "Mean return, by seed", "Rules", "Samples", "Seconds to learn"],
+        (row(name, arguments.seeds) for name in arguments.names),
+    )
 
 
 if __name__ == "__main__":

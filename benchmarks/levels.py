@@ -4,6 +4,7 @@ import argparse
 from statistics import median
 from time import process_time
 
+from benchmarks.commands import table
 from scenarios.sokoban import kernel
 from scenarios.sokoban.board import Board
 from scenarios.sokoban.generator import generate
@@ -29,6 +30,12 @@ def fewest_pushes(board: Board) -> tuple[int, int]:
     raise ValueError(f"this level has no solution:\n{board}")
 
 
+def row(name: str, boards: list[Board], seconds: float) -> list[str]:
+    pushes, states = map(median, zip(*map(fewest_pushes, boards[:SAMPLE]), strict=True))
+    each = 1e6 * seconds / len(boards)
+    return [f"{len(boards):,} {name}", f"{each:.0f} µs", f"{pushes:g}", f"{states:,.0f}"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("boxoban", help="a Boxoban file or folder")
@@ -38,13 +45,11 @@ def main() -> None:
     read = [level.board for level in read_levels(path) if level.board]
     middle = process_time()
     generated = [generate(seed) for seed in range(1000)]
-    rows = [("read", read, middle - start), ("generated", generated, process_time() - middle)]
-    print(f"| Levels | Time for each | Median of {SAMPLE}: fewest pushes | States, breadth first |")
-    print("|---|---|---|---|")
-    for name, boards, seconds in rows:
-        pushes, states = map(median, zip(*map(fewest_pushes, boards[:SAMPLE]), strict=True))
-        each = 1e6 * seconds / len(boards)
-        print(f"| {len(boards):,} {name} | {each:.0f} µs | {pushes:g} | {states:,.0f} |")
+    end = process_time()
+    table(
+        ["Levels", "Time for each", f"Median of {SAMPLE}: fewest pushes", "States, breadth first"],
+        [row("read", read, middle - start), row("generated", generated, end - middle)],
+    )
 
 
 if __name__ == "__main__":

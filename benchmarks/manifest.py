@@ -17,6 +17,7 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.commands import table
 from cogarch.errors import SourceError, SourceWarning
 from cogarch.tracer import trace_file
 
@@ -85,14 +86,15 @@ def main() -> None:
             verdict, why = judge(row, folders[row["repo"]] / row["path"], arguments.cache)
             counts[row["tier"], verdict] += 1
             if verdict == "different" or (verdict == "refused" and row["tier"] in TIERS[:2]):
-                misses.append(f"| {row['tier']} | {Path(row['path']).stem} | {why} |")
+                misses.append([row["tier"], Path(row["path"]).stem, why])
 
-    print("| Tier | Agents | Meet their check | Differ | Refused by name |\n|---|--:|--:|--:|--:|")
+    rows = []
     for tier in TIERS:
-        same, different, refused = (counts[tier, v] for v in ("same", "different", "refused"))
-        print(f"| {tier} | {same + different + refused} | {same} | {different} | {refused} |")
+        verdicts = [counts[tier, verdict] for verdict in ("same", "different", "refused")]
+        rows.append([tier, sum(verdicts), *verdicts])
+    table(["Tier", "Agents", "Meet their check", "Differ", "Refused by name"], rows)
     if misses:
-        print("\n| Tier | Agent | First difference |\n|---|---|---|", *misses, sep="\n")
+        table(["Tier", "Agent", "First difference"], misses)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 from random import Random
 
+from benchmarks.commands import table
 from cogarch.engine import Engine
 from cogarch.language import load, read_text
 from cogarch.tracer import trace_file
@@ -41,16 +42,16 @@ def option_rules(count: int) -> str:
     return "\n".join(map(rule, range(count)))
 
 
-def loading(count: int) -> str:
+def loading(count: int) -> list[str]:
     gc.collect()
     text, began = option_rules(count), time.process_time()
     program = read_text(text)
     read = time.process_time()
     load(Engine(), program)
-    return f"| {count:,} | {read - began:.2f} | {time.process_time() - began:.2f} |"
+    return [f"{count:,}", f"{read - began:.2f}", f"{time.process_time() - began:.2f}"]
 
 
-def learning(name: str) -> str:
+def learning(name: str) -> list[object]:
     options, fewest = PROBLEMS[name]
     program, both = EXAMPLES / f"{name}.soar", Path("both.soar").resolve()
     both.write_text(f'source "{program.as_posix()}"\nsource rules.soar\n')
@@ -64,18 +65,15 @@ def learning(name: str) -> str:
     for records in zip(*runs, strict=True):
         impasses = sum(" S " in line for record in records for line in record["trace"])
         cells.append(f"{max(record['decisions'] for record in records)}; {impasses}")
-    return f"| {' | '.join(map(str, cells))} |"
+    return cells
 
 
 def main() -> None:
-    print("| Rules | CPU seconds to parse | With the Rete |\n|--:|--:|--:|")
-    print(*map(loading, [1_000, 5_000, 10_000]), sep="\n")
-    print(f"\nMost decisions; impasses, over {len(SEEDS)} seeds:\n")
-    print(
-        "| Program | Fewest | With --learn | Saved rules, here | In Soar |\n|---|--:|--:|--:|--:|"
-    )
+    table(["Rules", "CPU seconds to parse", "With the Rete"], map(loading, [1_000, 5_000, 10_000]))
+    print(f"Most decisions; impasses, over {len(SEEDS)} seeds:\n")
+    heading = ["Program", "Fewest", "With --learn", "Saved rules, here", "In Soar"]
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        print(*map(learning, PROBLEMS), sep="\n")
+        table(heading, map(learning, PROBLEMS))
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from benchmarks.commands import table
 from cogarch import Agent
 from cogarch.world import BatchWorld
 from learners import RGoalLearner
@@ -143,11 +144,9 @@ def levels(file: str) -> list[Row]:
 
 
 def show(rows: list[Row]) -> None:
-    """Print a Markdown table."""
-    print(f"| {' | '.join(rows[0])} |\n{'|---' * len(rows[0])}|")
-    for row in rows:
-        print(f"| {' | '.join(c if isinstance(c, str) else f'{c:,}' for c in row.values())} |")
-    print(flush=True)
+    """Print rows that name their columns."""
+    cells = ([c if isinstance(c, str) else f"{c:,}" for c in row.values()] for row in rows)
+    table(list(rows[0]), cells)
 
 
 def main() -> None:

@@ -8,6 +8,7 @@ share is an upper bound.
 import time
 from collections.abc import Callable
 
+from benchmarks.commands import table
 from cogarch import Agent, Workbench, World
 from scenarios.sokoban import Sokoban, generate
 
@@ -39,7 +40,7 @@ def microseconds(work: Callable[[], int]) -> float:
     return 1e6 * min(times)
 
 
-def row(name: str, agent: Agent, worlds: list[World] | list[Sokoban]) -> str:
+def row(name: str, agent: Agent, worlds: list[World] | list[Sokoban]) -> list[str]:
     def alone() -> int:
         return sum(len(agent.solve(world).steps) for world in worlds)
 
@@ -56,7 +57,7 @@ def row(name: str, agent: Agent, worlds: list[World] | list[Sokoban]) -> str:
     step, stepped = microseconds(alone), microseconds(watched)
     Workbench(agent, worlds[0]).step("decision", 2)
     kept = microseconds(record)
-    return f"| {name} | {step:.0f} | {kept:.1f} | {kept / step:.1%} | {stepped:.0f} |"
+    return [name, f"{step:.0f}", f"{kept:.1f}", f"{kept / step:.1%}", f"{stepped:.0f}"]
 
 
 def main() -> None:
@@ -68,10 +69,11 @@ def main() -> None:
     written.add_rules(
         "sp {on (state <s> ^operator <o> +) (<o> ^name on) --> (<s> ^operator <o> >)}"
     )
-    print("| Agent | A step, µs | Its record, µs | Share | A step under a workbench, µs |")
-    print("|---|---|---|---|---|")
-    print(row("Sokoban, learned rules", learned, boards[30:]))
-    print(row("A corridor, one written rule", written, [Corridor()]))
+    rows = [
+        row("Sokoban, learned rules", learned, boards[30:]),
+        row("A corridor, one written rule", written, [Corridor()]),
+    ]
+    table(["Agent", "A step, µs", "Its record, µs", "Share", "A step under a workbench, µs"], rows)
 
 
 if __name__ == "__main__":
