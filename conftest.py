@@ -7,7 +7,7 @@ import pytest
 
 CHECKOUT = Path(__file__).parent
 
-# Tests import their helpers and the benchmarks from here. It goes last, so that an installed
+# Tests import one another and the benchmarks from here. It goes last, so that an installed
 # build is tested in preference to the source beside it.
 sys.path.append(str(CHECKOUT))
 

@@ -51,11 +51,10 @@ class Plugin:
     def program(self, functions: Mapping[str, Function]) -> Program:
         """Return its productions. Those in Soar text may call its own functions and `functions`."""
         known = {**functions, **self.functions}
-        written = (
-            read_text(self.rules, f"<RULES of {self.name}>", known)
-            if isinstance(self.rules, str)
-            else read_program(self.rules, known)
-        )
+        if isinstance(self.rules, str):
+            written = read_text(self.rules, f"<RULES of {self.name}>", known)
+        else:
+            written = read_program(self.rules, known)
         return Program([*written.steps, *(e.production for e in self.code if e.production)])
 
     def needed(self, called: Container[str]) -> bool:

@@ -117,10 +117,8 @@ class Rulebook:
                 del self.learned[rule.name]  # it says just what another rule says
         if same_conditions and self._advisers is not None:
             stamp, advisers = self._advisers
-            self._advisers = (
-                stamp,
-                self._with(advisers.matcher.with_actions([*self._shapes.values()])),
-            )
+            matcher = advisers.matcher.with_actions([*self._shapes.values()])
+            self._advisers = stamp, self._with(matcher)
         else:
             self._advisers = None
 
@@ -131,9 +129,8 @@ class Rulebook:
             return
         names = [rule.name for rule in self.written()]
         if name not in names:
-            raise CogarchError(
-                f"no rule is called {name}: {nearest(name, [*names, *self.learned])}"
-            )
+            hint = nearest(name, [*names, *self.learned])
+            raise CogarchError(f"no rule is called {name}: {hint}")
         self._lower()
         self.engine.excise(name)
         self._changed()
@@ -166,9 +163,8 @@ class Rulebook:
         if self._routes is None or self._routes[0] != stamp:
             self._lower()
             own = self.own()
-            rules = [
-                r for r in self.written() if r.origin == WRITTEN and r not in own and steers(r)
-            ]
+            given = (rule for rule in self.written() if rule.origin == WRITTEN and rule not in own)
+            rules = [rule for rule in given if steers(rule)]
             known = self.percepts, self.engine.functions
             general = tuple(rule.name for rule in rules if shape_of(rule, *known) is None)
             if general or not rules or self.decides_otherwise:

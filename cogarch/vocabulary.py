@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from cogarch.errors import SourceError, SourceWarning, nearest
 from memories.option_rules import sole
-from memories.percepts import Percepts
+from memories.percepts import Percept, Percepts
 from memories.productions import (
     PYTHON,
     Call,
@@ -51,10 +51,8 @@ def as_spelled(rule: Production, percepts: Percepts) -> Production:
     def settled(condition: Condition | Negation) -> Condition | Negation:
         if isinstance(condition, Condition) and isinstance(either := condition.attribute[0], OneOf):
             known = [name for name in either.constants if name in percepts.columns]
-            if (
-                len(known) < 2
-                and len({str(name).replace("_", "-") for name in either.constants}) < 2
-            ):
+            spellings = {str(name).replace("_", "-") for name in either.constants}
+            if len(known) < 2 and len(spellings) < 2:
                 return condition._replace(attribute=(Test("=", [*known, *either.constants][0]),))
         return condition
 
@@ -85,15 +83,15 @@ def check_percepts(
                     raise error
                 warnings.warn(str(error), SourceWarning, stacklevel=1)
                 continue
-            percept = percepts[percepts.columns[attribute]]
-            for word in _words(value) if percepts.declared else ():
-                if word not in percept.values:
-                    hint = (
-                        "it is a number"
-                        if percept.ordered
-                        else nearest(word, map(str, percept.values))
-                    )
-                    raise _error(rule, f"tests ^{attribute} for {word}, which it never is", hint)
+            if percepts.declared:
+                _check_words(rule, percepts[percepts.columns[attribute]], value)
+
+
+def _check_words(rule: Production, percept: Percept, value: Field) -> None:
+    for word in _words(value):
+        if word not in percept.values:
+            hint = "it is a number" if percept.ordered else nearest(word, map(str, percept.values))
+            raise _error(rule, f"tests ^{percept.name} for {word}, which it never is", hint)
 
 
 def _error(rule: Production, cause: str, hint: str) -> SourceError:

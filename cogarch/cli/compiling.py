@@ -62,7 +62,7 @@ def _listen(stack: ExitStack) -> None:
         announced = False
 
         def on_start(self, event: Any) -> None:
-            # numba's own small helpers have no cache, and are compiled in every run.
+            # numba's own small functions have no cache, and are compiled in every run.
             if not self.announced and event.data["dispatcher"].stats.cache_path:
                 self.announced = True
                 warn(NOTICE)

@@ -94,9 +94,8 @@ def debug(
     """
     from cogarch.workbench import Shell
 
-    return Shell(
-        _bench(file, lambda text: sys.stdout.write(printable(text)), seed, plugin, rules)
-    ).run()
+    bench = _bench(file, lambda text: sys.stdout.write(printable(text)), seed, plugin, rules)
+    return Shell(bench).run()
 
 
 def _bench(

@@ -30,8 +30,15 @@ from cogarch.blame import OURS, library_folders
 _ATOMS = (type(None), bool, int, float, complex, str, type(...))
 # Python fills these in, some of them only once a class has been used.
 _BOOKKEEPING = {
-    *("__annotations__", "__annotations_cache__", "__annotate_func__", "__dict__", "__doc__"),
-    *("__firstlineno__", "__slotnames__", "__weakref__", "_abc_impl"),
+    "__annotations__",
+    "__annotations_cache__",
+    "__annotate_func__",
+    "__dict__",
+    "__doc__",
+    "__firstlineno__",
+    "__slotnames__",
+    "__weakref__",
+    "_abc_impl",
 }
 
 

@@ -52,19 +52,45 @@ ALIASES: Final = {
     "wma": "wm activation",
 }
 # These show something, or tune Soar's insides, and change no decision.
-DISPLAYS: Final = frozenset(
-    [
-        *("dirs", "echo", "explain", "help", "ls", "preferences", "print", "pwd", "stats"),
-        *("trace", "wm watch", "chunk naming-style", "chunk stats"),
-        *("chunk add-ltm-links", "chunk allow-opaque", "chunk explain-interrupt"),
-        *("output agent-logs", "output agent-writes", "output callbacks", "output console"),
-        *("output echo-commands", "output enabled", "output print-depth", "output warnings"),
-        *("production find", "production firing-counts", "production matches"),
-        *("production memory-usage", "production watch"),
-        *("soar init", "soar keep-all-top-oprefs", "soar max-gp", "soar max-memory-usage"),
-        *("soar max-nil-output-cycles", "soar stop-phase", "soar timers", "soar version"),
-    ]
-)
+DISPLAYS: Final = {
+    "chunk add-ltm-links",
+    "chunk allow-opaque",
+    "chunk explain-interrupt",
+    "chunk naming-style",
+    "chunk stats",
+    "dirs",
+    "echo",
+    "explain",
+    "help",
+    "ls",
+    "output agent-logs",
+    "output agent-writes",
+    "output callbacks",
+    "output console",
+    "output echo-commands",
+    "output enabled",
+    "output print-depth",
+    "output warnings",
+    "preferences",
+    "print",
+    "production find",
+    "production firing-counts",
+    "production matches",
+    "production memory-usage",
+    "production watch",
+    "pwd",
+    "soar init",
+    "soar keep-all-top-oprefs",
+    "soar max-gp",
+    "soar max-memory-usage",
+    "soar max-nil-output-cycles",
+    "soar stop-phase",
+    "soar timers",
+    "soar version",
+    "stats",
+    "trace",
+    "wm watch",
+}
 WRITES: Final = "writes a file, which a rule file may not do"
 RUNS: Final = "runs outside code, which a rule file may not do"
 REFUSED: Final = {

@@ -180,13 +180,11 @@ class Votes:
         self, shapes: dict[int, OptionRule], leaf: Array, numbers: Array, pulls: Array, drawn: Array
     ) -> Iterator[tuple[OptionRule, LearnedRule]]:
         """A vote is right if it favours a best option, or opposes another."""
-        counts = (
-            np.bincount(2 * leaf + self.best, minlength=2 * len(numbers)).reshape(-1, 2).tolist()
-        )
+        by_verdict = np.bincount(2 * leaf + self.best, minlength=2 * len(numbers))
+        counts = by_verdict.reshape(-1, 2).tolist()
         borne = drawn[self.best[drawn] == (numbers[leaf[drawn]] > 0)]
-        borne = borne[
-            np.argsort(leaf[borne].astype(np.min_scalar_type(len(numbers))), kind="stable")
-        ]
+        leaves = leaf[borne].astype(np.min_scalar_type(len(numbers)))  # small types sort faster
+        borne = borne[np.argsort(leaves, kind="stable")]
         edges = np.searchsorted(leaf[borne], np.arange(len(numbers) + 1))
         for node, shape in shapes.items():
             some = borne[edges[node] : edges[node + 1]][:64]

@@ -149,18 +149,14 @@ class Review:
         low, high, spring = 0.0, size + 4, 1 / (1 + size**2)
         for _ in range(10):
             move = (low + high) / 2
-            force = (
-                sign * pull(self.cases, self._best, sums + sign * move * matched)[0][matched].sum()
-            )
+            pulls = pull(self.cases, self._best, sums + sign * move * matched)[0]
+            force = sign * pulls[matched].sum()
             low, high = (move, high) if force > spring * move else (low, move)
         return float(sign * low)
 
     def _repair(self, index: int) -> Repair:
-        rule, shape, why = (
-            self.advisers.rules[index],
-            self._shapes[index],
-            "; ".join(self._reasons[index]),
-        )
+        rule, shape = self.advisers.rules[index], self._shapes[index]
+        why = "; ".join(self._reasons[index])
         if shape.number is None and not shape.preferences:
             return Repair(rule.name, f"dropped: {why}", None)
         production = shape.production()._replace(documentation=rule.production.documentation)

@@ -26,9 +26,8 @@ from memories.productions import (
 )
 from memories.symbols import Real, Symbol
 
-MOST_THOUGHTS = (
-    1_000  # operators that are no options, in a row, before a state counts as a dead end
-)
+# Operators that are no options, in a row, before a state counts as a dead end.
+MOST_THOUGHTS = 1_000
 
 
 class Said(NamedTuple):
@@ -85,10 +84,9 @@ class Scratch:
         said.written[:] = FLAGS[REJECT]
         if not survivors:
             return
-        allowed = _having(ACCEPTABLE, preferences) - _having(REJECT, preferences)
-        allowed = (
-            set() if _having(REQUIRE, preferences) else allowed - _having(PROHIBIT, preferences)
-        )
+        barred = _having(REJECT, preferences) | _having(PROHIBIT, preferences)
+        required = _having(REQUIRE, preferences)
+        allowed = set() if required else _having(ACCEPTABLE, preferences) - barred
         said.written[[link.numbers[o] for o in allowed if o in link.numbers]] = 0
         said.written[survivors] = FLAGS[BEST]
         said.order[:] = tally(preferences, link.numbers, survivors)[0]

@@ -200,10 +200,9 @@ def conclude(
     candidates: Mapping[Symbol, Candidate], outcome: Outcome, chosen: Symbol | None
 ) -> str:
     """Give the survivors their outcome, and return a sentence on how the procedure ended."""
+    fate = f"in the {outcome.impasse}" if outcome.impasse else "not drawn"
     for operator in outcome.candidates:
-        candidates[operator].outcome = (
-            f"in the {outcome.impasse}" if outcome.impasse else "not drawn"
-        )
+        candidates[operator].outcome = fate
     if chosen in candidates and chosen is not None:
         candidates[chosen].outcome, candidates[chosen].rules = CHOSEN, ()
     names = [candidates[operator].name for operator in outcome.candidates]

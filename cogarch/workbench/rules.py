@@ -190,4 +190,5 @@ def _production(rule: LearnedRule) -> Picture:
 def _verdict(rule: OptionRule | None) -> str:
     if rule is None:
         return "compares options"
-    return " ".join([*rule.preferences, *([] if rule.number is None else [f"{rule.number:+g}"])])
+    number = [] if rule.number is None else [f"{rule.number:+g}"]
+    return " ".join([*rule.preferences, *number])

@@ -80,18 +80,16 @@ class SokobanEnv(gymnasium.Env[Grid, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Grid, dict[str, Any]]:
         super().reset(seed=seed)
-        levels = (
-            pick(self.levels, [options["level"]]) if options and "level" in options else self.levels
-        )
+        levels = self.levels
+        if options and "level" in options:
+            levels = pick(levels, [options["level"]])
         if levels:
             level = levels[self.np_random.integers(len(levels))]
             title, board = level.title, level.board
         else:
             number = int(self.np_random.integers(2**31))
-            title, board = (
-                str(number),
-                generate(number, width=GENERATED_SIDE, height=GENERATED_SIDE),
-            )
+            title = str(number)
+            board = generate(number, width=GENERATED_SIDE, height=GENERATED_SIDE)
         assert board is not None
         self.world, self._title = Sokoban(board, percepts=(), moves=True), title
         self._backdrop = np.zeros(self._shape, np.uint8)

@@ -109,8 +109,7 @@ def _judge(level: Level, solutions: tuple[str, ...]) -> list[str]:
             say(f"{level.title}: wrong: {error} ({level.file}:{level.line})")
             verdicts.append("wrong")
         else:
-            say(
-                f"{level.title}: correct, {len(moves)} moves, {sum(map(str.isupper, moves))} pushes"
-            )
+            pushes = sum(map(str.isupper, moves))
+            say(f"{level.title}: correct, {len(moves)} moves, {pushes} pushes")
             verdicts.append("correct")
     return verdicts or ["without a solution"]

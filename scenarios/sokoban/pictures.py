@@ -35,8 +35,8 @@ def board_picture(board: Board, actions: Sequence[Action] = (), chosen: int = -1
     drawn = [ground(board), *_pieces(board)]
     for number, (cell, direction) in enumerate(actions):
         colour, weight = (shapes.GREEN, 4) if number == chosen else (shapes.GREY, 1.5)
-        pushes = cell in board.boxes
-        drawn.append(_arrow(cell, direction, colour, weight, *((0.3, 1) if pushes else (-0.7, 0))))
+        tail, head = (0.3, 1) if cell in board.boxes else (-0.7, 0)
+        drawn.append(_arrow(cell, direction, colour, weight, tail, head))
     if actions:
         drawn.append(_rulers(board))
     return _fitted(board, drawn, "a Sokoban board", 16 * bool(actions))

@@ -120,10 +120,16 @@ class Setup:
             return Result(level.title, False, None, 0, 0, 0.0, "invalid", str(level.error)), None
         world = self.world(level.board)
         episode = agent.solve(world, f"{Path(level.file).name} {level.title}")
-        effort = episode.expanded, len(episode.impasses), round(episode.seconds, 6)
         solution = world.solution if episode.solved else None
         result = Result(
-            level.title, episode.solved, solution, *effort, episode.reason, episode.note
+            level.title,
+            episode.solved,
+            solution,
+            episode.expanded,
+            len(episode.impasses),
+            round(episode.seconds, 6),
+            episode.reason,
+            episode.note,
         )
         if self.replay:
             from scenarios.sokoban.report import replay

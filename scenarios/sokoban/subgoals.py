@@ -54,11 +54,8 @@ class Subgoals:
 
     def offer(self, goal: Subgoal | None, state: States) -> Offer | None:
         """Return what the routine for `goal` may do in `state`, or None if `goal` holds."""
-        content, player, cell = (
-            self._maze.content(state),
-            state.item(kernel.PLAYER),
-            self._maze.cell,
-        )
+        content, player = self._maze.content(state), state.item(kernel.PLAYER)
+        cell = self._maze.cell
         boxes = _boxes(content)
         if goal is None:
             brings = [

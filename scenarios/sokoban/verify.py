@@ -68,9 +68,7 @@ def _states(maze: Maze, moves: str) -> Iterator[States]:
         after, _ = kernel.successors(maze.neighbours, maze.ground, state, one_option, chosen, True)
         pushed = after[0, : maze.words].tobytes() != state[0, : maze.words].tobytes()
         if pushed != move.isupper():
-            fault = (
-                "pushes a box, so it should be upper" if pushed else "walks, so it should be lower"
-            )
-            raise SolutionError(f"move {number} ({move}) {fault} case")
+            does, case = ("pushes a box", "upper") if pushed else ("walks", "lower")
+            raise SolutionError(f"move {number} ({move}) {does}, so it should be {case} case")
         state = after
         yield state

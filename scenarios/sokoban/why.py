@@ -68,9 +68,8 @@ class Play:
             raise CogarchError(f"that is {len(others) + 1:,} levels: choose one with --level")
         if level.board is None:
             raise CogarchError(str(level.error))
-        same = {
-            name: value for name, value in vars(self).items() if name not in ("level", "plugin")
-        }
+        same = dict(vars(self))  # the other settings are called as Setup calls them
+        del same["level"], same["plugin"]
         plugins = tuple(map(load_plugin, self.plugin))
         agent, setup = Setup(**same, plugins=plugins, frozen=True).start()
         agent.attach(setup.world(level.board), f"{Path(level.file).name} {level.title}")
