@@ -128,7 +128,8 @@ class Cycle:
     def clear(self) -> None:
         self.stack.keep(0)
         links = self.working.links
-        for identifier in [*links.update(), *[each.identifier for each in self.working]]:
+        subjects = [element.identifier for element in self.working]
+        for identifier in dict.fromkeys(links.update() + subjects):
             self.preferences.forget(identifier)
         self.preferences.settle()
         links.update()
