@@ -7,12 +7,14 @@ from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from cogarch.episode import Basis, Episode, Impasse, Reason
 from cogarch.errors import LearningWarning
-from cogarch.learning.loop import Learning, interruptible
+from cogarch.learning.interrupts import interruptible
+from cogarch.learning.loop import Learning
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.scratch import Memories, Scratch
 from cogarch.learning.subroutines import WorldSubroutines
@@ -21,6 +23,16 @@ from cogarch.world import Options, States, Subgoal
 from learners.graph import CHOSEN
 from learners.space import ProblemSpace, Values
 from memories.values import ValueMemory
+
+Plan: TypeAlias = Sequence[tuple[int, int]]  # each node on the way, and the edge taken from it
+
+
+class Rehearsal(NamedTuple):
+    """Advice that has been followed in a problem space, from the present state."""
+
+    model: RuledWorld
+    items: list[int] | None
+    withdrawn: str  # why the advice was, or "" if there was none to follow
 
 
 class Planner:
@@ -38,7 +50,7 @@ class Planner:
         self.involved: set[str] = set()  # written rules that have had a say
         self.space: ProblemSpace | None = None  # the latest, and what was learned in it
         self.learned: Values | None = None
-        self._rehearsed: tuple[RuledWorld, list[int] | None, str] | None = None
+        self._rehearsed: Rehearsal | None = None
         self._memories: Memories | None = None
         self._scratch: tuple[int, Scratch] | None = None
         self.start_afresh()
@@ -78,52 +90,53 @@ class Planner:
 
     def rehearse(self, here: States, items: list[int]) -> None:
         """Follow the advice in a problem space, once. If it reaches the goal, that is the plan."""
-        if self._rehearsed is not None and self._rehearsed[1] == items:
+        if self._rehearsed is not None and self._rehearsed.items == items:
             return
         model = self._model(items)
         with self._exploring(self._open(model)) as space:
             path, end = space.follow()
-        self._rehearsed = model, items, "" if end == "tie" and len(path) == 1 else end
+        unadvised = end == "tie" and len(path) == 1
+        self._rehearsed = Rehearsal(model, items, "" if unadvised else end)
         if end == "goal":
             self.learned = Values(space.back_up(), "first-solution")
             plan = list(zip(path[:-1], space.nodes["choice"][path[:-1]].tolist(), strict=True))
-            self._adopt(here, model, space, self.learned, plan, "advice")
+            self._remember(here, space, self.learned, plan, "advice")
+            self._generalise(model, space, self.learned, plan, surprised=False)
 
     def resolve(self, here: States, kind: str, items: list[int] | None) -> bool:
-        """Run the learner from the present state. Return whether it found a way to the goal."""
-        episode, learning = self.episode, self.learning
-        rehearsed, self._rehearsed = self._rehearsed, None
-        if rehearsed is not None and rehearsed[1] == items and self.space is not None:
-            (model, _, withdrawn), space = rehearsed, self.space  # go on from where it failed
-        else:
-            model, withdrawn = self._model(items), ""
-            space = self._open(model)
-        with self._exploring(space):
-            values = self.learned = learning.learner.learn(space, self.random)
+        """Learn at an impasse (solver paper, section 2.5). Return whether the goal was reached."""
+        model, space, withdrawn = self._problem_space(items)
+        with self._exploring(space):  # which then puts the world back
+            values = self.learned = self.learning.learner.learn(space, self.random)
         plan = space.plan(values.q)
+
         impasse = self._impasse(kind, items)
         impasse.withdrawn, impasse.ending = withdrawn, values.ending
         impasse.expanded, impasse.steps = space.expanded, space.steps
-        episode.impasses.append(impasse)
+        self.episode.impasses.append(impasse)
         if plan is not None:
-            self._adopt(here, model, space, values, plan, "values")
-        learning.events.announce("after_learning", impasse)
+            self._remember(here, space, values, plan, "values")
+            self._generalise(model, space, values, plan, surprised=True)
+        self.learning.events.announce("after_learning", impasse)
         return plan is not None
+
+    def _problem_space(self, items: list[int] | None) -> tuple[RuledWorld, ProblemSpace, str]:
+        """Go on from where a rehearsal failed, and say why it did; or else open a new space."""
+        rehearsed, self._rehearsed = self._rehearsed, None
+        if rehearsed is not None and rehearsed.items == items and self.space is not None:
+            return rehearsed.model, self.space, rehearsed.withdrawn
+        model = self._model(items)
+        return model, self._open(model), ""
 
     def _impasse(self, kind: str, items: list[int] | None) -> Impasse:
         actions = self.world.options(self.world.state).actions.tolist()
         among = tuple(self.world.action(actions[i]) for i in (items or range(len(actions))))
         return Impasse(len(self.episode.steps), kind, among)
 
-    def _adopt(
-        self,
-        here: States,
-        model: RuledWorld,
-        space: ProblemSpace,
-        values: Values,
-        plan: Sequence[tuple[int, int]],
-        basis: Basis,
+    def _remember(
+        self, here: States, space: ProblemSpace, values: Values, plan: Plan, basis: Basis
     ) -> None:
+        """Put the values along `plan` in trace memory, so that later cycles need no search."""
         for node, edge in plan:
             edges = space.edges_of(node)
             state = space.states[node] if node else here
@@ -132,11 +145,15 @@ class Planner:
             self.values.key(space.states[step.node] if step.node else here): step.goals
             for step in values.pursuits
         }
-        self.basis, before = basis, space.expanded
-        self.advisers = self.rulebook.advisers()
+        self.basis, self.advisers = basis, self.rulebook.advisers()
+
+    def _generalise(
+        self, model: RuledWorld, space: ProblemSpace, values: Values, plan: Plan, surprised: bool
+    ) -> None:
+        """Have the values made into cases and productions (section 2.6), and count the cost."""
+        path, title, before = [node for node, _ in plan], self.episode.title, space.expanded
         try:
-            path, title = [node for node, _ in plan], self.episode.title
-            self.learning.absorb(model, space, values, path, title, basis == "values", self.random)
+            self.learning.absorb(model, space, values, path, title, surprised, self.random)
         finally:
             self.episode.expanded += space.expanded - before
             self.episode.studied += space.expanded - before

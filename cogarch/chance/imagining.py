@@ -14,7 +14,7 @@ from cogarch.chance.lessons import lessons
 from cogarch.chance.planner import StepPlanner
 from cogarch.chance.simulation import Situation
 from cogarch.episode import Reason
-from cogarch.learning.loop import interruptible
+from cogarch.learning.interrupts import interruptible
 from cogarch.world import States
 from learners.sampling import Trials
 from learners.space import Bound

@@ -1,22 +1,23 @@
-"""The learning loop: problem space, values, cases, rules (solver paper, sections 2.5 and 2.6)."""
+"""The learning loop's second half: values, cases, productions (solver paper, section 2.6).
+
+`Planner.resolve` is the first half: impasse, problem space, values.
+"""
 
 from __future__ import annotations
 
 import warnings
 from collections import deque
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from cogarch.engine import Engine
 from cogarch.errors import LearningWarning
 from cogarch.events import Events
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
 from cogarch.learning.confusion import Confusion
 from cogarch.learning.experience import Experience
+from cogarch.learning.interrupts import interruptible
 from cogarch.learning.lessons import lessons
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.repair import review
@@ -90,11 +91,10 @@ class Learning:
             cases = self.experience.cases(rulebook.percepts)
             rules = compile_by_subgoal(compiler, cases, rulebook.percepts, random)
         planted = {name for name, rule in rulebook.learned.items() if rule.planted}
+        compiled = [name for name in rulebook.learned if name not in planted]
         taken = planted | {rule.name for rule in rulebook.written()}
         rules = [rule for rule in rules if rule.name not in taken]
-        rulebook.advise(
-            rules, instead_of=[name for name in rulebook.learned if name not in planted]
-        )
+        rulebook.advise(rules, instead_of=compiled)
         tally.compiled = tally.seen
         if len(cases) <= FEW and not (rules and rulebook.percepts.declared):
             _explain(Confusion(cases, rulebook.percepts), bool(rules))
@@ -122,9 +122,8 @@ class Learning:
     def _review(self) -> None:
         rulebook, experience = self.rulebook, self.experience
         with interruptible(rulebook.engine):
-            repairs = review(
-                rulebook.advisers(), experience.recent(rulebook.percepts), rulebook.percepts
-            )
+            advisers, recent = rulebook.advisers(), experience.recent(rulebook.percepts)
+            repairs = review(advisers, recent, rulebook.percepts)
         if repairs:
             dropped = [repair.name for repair in repairs if repair.rule is None]
             rulebook.advise([repair.rule for repair in repairs if repair.rule], instead_of=dropped)
@@ -138,20 +137,3 @@ def _explain(confusion: Confusion, some_rules: bool) -> None:
     if not confusion.general or confusion.share > (MOST_CONFUSED if some_rules else 0):
         rule = "no rule that holds" if some_rules else "no rule"
         warnings.warn(f"{rule} could be formed. {confusion}", LearningWarning, stacklevel=1)
-
-
-@contextmanager
-def interruptible(engine: Engine) -> Iterator[None]:
-    """Let Ctrl-C through. Elsewhere the engine holds it until the memories agree."""
-    before, engine.control.in_body = engine.control.in_body, True
-    try:
-        if isinstance(engine.control.error, KeyboardInterrupt):
-            engine.control.safe_point()
-        yield
-    except SystemError as error:  # what numba makes of a Ctrl-C that comes as a kernel returns
-        cause: BaseException | None = error
-        while isinstance(cause, SystemError):
-            cause = cause.__cause__
-        raise (cause if isinstance(cause, KeyboardInterrupt) else error) from None
-    finally:
-        engine.control.in_body = before
