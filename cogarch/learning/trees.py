@@ -93,7 +93,7 @@ class ScikitTree:
         )
         model.fit(spread(coding.codes[cases]), labels.astype(int), sample_weight=weights)
         if (tree := getattr(model, "tree_", None)) is None:
-            raise CogarchError(f"{self.estimator} is no single tree, so it has no paths to be rules")
+            raise CogarchError(f"{self.estimator} is no single tree, so it has no paths for rules")
         regions: dict[int, Region] = {0: {}}
         for node in np.flatnonzero(tree.children_left >= 0).tolist():
             (attribute, code), region = columns[tree.feature[node]], regions.pop(node)
