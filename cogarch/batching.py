@@ -25,12 +25,12 @@ from cogarch.world import (
     WorldError,
 )
 
+_MAPPING = dict, Mapping  # dict first, which is much quicker to test
+
 
 def checked_offer(offer: Any, method: str) -> Mapping[Any, Mapping[str, object]]:
     """Return `offer`, or raise WorldError if `method` did not give actions with their percepts."""
-    if isinstance(offer, dict | Mapping) and all(
-        isinstance(p, dict | Mapping) for p in offer.values()
-    ):
+    if isinstance(offer, _MAPPING) and all(isinstance(p, _MAPPING) for p in offer.values()):
         return offer
     raise WorldError(f"{method} must give {{action: {{percept: value}}}}, not {offer!r:.80}")
 
@@ -149,9 +149,8 @@ class Batched(BatchWorld):
 
     def _pairs(self, states: States, options: Options) -> list[tuple[int, Any]]:
         numbers = states[:, 1].repeat(options.starts[1:] - options.starts[:-1]).tolist()
-        return [
-            (n, self._actions[a]) for n, a in zip(numbers, options.actions.tolist(), strict=True)
-        ]
+        codes = options.actions.tolist()
+        return [(number, self._actions[code]) for number, code in zip(numbers, codes, strict=True)]
 
     def _row(self, state: Any) -> tuple[int, int, int]:
         try:

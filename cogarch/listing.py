@@ -16,10 +16,7 @@ from memories.productions import BEST, WORST
 def describe(rule: LearnedRule, percepts: Percepts, plugins: Sequence[Plugin] = ()) -> str:
     """Return the rule with its evidence and its repairs, beside its world's diagram of it."""
     shape, draw = rule.shape, _diagram(percepts.name.partition("/")[0], *plugins)
-    evidence = "given by you"
-    if not rule.planted:
-        evidence = f"right in {rule.right:,} of {rule.covered:,} cases"
-    text = [f"# {meaning(shape)}: {evidence}", *str(rule).splitlines()]
+    text = [f"# {meaning(shape)}: {evidence(rule)}", *str(rule).splitlines()]
     tested = dict.fromkeys(test.percept for test in shape.conditions) if shape else {}
     meanings = (percepts[percepts.columns[name]] for name in tested if name in percepts.columns)
     text += [f"# ^{percept.name}: {percept.meaning}" for percept in meanings if percept.meaning]
@@ -29,6 +26,11 @@ def describe(rule: LearnedRule, percepts: Percepts, plugins: Sequence[Plugin] = 
         return "\n".join(text)
     lines = itertools.chain(text[:1], (f"#   {line}" for line in picture.splitlines()), text[1:])
     return "\n".join(line.rstrip() for line in lines)
+
+
+def evidence(rule: LearnedRule) -> str:
+    """Return how well the cases bear a rule out."""
+    return "given by you" if rule.planted else f"right in {rule.right:,} of {rule.covered:,} cases"
 
 
 def meaning(shape: OptionRule | None) -> str:

@@ -28,7 +28,7 @@ from memories.productions import (
     Variable,
     holds,
 )
-from memories.symbols import Constant, Real, as_symbol
+from memories.symbols import Constant, Real, Symbol, as_symbol
 
 UNARY: Final = (BEST, WORST, REJECT, PROHIBIT, REQUIRE, INDIFFERENT)
 STATE: Final = Variable("s")
@@ -116,7 +116,7 @@ def option_rule(
     return _with_actions(OptionRule(production.name, tuple(conditions)), production, state, option)
 
 
-def sole(field: Field) -> object:
+def sole(field: Field) -> Symbol | Variable | None:
     """Return what `field` must equal, if that is all that it tests."""
     if len(field) == 1 and isinstance(field[0], Test) and field[0].relation == "=":
         return field[0].operand

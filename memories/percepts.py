@@ -71,6 +71,10 @@ class Percepts:
     def __getitem__(self, column: int) -> Percept:
         return self._percepts[column]
 
+    def general(self) -> list[int]:
+        """Return the columns that rules may be learned about."""
+        return [column for column, percept in enumerate(self) if percept.general]
+
     def encode(self, options: Sequence[Mapping[str, object]]) -> Rows:
         """Return a row for each option. Raise TypeError for a value that no rule could test."""
         entries = [

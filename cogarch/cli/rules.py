@@ -10,6 +10,7 @@ from cogarch.cli.options import CountOrZero, Flag, JsonFlag
 from cogarch.errors import CogarchError
 
 if TYPE_CHECKING:
+    from cogarch import LearnedRule, Percepts
     from cogarch.plugins import Plugin
     from memories.productions import Production
 
@@ -66,17 +67,23 @@ def rules(
     listed = ranked(known.rules)[:top]
     for rule in listed:
         if as_json:
-            example = None if rule.example is None else known.percepts.decode(rule.example)
-            evidence = {
-                key: getattr(rule, key) for key in ("covered", "right", "origins", "repairs")
-            }
-            print(
-                json.dumps({"name": rule.name, "rule": str(rule), **evidence, "example": example})
-            )
+            print(json.dumps(_as_object(rule, known.percepts)))
         else:
             say(describe(rule, known.percepts, plugins) + "\n")
     if len(listed) < len(known.rules) or not listed:
         warn(f"{len(listed):,} of {len(known.rules):,} rules" + "; --top shows more" * bool(listed))
+
+
+def _as_object(rule: "LearnedRule", percepts: "Percepts") -> dict[str, object]:
+    return {
+        "name": rule.name,
+        "rule": str(rule),
+        "covered": rule.covered,
+        "right": rule.right,
+        "origins": rule.origins,
+        "repairs": rule.repairs,
+        "example": None if rule.example is None else percepts.decode(rule.example),
+    }
 
 
 def _written(plugins: list["Plugin"], files: tuple[Path, ...]) -> list["Production"]:

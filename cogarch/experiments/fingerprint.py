@@ -153,9 +153,8 @@ def _definition(value: type | FunctionType) -> tuple[object, ...]:
 def _file_of(module: str) -> bytes:
     """Return the file that a worker would import, which may be newer than the code at hand."""
     file = _attributes(sys.modules.get(module)).get("__file__")
-    return (
-        Path(file).read_bytes() if file and module != "__main__" and Path(file).is_file() else b""
-    )
+    readable = file and module != "__main__" and Path(file).is_file()
+    return Path(str(file)).read_bytes() if readable else b""
 
 
 def _referred_to(function: FunctionType, code: CodeType) -> Iterator[object]:

@@ -10,6 +10,7 @@ from typing import Final
 
 from cogarch.language.actions import BINARY, UNARY
 from cogarch.language.lexer import LETTER, LIKE_AN_IDENTIFIER, NUMBER, PUNCTUATION
+from memories.option_rules import sole
 from memories.productions import (
     ACCEPTABLE,
     CHUNK,
@@ -116,7 +117,7 @@ class Printer:
 
     def unnamed_uses(self, field: Field) -> int:
         """How often the rule uses the unnamed variable that is the whole field; else 0."""
-        operand = _sole_operand(field)
+        operand = sole(field)
         unnamed = isinstance(operand, Variable) and operand.name.startswith("#")
         return self.uses[operand.name] if isinstance(operand, Variable) and unnamed else 0
 
@@ -162,7 +163,7 @@ class Printer:
             condition = steps[condition.value]
             text += f".{self.field(condition.attribute)}"
         if condition.acceptable or (condition.value and self.unnamed_uses(condition.value) != 1):
-            text += f" {self.field(condition.value, _sole_operand(condition.attribute))}"
+            text += f" {self.field(condition.value, sole(condition.attribute))}"
         return f"{text} +" if condition.acceptable else text
 
     def actions(self, actions: Sequence[Make | Call]) -> list[str]:
@@ -209,15 +210,9 @@ def _folded(subject: str, parts: list[str]) -> list[str]:
     return lines
 
 
-def _sole_operand(field: Field) -> Symbol | Variable | None:
-    if len(field) == 1 and isinstance(field[0], Test) and field[0].relation == "=":
-        return field[0].operand
-    return None
-
-
 def _is_word(field: Field) -> bool:
     """Whether a period beside the field is sure not to be read as part of a number."""
-    return isinstance(_sole_operand(field), (str, Variable))
+    return isinstance(sole(field), (str, Variable))
 
 
 def _variables_in(part: object) -> Iterator[str]:

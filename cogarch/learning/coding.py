@@ -24,7 +24,7 @@ class Coding:
     """
 
     def __init__(self, rows: Rows, percepts: Percepts) -> None:
-        columns = [column for column, percept in enumerate(percepts) if percept.general]
+        columns = percepts.general()
         self.names = [percepts[column].name for column in columns]
         self.ordered = np.array([percepts[column].ordered for column in columns], np.bool_)
         self._open = not percepts.declared

@@ -21,7 +21,7 @@ class Confusion:
 
     def __init__(self, cases: Cases, percepts: Percepts) -> None:
         self.cases, self.percepts = cases.only(cases.having(cases.verdicts == BEST)), percepts
-        self.general = [column for column, percept in enumerate(percepts) if percept.general]
+        self.general = percepts.general()
         self.pairs: list[tuple[int, int]] = []  # a best option, and a poorer one that looks alike
         cases, seen = self.cases, np.nan_to_num(self.cases.rows[:, self.general], nan=np.inf)
         self._looks = np.unique(seen, axis=0, return_inverse=True)[1].ravel()

@@ -9,7 +9,7 @@ from cogarch.engine import Engine
 from cogarch.errors import CogarchError, nearest
 from cogarch.language import load, read_rules
 from cogarch.workbench import agents, graphs, memories
-from cogarch.workbench.decisions import explain_decision, operator_name
+from cogarch.workbench.decisions import explain_decision, instead_of_operator, operator_name
 from cogarch.workbench.matches import WhyNot, in_working_memory, moment
 from cogarch.workbench.picture import Picture
 from cogarch.workbench.rules import explain_rule
@@ -188,7 +188,7 @@ class Workbench:
         made = engine.trace.decisions[-1] if len(engine.trace) else None
         title = "No decision yet."
         if made is not None:
-            result = f"{made.attribute} {made.impasse} impasse" if made.impasse else "wait"
+            result = instead_of_operator(made)
             if made.operator is not None:
                 names = watch.heard[made].ballot.names if made in watch.heard else {}
                 result = names.get(made.operator) or operator_name(made.operator)

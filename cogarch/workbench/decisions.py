@@ -150,7 +150,7 @@ def explain_decision(ballot: Ballot, procedure: Procedure) -> Why:
     if made.operator is not None:
         result = names[made.operator]
     else:
-        result = f"{made.attribute} {made.impasse} impasse" if made.impasse else "wait"
+        result = instead_of_operator(made)
         if selected is not None:
             summary = f"{names[selected]} was selected before, and no rule has made it go."
     title = f"Decision {made.number}, in {ballot.state}: {result}"
@@ -194,6 +194,11 @@ def blame(
             behind = [p for p in preferences if p.kind == step and p.value == loser]
         candidates[loser].outcome = prefix + LOSSES[step]
         candidates[loser].rules = tuple(dict.fromkeys(map(_rule_behind, behind)))
+
+
+def instead_of_operator(made: Decision) -> str:
+    """Name what came of a decision that selected nothing."""
+    return f"{made.attribute} {made.impasse} impasse" if made.impasse else "wait"
 
 
 def conclude(

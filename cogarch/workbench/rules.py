@@ -8,7 +8,7 @@ from functools import partial
 
 from cogarch.language import show, show_symbol
 from cogarch.learning.rules import LearnedRule
-from cogarch.listing import describe, meaning
+from cogarch.listing import describe, evidence, meaning
 from cogarch.plugins import find, names
 from cogarch.tables import Table
 from cogarch.workbench.markup import Markup, joined, tag
@@ -65,9 +65,9 @@ def explain_rule(rule: LearnedRule | Production) -> View:
 
 def rule_text(rule: LearnedRule | Production) -> str:
     """Return a rule as Soar text. A learned one has its evidence and its diagram as comments."""
-    return (
-        show(rule) if isinstance(rule, Production) else describe(rule, rule.percepts or Percepts())
-    )
+    if isinstance(rule, Production):
+        return show(rule)
+    return describe(rule, rule.percepts or Percepts())
 
 
 def rules_view(rules: Sequence[LearnedRule]) -> View:
@@ -87,8 +87,8 @@ def rule_row(rule: LearnedRule | Production) -> Row:
             "text": show(rule),
         }
     origin = "planted" if rule.planted else "learned"
-    evidence = {} if rule.planted else {"right": rule.right, "cases": rule.covered}
-    return {**rule_row(rule.production), "origin": origin, "says": _verdict(rule.shape), **evidence}
+    counts = {} if rule.planted else {"right": rule.right, "cases": rule.covered}
+    return {**rule_row(rule.production), "origin": origin, "says": _verdict(rule.shape), **counts}
 
 
 def rule_table(rows: Sequence[Row]) -> Table:
@@ -107,16 +107,14 @@ def rule_picture(rule: LearnedRule) -> Picture:
     """
     shape = rule.shape
     panels = [_board(rule), shape and _tree_path(shape), _production(rule)]
-    evidence = (
-        "given by you" if rule.planted else f"right in {rule.right:,} of {rule.covered:,} cases"
-    )
+    record = evidence(rule)
     heading = f"{shortened(rule.name, 60)} {meaning(shape)}"
     notes = [shortened(f"repaired: {why}", 110) for why in rule.repairs]
     shapes = [
         tag(
             "text",
             tag("tspan", heading, font_weight="bold", fill=INK),
-            tag("tspan", evidence, dx=12, fill=GREY, font_size=13),
+            tag("tspan", record, dx=12, fill=GREY, font_size=13),
             x=MARGIN,
             y=32,
             font_size=15,
@@ -128,10 +126,10 @@ def rule_picture(rule: LearnedRule) -> Picture:
         x += max(panel.width, width_of(panel.title, 11.5)) + GAP
         bottom = max(bottom, TOP + panel.height)
     shapes += [label(note, MARGIN, bottom + LINE * n, 11) for n, note in enumerate(notes, 1)]
-    widths = [width_of(f"{heading} {evidence}", 16), *(width_of(note, 11) for note in notes)]
+    widths = [width_of(f"{heading} {record}", 16), *(width_of(note, 11) for note in notes)]
     width = max(x - GAP - MARGIN, *widths) + 2 * MARGIN
     height = bottom + LINE * len(notes) + MARGIN
-    return Picture(width, height, joined(*shapes), f"{heading}: {evidence}")
+    return Picture(width, height, joined(*shapes), f"{heading}: {record}")
 
 
 def _board(rule: LearnedRule, example: Mapping[str, object] | None = None) -> Picture | None:

@@ -159,8 +159,7 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def to_text(self) -> str:
         """Return a line for each branch. A leaf shows its class, then (cases/errors)."""
         check_is_fitted(self, "tree_")
-        predictions = self._likeliest(self.tree_.distributions()).tolist()
-        return as_text(self.tree_, self.attributes_, predictions)
+        return as_text(self.tree_, self.attributes_, self._node_classes())
 
     def to_networkx(self) -> "nx.DiGraph[int]":
         """Return the tree as a directed graph whose root is node 0.
@@ -168,14 +167,15 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Nodes have `label`, `prediction`, `cases` and `depth`. Edges have `label`.
         """
         check_is_fitted(self, "tree_")
-        predictions = self._likeliest(self.tree_.distributions()).tolist()
-        return as_graph(self.tree_, self.attributes_, predictions)
+        return as_graph(self.tree_, self.attributes_, self._node_classes())
+
+    def _node_classes(self) -> list[Any]:
+        return list(self._likeliest(self.tree_.distributions()).tolist())
 
     def _repr_mimebundle_(self, **kwargs: Any) -> dict[str, str]:
         if not hasattr(self, "tree_"):
             return dict(super()._repr_mimebundle_(**kwargs))
-        predictions = self._likeliest(self.tree_.distributions()).tolist()
-        tree = as_html(self.tree_, self.attributes_, predictions)
+        tree = as_html(self.tree_, self.attributes_, self._node_classes())
         return {"text/plain": repr(self), "text/html": tree}
 
     def __sklearn_tags__(self) -> Tags:
