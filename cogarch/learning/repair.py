@@ -15,6 +15,7 @@ from cogarch.learning.cases import BEST, Array, Cases
 from cogarch.learning.coding import Coding, Region
 from cogarch.learning.confident import misleading
 from cogarch.learning.odds import pull
+from cogarch.learning.rule_sets import MOST_CONDITIONS
 from cogarch.learning.rules import LearnedRule
 from cogarch.rulebook import Advisers
 from memories import productions
@@ -25,7 +26,7 @@ from memories.percepts import Percepts
 MOST_WRONG, MOST_WRONG_IF_PLANTED = 0.1, 0.03  # of the decisions that a best or worst is part of
 LEAST_MISTAKES = 3
 LEAST_TO_NARROW = 5  # fewer counter-examples would share some percept by chance
-CLEAR = 4.5  # standard errors. Thousands of rules are tried, so less would be noise
+CLEAR = 4.0  # standard errors. Thousands of rules are tried, so less would be noise
 CLEAR_IF_PLANTED = 2.5  # such a rule has no cases of its own to be weighed against
 MOST_MOVES = 20
 NEGLIGIBLE = 0.05
@@ -52,6 +53,7 @@ class Review:
         starts, self._rules = advisers.matcher.matches(cases.rows)
         self._options = np.arange(len(cases)).repeat(np.diff(starts))
         self._best = cases.verdicts == BEST
+        self._problems = np.unique(cases.problems, return_inverse=True)[1][cases.states]
         self._shapes: dict[int, OptionRule] = {}
         self._reasons: dict[int, list[str]] = {}
 
@@ -79,13 +81,17 @@ class Review:
     def _check_preference(self, index: int, kind: str) -> None:
         cases, best, matched = self.cases, self._best, self._matched(index)
         wrong, mistakes, decisions = misleading(kind, cases, matched)
-        most = MOST_WRONG_IF_PLANTED if self.advisers.rules[index].planted else MOST_WRONG
-        if mistakes < LEAST_MISTAKES or mistakes <= most * decisions:
+        planted = self.advisers.rules[index].planted
+        most = MOST_WRONG_IF_PLANTED if planted else MOST_WRONG
+        # One odd problem is no case against a rule that many others have borne out.
+        occasions = mistakes if planted else len(np.unique(self._problems[wrong]))
+        if occasions < LEAST_MISTAKES or mistakes <= most * decisions:
             return
         shape, where = self._shape(index), ", ".join(cases.origins(np.flatnonzero(wrong)))
         why = f"its {kind} was wrong in {mistakes} of {decisions} decisions (in {where})"
         right = matched & cases.having(best)[cases.states] & (best == (kind == productions.BEST))
-        tests = self._separating(wrong, right) if mistakes >= LEAST_TO_NARROW else ()
+        narrowable = mistakes >= LEAST_TO_NARROW and len(shape.conditions) < MOST_CONDITIONS
+        tests = self._separating(wrong, right) if narrowable else ()
         if tests:
             narrowed = shape._replace(conditions=shape.conditions + tests)
             self._change(index, narrowed, f"narrowed by ^{tests[0].percept}: {why}")
@@ -126,12 +132,8 @@ class Review:
         planted = np.array([rule.planted for rule in self.advisers.rules])
         clear = np.where(planted, CLEAR_IF_PLANTED, CLEAR)
         for _ in range(MOST_MOVES if len(self._rules) else 0):
-            forces = pull(cases, self._best, sums)[0][self._options]
-            error = np.sqrt(np.bincount(self._rules, forces**2, len(numbers)) + 1)
             # Only a pull against a rule counts: the ways found follow the rules, and flatter them.
-            strain = (
-                -np.sign(numbers) * np.bincount(self._rules, forces, len(numbers)) / error / clear
-            )
+            strain = -np.sign(numbers) * self._pulls(sums) / clear
             index = int(strain.argmax())
             if strain[index] < 1:
                 return
@@ -143,6 +145,18 @@ class Review:
             taken = f"{(matched & self._best).sum()} of the {matched.sum()} options that it matched"
             why = f"{old:+g} became {new:+g}: lately {taken} were best"
             self._change(index, self._shape(index)._replace(number=new or None), why)
+
+    def _pulls(self, sums: Array) -> Array:
+        """Return how hard the cases pull on each rule, in standard errors.
+
+        A problem shows the same situation again and again, so it counts as one observation.
+        """
+        rules, problems = len(self.advisers.rules), int(self._problems.max()) + 1
+        forces = pull(self.cases, self._best, sums)[0][self._options]
+        pairs = self._problems[self._options] * rules + self._rules
+        by_problem = np.bincount(pairs, forces, problems * rules).reshape(problems, rules)
+        pulls: Array = by_problem.sum(axis=0) / np.sqrt((by_problem**2).sum(axis=0) + 1)
+        return pulls
 
     def _best_move(self, sums: Array, matched: Array, sign: float, size: float) -> float:
         """Bisect for the move at which the cases stop pulling harder than a weak spring."""

@@ -103,6 +103,13 @@ def test_repair_undoes_planted_rules_and_says_why(knowledge):
     )
 
 
+def test_repair_leaves_sound_rules_nearly_alone(knowledge):
+    agent = Agent.load(knowledge, compiler=None)
+    before = len(agent.learning.repairs)
+    effort(agent, UNSEEN)
+    assert len(agent.learning.repairs) - before < 5
+
+
 def test_repair_narrows_a_rule_that_is_nearly_right(knowledge):
     agent = Agent.load(knowledge, compiler=None)
     agent.add_rules(rule("corner", "^ahead1 wall ^left1 wall", "<"), advice=True)
