@@ -159,8 +159,8 @@ def _import_name(name: str) -> object:
         spec = None
     if spec is None:
         hint = "a file's name must end in .py"
-        if files := [f"{name}.py"] * Path(f"{name}.py").is_file() or installed:
-            hint = nearest(name, files)
+        if meant := [f"{name}.py"] if Path(f"{name}.py").is_file() else installed:
+            hint = nearest(name, meant)
         raise PluginError(f"there is no plug-in or module {name!r}: {hint}")
     return importlib.import_module(name)
 

@@ -71,7 +71,8 @@ def rules(
         else:
             say(describe(rule, known.percepts, plugins) + "\n")
     if len(listed) < len(known.rules) or not listed:
-        warn(f"{len(listed):,} of {len(known.rules):,} rules" + "; --top shows more" * bool(listed))
+        hint = "; --top shows more" if listed else ""
+        warn(f"{len(listed):,} of {len(known.rules):,} rules{hint}")
 
 
 def _as_object(rule: "LearnedRule", percepts: "Percepts") -> dict[str, object]:

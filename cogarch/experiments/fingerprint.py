@@ -172,7 +172,9 @@ def _referred_to(function: FunctionType, code: CodeType) -> Iterator[object]:
 def _imported(name: str, package: str | None) -> list[ModuleType]:
     """Return what an import of `name` may mean, as an absolute one or a relative one."""
     modules = []
-    for full in [name] * bool(name) + [f".{name}"] * bool(package):
+    absolute = [name] if name else []
+    relative = [f".{name}"] if package else []
+    for full in absolute + relative:
         with suppress(ImportError):
             modules.append(importlib.import_module(full, package))
     return modules

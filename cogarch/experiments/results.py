@@ -110,12 +110,15 @@ class Results:
         rows = []
         for stage, variant, *_, gap, low, high in summary.where(measure=names[0]).rows:
             means = (row[3:6] for row in summary.where(stage=stage, variant=variant).rows)
-            difference = "" if gap is None else "+" * (gap > 0) + str(Estimate(gap, low, high))
-            cells = [str(Estimate(*mean)) for mean in means] + [difference] * bool(others)
+            cells = [str(Estimate(*mean)) for mean in means]
+            if others and gap is None:
+                cells.append("")
+            elif others:
+                sign = "+" if gap > 0 else ""
+                cells.append(f"{sign}{Estimate(gap, low, high)}")
             rows.append((stage, variant, *cells))
-        return Table(
-            ["stage", "variant", *names] + [f"{names[0]} - {baseline}"] * bool(others), rows
-        )
+        difference = [f"{names[0]} - {baseline}"] if others else []
+        return Table(["stage", "variant", *names, *difference], rows)
 
     def curves(self, *measures: str) -> Table:
         """Return each measure against the number of problems learned from, with its interval.

@@ -120,7 +120,7 @@ def explain_present(agent: Agent) -> Why:
     """Explain the state that the agent is in, and which rules to suspect if it has given up."""
     step, episode, procedure = present_step(agent), agent.episode, agent.engine.decide
     taken = bool(episode.steps) and step is episode.steps[-1]
-    preface = "The problem is solved." * episode.solved
+    preface = "The problem is solved." if episode.solved else ""
     if gave_up(episode) and agent.body:
         preface = f"The agent gave up ({episode.reason}): {episode.note}."
         steps: dict[str, list[str]] = {name: [] for name in sorted(agent.body.planner.involved)}
@@ -131,7 +131,8 @@ def explain_present(agent: Agent) -> Why:
             f"{name} (removed a candidate at step {listed(numbers)})" if numbers else name
             for name, numbers in sorted(steps.items(), key=lambda pair: not pair[1])
         )
-        preface += f" Written rules that had a say: {listed(suspects, 8)}." * bool(steps)
+        if steps:
+            preface += f" Written rules that had a say: {listed(suspects, 8)}."
     return explain_choice(episode, step, len(episode.steps) - taken, procedure, preface)
 
 

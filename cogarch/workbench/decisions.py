@@ -238,10 +238,11 @@ def operator_name(operator: Symbol) -> str:
     if not isinstance(operator, Identifier):
         return show_symbol(operator)
     elements = sorted(operator.elements, key=lambda each: (each.attribute != "name", each.timetag))
-    words = [
-        f"^{show_symbol(each.attribute)} " * (each.attribute != "name") + show_symbol(each.value)
-        for each in elements[:4]
-    ]
+    words = []
+    for each in elements[:4]:
+        if each.attribute != "name":
+            words.append(f"^{show_symbol(each.attribute)}")
+        words.append(show_symbol(each.value))
     return shortened(" ".join([str(operator), *words]), 60)
 
 

@@ -75,7 +75,8 @@ def draw_graph(
     y = max(frame.y + frame.height for frame in frames.values()) + MARGIN
     notes: list[Markup] = []
     entries = [*(legend or {}).items()]
-    entries += [("", f"{len(tree)} of {len(graph):,} nodes")] * (len(tree) < len(graph))
+    if len(tree) < len(graph):
+        entries.append(("", f"{len(tree)} of {len(graph):,} nodes"))
     x = float(MARGIN)
     for colour, words in entries:
         if x > MARGIN and x + width_of(words, SIZE) + 20 > max(width, 520):

@@ -111,7 +111,8 @@ def _object_line(identifier: Identifier, elements: Sequence[Element]) -> str:
         f"^{show_symbol(each.attribute)} {show_symbol(each.value)}{' +' * each.acceptable}"
         for each in elements[:ELEMENTS_SHOWN]
     ]
-    parts += [f"… {len(elements) - ELEMENTS_SHOWN:,} more"] * (len(elements) > ELEMENTS_SHOWN)
+    if len(elements) > ELEMENTS_SHOWN:
+        parts.append(f"… {len(elements) - ELEMENTS_SHOWN:,} more")
     glue = "\N{NO-BREAK SPACE}"  # so that an attribute stays on the line of its value
     line = f"({identifier} {' '.join(part.replace(' ', glue) for part in parts)})"
     folded = textwrap.fill(line, WIDTH, subsequent_indent="    ", break_on_hyphens=False)
@@ -124,7 +125,7 @@ def _element_row(element: Element) -> Row:
     return {
         "identifier": str(element.identifier),
         "attribute": show_symbol(element.attribute),
-        "value": show_symbol(element.value) + " +" * element.acceptable,
+        "value": show_symbol(element.value) + (" +" if element.acceptable else ""),
         "support": ("o" if reason.o_supported else "i") if reason and rule else "given",
         "rule": rule,
     }

@@ -16,7 +16,8 @@ class Shell(cmd.Cmd):
         super().__init__()
         self.bench, self.failed = bench, False
         self.prompt = "(cogarch) " if sys.stdin.isatty() else ""
-        self.intro = "Type help for the commands. An empty line repeats one." * bool(self.prompt)
+        if self.prompt:
+            self.intro = "Type help for the commands. An empty line repeats one."
 
     def run(self) -> int:
         """Obey commands to the end of the input. Return 2 if a script had a wrong one, else 0."""

@@ -61,7 +61,7 @@ def step_numbered(episode: Episode, number: int) -> Step:
     """Return a step. The first is 1, and the last is -1."""
     count = len(episode.steps)
     if not 1 <= abs(number) <= count:
-        hint = ", counted from 1" * bool(count)
+        hint = ", counted from 1" if count else ""
         raise CogarchError(
             f"there is no step {number}: {episode.title} has {counted(count, 'step')}{hint}"
         )
@@ -205,9 +205,8 @@ def _favourite(tied: Mapping[Symbol, Candidate], advice: list[Preference]) -> st
     if len(leading) != 1:
         return ""
     backers = [s.rule for s in leading[0].says if s.source in ("learned", "planted") and _backs(s)]
-    return (
-        f"The advice favoured {leading[0].name}" + f" ({listed(backers, 2)})" * bool(backers) + "."
-    )
+    named = f" ({listed(backers, 2)})" if backers else ""
+    return f"The advice favoured {leading[0].name}{named}."
 
 
 def _backs(say: Say) -> bool:
@@ -235,7 +234,7 @@ def _arbitrate(
             loser.rules = advised[operator].rules
         if step.values is None or sampled:
             return f"The advice of learned rules chose{'' if sampled else ', unchecked'}."
-        changed = " Some have changed since." * bool(advised[chosen].outcome)
+        changed = " Some have changed since." if advised[chosen].outcome else ""
         return f"The advice of learned rules chose, and reached the goal in rehearsal.{changed}"
     top = tied[chosen].value if chosen in tied else None
     for loser in losers.values():
@@ -243,6 +242,6 @@ def _arbitrate(
             loser.outcome = "value unknown"
         else:
             loser.outcome = "lower value" if loser.value < top else "no better"
-    return (
-        "The values chose." if fresh else "Values in trace memory, from an earlier impasse, chose."
-    )
+    if fresh:
+        return "The values chose."
+    return "Values in trace memory, from an earlier impasse, chose."

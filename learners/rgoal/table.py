@@ -16,7 +16,6 @@ from numba import njit
 from numpy.typing import NDArray
 
 Records = NDArray[Any]
-Numbers = NDArray[np.int64]
 
 # The kinds of choice, each with the meaning of its argument.
 PRIMITIVE = 0  # its first effect

@@ -180,7 +180,8 @@ class Hierarchy(RuleSource):
             _index(action, self.world.actions, "action")
         for callee in routine.calls:
             self.goal_number(callee)
-        return [*actions, *routine.calls, *["exit"] * routine.may_exit]
+        exits = ["exit"] if routine.may_exit else []
+        return [*actions, *routine.calls, *exits]
 
     def _add_effects(self) -> None:
         world = self.world

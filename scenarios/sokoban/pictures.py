@@ -163,7 +163,9 @@ def _window(allowed: Demands, reach: Demands, directions: Sequence[str]) -> Pict
     drawn = [shapes.box(x * TILE + 2, y * TILE + 2, 28, 28, shapes.RULE, **dotted) for x, y in free]
     drawn.append(_tiles({*allowed, (0, 0)}, FLOOR))
     drawn += [_any_of(contents, cell) for cell, contents in allowed.items() if cell != (0, 0)]
-    drawn += [piece("goal")] * (allowed.get((0, 0)) == ("goal",)) + [piece("player")]
+    if allowed.get((0, 0)) == ("goal",):
+        drawn.append(piece("goal"))
+    drawn.append(piece("player"))
     for cell, answers in reach.items():
         x, y = _middle(cell)
         drawn.append(tag("circle", cx=x + 9, cy=y - 9, r=5.5, fill="white", stroke=shapes.BLUE))
@@ -174,8 +176,12 @@ def _window(allowed: Demands, reach: Demands, directions: Sequence[str]) -> Pict
     scale = min(1.5, 240 / max(width, height))
     corner = -min(xs) * TILE * scale, -min(ys) * TILE * scale
     grid = Picture(width, height, joined(*drawn), "").at(*corner, scale)
-    notes = ["dotted: anything"] * bool(free) + ["✓ ✗: within reach or not"] * bool(reach)
-    notes += ["small tiles: any of them"] * any(len(each) > 1 for each in allowed.values())
+    legend = {
+        "dotted: anything": free,
+        "✓ ✗: within reach or not": reach,
+        "small tiles: any of them": any(len(each) > 1 for each in allowed.values()),
+    }
+    notes = [note for note, shown in legend.items() if shown]
     return _noted(Picture(width * scale, height * scale, grid, "on the board"), notes)
 
 
