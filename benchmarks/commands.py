@@ -30,10 +30,16 @@ class Run(NamedTuple):
 
 def run(*words: object, folder: Path | None = None, env: dict[str, str] | None = None) -> Run:
     """Run a command, which may end with status 1: "not all solved"."""
-    with tempfile.TemporaryFile("w+") as output:
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
         began = time.perf_counter()
         command = [str(word) for word in words]
-        process = subprocess.Popen(command, stdout=output, cwd=folder, env=os.environ | (env or {}))
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            cwd=folder,
+            env=os.environ | (env or {}),
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(status)

@@ -5,6 +5,7 @@ LEVELS holds `boxoban/` and `collections/`. With `--keep`, knowledge that is the
 """
 
 import argparse
+import re
 import tempfile
 from pathlib import Path
 from statistics import fmean
@@ -12,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.commands import COGARCH, run, solve, table
+from benchmarks.commands import COGARCH, Run, run, solve, table
 from cogarch import Agent, Bound, Sweep
 from cogarch.learning.model import RuledWorld
 from learners.space import ProblemSpace
@@ -22,7 +23,7 @@ from tests.scenarios.sokoban.checker import solves
 
 PERCEPTS = ("informed", "local")
 UNSEEN = {"unfiltered": "unfiltered/valid", "medium": "medium/valid", "hard": "hard"}
-COLLECTIONS = {"Microban.txt": 1_000_000, "Sasquatch.txt": 50_000, "Original.xsb": 50_000}
+COLLECTIONS = {"Microban.txt": 1_000_000, "Sasquatch.txt": 20_000, "Original.xsb": 20_000}
 
 
 def checked(file: Path, *options: object) -> list[dict[str, Any]]:
@@ -134,18 +135,28 @@ def losing_pushes(levels: Path, folder: Path) -> None:
     table(["Levels", "Rules", "Most conditions", "Losing pushes", "Covered", "Right"], rows)
 
 
+def festival(binary: Path, file: Path, folder: Path) -> tuple[int, list[Run]]:
+    """Return how many levels Festival solves. Where it gives up with an error, it is run on."""
+    count, first, solved, runs = len(read_levels(file)), 1, 0, []
+    while first <= count:
+        options = "-cores", 1, "-from", first, "-out_dir", folder
+        runs.append(run(binary, file.resolve(), *options, folder=folder))
+        written = (folder / "solutions.sok").read_text()
+        solved += written.count("\nSolution")
+        first = int(re.findall(r"^Level (\d+)", written, re.MULTILINE)[-1]) + 1
+    return solved, runs
+
+
 def against_festival(levels: Path, folder: Path, binary: Path) -> None:
-    file, rows = levels / "boxoban/hard/000.txt", []
-    theirs = run(binary, file.resolve(), "-cores", 1, "-out_dir", folder, folder=folder)
-    solved = (folder / "solutions.sok").read_text().count("Solution")
-    rows.append(["Festival 3.1", solved, f"{theirs.seconds:.1f} s", f"{theirs.cpu:.1f} s", ""])
+    file = levels / "boxoban/hard/000.txt"
+    solved, runs = festival(binary, file, folder)
+    theirs = sum(one.cpu for one in runs)
+    rows = [[f"Festival, started {len(runs)} times", solved, f"{theirs:.1f} s", ""]]
     for percepts in PERCEPTS:
         ours = solve(file, "--frozen", "--load", folder / f"{percepts}.zip")
-        solved, times = sum(r["solved"] for r in ours.objects()), (ours.seconds, ours.cpu)
-        rows.append(
-            [percepts, solved, *(f"{t:.1f} s" for t in times), f"{ours.cpu / theirs.cpu:.2f}"]
-        )
-    table(["1,000 hard levels", "Solved", "Time", "CPU time", "Share of Festival's"], rows)
+        solved = sum(result["solved"] for result in ours.objects())
+        rows.append([percepts, solved, f"{ours.cpu:.1f} s", f"{ours.cpu / theirs:.2f}"])
+    table(["1,000 hard levels", "Solved", "CPU time", "Share of Festival's"], rows)
 
 
 PARTS = {part.__name__: part for part in (from_nothing, train, unseen, losing_pushes, collections)}
