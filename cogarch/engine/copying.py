@@ -27,12 +27,28 @@ if TYPE_CHECKING:
     from cogarch.engine.engine import Engine
 
 SHELLS = {
-    *(Identifier, Element, Link, Slot, OperatorSlot, Preference),
-    *(Rule, Instantiation, Explanation, State, Queue),
+    Identifier,
+    Element,
+    Link,
+    Slot,
+    OperatorSlot,
+    Preference,
+    Rule,
+    Instantiation,
+    Explanation,
+    State,
+    Queue,
 }
 OF_THE_RETE = {
-    *("first_item", "first_token", "watch", "terminals"),
-    *("top", "watcher", "nodes", "joins", "spares"),
+    "first_item",
+    "first_token",
+    "watch",
+    "terminals",
+    "top",
+    "watcher",
+    "nodes",
+    "joins",
+    "spares",
 }
 OF_THE_CALLER = {"body", "listeners", "heard", "output", "error", "holding", "in_body"}
 
@@ -54,10 +70,23 @@ def parts_of(engine: Engine) -> list[object]:
     """Return the objects of which every engine has one."""
     rete = engine.recognition.rete
     return [
-        *(engine, engine.control, engine.memories, engine.stack, engine.memories.agenda),
-        *(engine.firer, engine.results, engine.decider, engine.waves),
-        *(engine.working, engine.working.links, engine.preferences, engine.recognition),
-        *(rete, rete.changes, rete.acceptable, rete.ordinary),
+        engine,
+        engine.control,
+        engine.memories,
+        engine.stack,
+        engine.memories.agenda,
+        engine.firer,
+        engine.results,
+        engine.decider,
+        engine.waves,
+        engine.working,
+        engine.working.links,
+        engine.preferences,
+        engine.recognition,
+        rete,
+        rete.changes,
+        rete.acceptable,
+        rete.ordinary,
     ]
 
 

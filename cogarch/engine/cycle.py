@@ -17,6 +17,7 @@ from cogarch.errors import CogarchError
 from memories.symbols import Identifier
 from memories.trace import TraceMemory
 
+# Positions in control.PHASES.
 INPUT: Final = 0
 PROPOSE: Final = 1
 DECIDE: Final = 2

@@ -89,12 +89,13 @@ def edges_of(engine: Engine) -> list[Edge]:
         for each in lost.get(identifier, []):
             found += [(each.attribute, each.value, origin) for origin in (birth_of(each), ERASED)]
         for attribute, value, origin in found:
-            if origin and not is_foreign(value, roots):
-                edges.append((identifier, attribute, value, origin))
-                for symbol in (attribute, value):
-                    if isinstance(symbol, Identifier) and symbol not in seen:
-                        seen.add(symbol)
-                        reached.append(symbol)
+            if not origin or is_foreign(value, roots):
+                continue
+            edges.append((identifier, attribute, value, origin))
+            for symbol in (attribute, value):
+                if isinstance(symbol, Identifier) and symbol not in seen:
+                    seen.add(symbol)
+                    reached.append(symbol)
     return needed(list(dict.fromkeys(edges)))
 
 
