@@ -84,6 +84,7 @@ class Body:
         if state is not engine.top_state:
             return False
         if kind == NO_CHANGE and attribute == "state":
+            self._involve(engine.preferences.operator_preferences(state))
             self._dead_end("no option is proposed, or all are rejected", self.world.kind != OPEN)
         elif kind == NO_CHANGE:
             self._set_aside()
@@ -111,9 +112,7 @@ class Body:
         episode.reward += self.world.reward
         episode.solved = self.world.kind == GOAL
         if len(written) > len(actions):
-            planner.involved.update(
-                p.source.name for p in written if p.source and p.kind != ACCEPTABLE
-            )
+            self._involve(written)
         self._forced &= len(actions) == 1
         self._moved = planner.values.key(planner.situation()) != planner.values.key(self.here)
         self._done = choice
@@ -144,6 +143,11 @@ class Body:
             self.here = self.planner.situation()
             self._prefer()
             self.link.show(self.rows, self.link.wanted())
+
+    def _involve(self, written: Sequence[Preference]) -> None:
+        self.planner.involved.update(
+            p.source.name for p in written if p.source and p.kind != ACCEPTABLE
+        )
 
     def _arrive(self) -> None:
         world, planner = self.world, self.planner

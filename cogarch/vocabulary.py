@@ -21,6 +21,9 @@ from memories.productions import (
     Variable,
 )
 
+# What the architecture puts on a state, and a world may happen to call a percept too.
+_ON_STATES = {"type", "attribute", "choices", "impasse", "item", "operator"}
+
 
 def steers(rule: Production) -> bool:
     """Return whether `rule` can affect a decision. One that only prints, say, cannot."""
@@ -85,6 +88,11 @@ def check_percepts(
                 continue
             if percepts.declared:
                 _check_words(rule, percepts[percepts.columns[attribute]], value)
+        for attribute in _state_tests(rule):
+            if attribute in percepts.columns and attribute not in made | _ON_STATES:
+                cause = f"tests ^{attribute} on the state, but percepts are on the options"
+                hint = f"write (<s> ^operator <o> +) (<o> ^{attribute} ...)"
+                warnings.warn(str(_error(rule, cause, hint)), SourceWarning, stacklevel=1)
 
 
 def _check_words(rule: Production, percept: Percept, value: Field) -> None:
@@ -133,3 +141,12 @@ def _operator_tests(rule: Production) -> Iterator[tuple[str, Field]]:
         attribute = sole(condition.attribute)
         if isinstance(attribute, str) and _variables(condition.identifier) & operators:
             yield attribute, condition.value
+
+
+def _state_tests(rule: Production) -> Iterator[str]:
+    conditions = list(_flat(rule.conditions))
+    states = {variable for c in conditions if c.state for variable in _variables(c.identifier)}
+    for condition in conditions:
+        attribute = sole(condition.attribute)
+        if isinstance(attribute, str) and _variables(condition.identifier) & states:
+            yield attribute

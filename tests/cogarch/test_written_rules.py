@@ -3,6 +3,7 @@
 import pytest
 
 from cogarch import Agent, LearningWarning, SourceError
+from cogarch.errors import SourceWarning
 from scenarios.sokoban import Sokoban
 from tests.worlds import Roads, pair, rule
 
@@ -120,6 +121,29 @@ def test_a_written_rule_that_keeps_failing_is_reported_and_left_alone():
         agent.solve(Roads("ax az"))
     assert agent.suspects() == {"bad": (3, 3)}
     assert agent.solve(Roads("ax az")).reason == "deadlock"
+
+
+def test_a_rule_that_rejects_every_option_has_had_a_say():
+    agent = Agent()
+    agent.add_rules(rule("bad", "^from a", "-"))
+    assert [agent.solve(Roads("ab az")).reason for _ in range(3)] == ["deadlock"] * 3
+    assert agent.suspects() == {"bad": (3, 3)}
+    assert "had a say: bad" in agent.why().summary
+
+
+def test_a_percept_that_is_looked_for_on_the_state_gets_a_warning():
+    agent = Agent()
+    agent.add_rules("sp {r (state <s> ^operator <o> + ^deadlock stuck) --> (<s> ^operator <o> -)}")
+    with pytest.warns(SourceWarning, match=r"r tests \^deadlock on the state"):
+        agent.solve(Sokoban("#@$.#"))
+
+
+@pytest.mark.filterwarnings("error::cogarch.errors.SourceWarning")
+def test_a_percept_that_a_rule_puts_on_the_state_gets_none():
+    agent = Agent()
+    agent.add_rules("""sp {copy (state <s> ^io.input-link.option.target <t>) --> (<s> ^target <t>)}
+        sp {r (state <s> ^operator <o> + ^target wall) --> (<s> ^operator <o> -)}""")
+    assert agent.solve(Sokoban("#@$.#")).solved
 
 
 @pytest.mark.parametrize(
