@@ -361,6 +361,9 @@ class Agent:
         involved, failed = self._body.planner.involved, episode.reason == "deadlock"
         for report in self._suspects.count(involved, failed):
             warnings.warn(report, LearningWarning, stacklevel=4)
+        world = self._body.world
+        if not episode.solved and type(world) is Batched and (cause := world.unrepeatable()):
+            warnings.warn(cause, LearningWarning, stacklevel=4)
         if doubt := self._fit.doubt():
             warnings.warn(doubt, SourceWarning, stacklevel=4)
         self.events.announce("after_problem", episode)

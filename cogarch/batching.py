@@ -26,6 +26,7 @@ from cogarch.world import (
 )
 
 _MAPPING = dict, Mapping  # dict first, which is much quicker to test
+_RETRIED = 12  # options, and times each, after a failure that undeclared chance might explain
 
 
 def checked_offer(offer: Any, method: str) -> Mapping[Any, Mapping[str, object]]:
@@ -48,8 +49,10 @@ class Batched(BatchWorld):
         self._rows: dict[Hashable, tuple[int, int, int]] = {}
         self._keys: dict[Hashable, int] = {}
         self._offers: dict[int, Mapping[Any, Mapping[str, object]]] = {}
+        self._tried: list[tuple[int, Any]] = []  # the first few, by the number of their snapshot
 
     def reset(self) -> None:
+        self._tried = []
         self._snapshots, self._rows, self._keys, self._offers = [], {}, {}, {}
         start = self.world.begin()
         *row, self.kind = self._row(start)
@@ -84,9 +87,11 @@ class Batched(BatchWorld):
             raise WorldError(f"{self._name}.options: {error}") from None
 
     def successors(self, states: States, options: Options) -> Successors:
+        pairs = self._pairs(states, options)
+        self._tried += pairs[: _RETRIED - len(self._tried)]
         rows = [
             self._row(self.world.successor(self._snapshots[number], action))
-            for number, action in self._pairs(states, options)
+            for number, action in pairs
         ]
         table = np.array(rows, np.uint32).reshape(len(rows), 3)
         return Successors(table[:, :2].copy(), table[:, 2].astype(np.uint8))
@@ -120,6 +125,24 @@ class Batched(BatchWorld):
     def percept_names(self) -> set[str]:
         """Return the names of the percepts that the present options have."""
         return {str(name) for given in self._offer(self.state.item(1)).values() for name in given}
+
+    def unrepeatable(self) -> str | None:
+        """Try the first few options again, and say so if one does not always lead to one state."""
+        world = self.world
+        try:
+            for number, action in self._tried:
+                state = self._snapshots[number]
+                ends = {world.key(world.successor(state, action)) for _ in range(_RETRIED)}
+                if len(ends) > 1:
+                    return (
+                        f"{self._name}.successor gives unequal states for {action!r:.80} in "
+                        f"{state!r:.80}, so the problem may yet have a solution. If that is "
+                        "chance, declare chance = True; if not, make states tuples or frozen "
+                        "dataclasses"
+                    )
+        finally:
+            world.put_back()
+        return None
 
     def put_back(self) -> None:
         self.world.put_back()

@@ -28,6 +28,12 @@ class Evaluation(NamedTuple):
         """That of `mean_return`; 0 for a single episode."""
         return float(self.returns.std()) / math.sqrt(max(len(self.returns) - 1, 1))
 
+    def __repr__(self) -> str:
+        return (
+            f"<Evaluation: mean return {self.mean_return:.4g} ± {self.standard_error:.2g} over "
+            f"{len(self.returns):,} episodes, {self.ties:,} ties in {self.steps:,} steps>"
+        )
+
 
 def evaluate(
     simulation: RuledSimulation, episodes: int, longest: int, random: np.random.Generator

@@ -30,6 +30,7 @@ from cogarch import (
     PaperCompiler,
     Rewards,
     Values,
+    World,
     decide,
     production,
 )
@@ -446,3 +447,34 @@ def test_the_agent_says_when_no_rule_can_fit_two_problems():
     said = "no rule .*could be formed.*\n.* was best in (out|home)ward and .* was worse.*'wooden'"
     with pytest.warns(LearningWarning, match=said):
         agent.solve(Signposts(10, 1), "homeward")
+
+
+class Slippery(World):
+    """Has chance, but does not say so: a step seldom gets anywhere."""
+
+    start, tries = "here", 0
+
+    def options(self, place):
+        return {"left": {}, "right": {}}
+
+    def successor(self, place, action):
+        self.tries += 1
+        return "there" if self.tries % 30 == 10 else place
+
+    def solved(self, place):
+        return place == "there"
+
+
+def test_a_failure_in_a_world_with_undeclared_chance_gets_a_warning():
+    with pytest.warns(LearningWarning, match="unequal states for 'left'.*chance = True"):
+        assert not Agent().solve(Slippery()).solved
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_failure_in_a_world_without_chance_gets_none():
+    assert Agent().solve(Roads("ab ac bc")).reason == "unsolvable"
+
+
+def test_an_evaluation_shows_its_mean_and_not_every_return():
+    shown = repr(Agent().evaluate(Roads("az"), episodes=500))
+    assert shown == "<Evaluation: mean return 1 ± 0 over 500 episodes, 0 ties in 500 steps>"
