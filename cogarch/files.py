@@ -7,6 +7,7 @@ import secrets
 import shutil
 import sys
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -83,6 +84,14 @@ def check_writable(path: AnyPath) -> None:
         if target.exists() and not os.access(target, os.W_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
         tempfile.TemporaryFile(dir=target.parent).close()
+
+
+def check_text_output(path: AnyPath) -> None:
+    """As `check_writable`, and refuse to put text in place of a zip, such as a knowledge file."""
+    check_writable(path)
+    if Path(path).is_file() and zipfile.is_zipfile(path):
+        cause = "this is a knowledge file or another zip, and would be lost"
+        raise SourceError(cause, os.fspath(path), hint="write to another name")
 
 
 @contextmanager

@@ -24,7 +24,7 @@ class PerceptFit:
         if theirs is mine and not (mine.declared and isinstance(world, Batched)):
             return
         if theirs is mine or (len(mine) and (mine.name, [*mine]) != (theirs.name, [*theirs])):
-            made = mine.name or "a plain world's"
+            made = mine.name or "of a plain world"
             given = "" if theirs is mine else theirs.name
             other = "other ones of that name" if given == made else given or "its own"
             raise KnowledgeError(

@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 
 from cogarch.cli.console import say, track
 from cogarch.errors import CogarchError
-from cogarch.files import write_atomically
+from cogarch.files import check_text_output, write_atomically
 from scenarios.sokoban.levels import Level, pick, read_levels
 from scenarios.sokoban.solve import solve
 from scenarios.sokoban.why import debug, why
@@ -59,6 +59,7 @@ def generate(
         for text in entries:
             print(text, end="")
     else:
+        check_text_output(output)
         with write_atomically(output) as file:
             file.writelines(text.encode() for text in track(entries, "Generating", count))
 

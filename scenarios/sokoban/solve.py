@@ -11,7 +11,7 @@ from cogarch.cli.console import say, track, warn
 from cogarch.cli.keeping import keeping, say_what_is_kept
 from cogarch.cli.options import Count, Flag, JsonFlag
 from cogarch.errors import CogarchError
-from cogarch.files import check_writable
+from cogarch.files import check_text_output
 from scenarios.sokoban.levels import pick, read_levels, write_solutions
 from scenarios.sokoban.summary import say_result, say_summary
 
@@ -155,9 +155,9 @@ def solve(
 
 def _check_output(option: str, path: Path | None, used: Sequence[str | Path | None]) -> None:
     if path:
-        check_writable(path)
         if path.resolve() in [Path(name).resolve() for name in used if name]:
             raise CogarchError(f"{option} would replace {path}, which this run uses")
+        check_text_output(path)
 
 
 def _new_page() -> "Report":

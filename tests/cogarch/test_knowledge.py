@@ -216,7 +216,7 @@ def test_what_could_not_be_loaded_never_replaces_a_file(file, monkeypatch):
 def test_knowledge_about_other_percepts_is_refused(file, tmp_path):
     with pytest.raises(KnowledgeError, match="percepts ahead, but this world gives from, to"):
         Agent.load(file).solve(Roads("az"))
-    with pytest.raises(KnowledgeError, match="plain world's, but this world gives sokoban"):
+    with pytest.raises(KnowledgeError, match="of a plain world, but this world gives sokoban"):
         Agent.load(file).solve(Sokoban("#@$.#"))
     agent = Agent()
     agent.solve(Sokoban("#@$.#", "local"))

@@ -113,3 +113,14 @@ def test_written_rules_are_obeyed(capsys):
 def test_bad_input(capsys, words, message):
     assert main(["sokoban", "solve", *words]) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "command", ["generate -o", "solve levels.txt --report", "solve levels.txt --solutions"]
+)
+def test_no_other_output_replaces_a_knowledge_file(capsys, command):
+    solve(capsys, "levels.txt", "--level", "1", "--save", "known.zip")
+    before = Path("known.zip").read_bytes()
+    assert main(["sokoban", *command.split(), "known.zip"]) == 2
+    assert "would be lost" in capsys.readouterr().err
+    assert Path("known.zip").read_bytes() == before
