@@ -39,10 +39,10 @@ FAULTS = {
         "tests/learners/rgoal",
     ),
     "putting the world back": (
-        "cogarch/planner.py",
+        "cogarch/acting/planner.py",
         "self.world.put_back()",
         "pass",
-        "tests/cogarch/test_impasses.py",
+        "tests/cogarch/acting/test_impasses.py",
     ),
 }
 

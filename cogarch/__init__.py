@@ -12,14 +12,15 @@ if TYPE_CHECKING:
     from cogarch.episode import Episode, Impasse, Step
     from cogarch.errors import CogarchError, LearningWarning, SourceError
     from cogarch.experiments import Domain, Generated, Problem, Scenario, Stage, read_scenario
-    from cogarch.export import to_soar
-    from cogarch.knowledge import Knowledge, KnowledgeError
+    from cogarch.knowledge.archive import KnowledgeError
+    from cogarch.knowledge.contents import Knowledge
+    from cogarch.knowledge.export import to_soar
+    from cogarch.knowledge.saving import Saver
     from cogarch.learning.boosting import Boosted
     from cogarch.learning.cases import Cases
     from cogarch.learning.paper import PaperCompiler
     from cogarch.learning.rules import LearnedRule, RuleCompiler
-    from cogarch.python_rules import Add, Prefer, Remove, function, production
-    from cogarch.saving import Saver
+    from cogarch.rules.python_rules import Add, Prefer, Remove, function, production
     from cogarch.simulator import Moment, Simulator
     from cogarch.workbench import Workbench
     from cogarch.world import BatchWorld, Offer, Percept, Percepts, Subgoal, World, WorldError

@@ -12,8 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from cogarch import events
-from cogarch.batching import Batched
-from cogarch.body import Body, ImpasseHandler
+from cogarch.acting.batching import Batched
+from cogarch.acting.body import Body, ImpasseHandler
+from cogarch.acting.fit import PerceptFit
+from cogarch.acting.planner import Planner
+from cogarch.acting.suspects import Suspects
 from cogarch.chance.evaluation import Evaluation
 from cogarch.chance.imagining import Imagining
 from cogarch.chance.living import Living
@@ -23,18 +26,16 @@ from cogarch.engine import Engine, control, decision
 from cogarch.episode import Episode
 from cogarch.errors import CogarchError, LearningWarning, SourceWarning, nearest
 from cogarch.files import AnyPath
-from cogarch.fit import PerceptFit
-from cogarch.knowledge import Knowledge, KnowledgeError
+from cogarch.knowledge.archive import KnowledgeError
+from cogarch.knowledge.contents import Knowledge
 from cogarch.language import read_rules
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.loop import Learning
 from cogarch.learning.parts import as_compiler, as_learner
 from cogarch.learning.rules import LearnedRule, RuleCompiler, ranked
-from cogarch.planner import Planner
 from cogarch.plugins import Plugin, PluginSource, load_plugin, missing
-from cogarch.python_rules import Declared, as_function, declared
-from cogarch.rulebook import Rulebook
-from cogarch.suspects import Suspects
+from cogarch.rules.python_rules import Declared, as_function, declared
+from cogarch.rules.rulebook import Rulebook
 from cogarch.world import BatchWorld, Percepts, World
 from learners.sampling import Sampling
 from learners.space import Bound, Learner, Rewards

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from cogarch.rulebook import Advisers
+    from cogarch.rules.rulebook import Advisers
     from cogarch.world import BatchWorld, States, Subgoal
     from memories.preference import Preference
     from memories.symbols import Identifier

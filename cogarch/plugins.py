@@ -20,7 +20,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from cogarch.errors import CogarchError, nearest
 from cogarch.functions import Function
 from cogarch.language import Program, load, read_program, read_text
-from cogarch.python_rules import Declared, declared
+from cogarch.rules.python_rules import Declared, declared
 
 if TYPE_CHECKING:
     from cogarch.engine import Engine

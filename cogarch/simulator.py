@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
-from cogarch.batching import checked_offer
+from cogarch.acting.batching import checked_offer
 from cogarch.world import World, WorldError
 
 Status: TypeAlias = Literal["playing", "solved", "lost", "cut-off"]

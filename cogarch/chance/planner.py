@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from cogarch.acting.planner import Planner
 from cogarch.chance.evaluation import Evaluation, evaluate
 from cogarch.chance.sampled import Sampled
 from cogarch.chance.simulation import RuledSimulation, Situation
 from cogarch.episode import Basis, Impasse, Reason
 from cogarch.learning.cases import Cases
-from cogarch.planner import Planner
 from cogarch.world import States
 from learners.sampling import Estimate
 

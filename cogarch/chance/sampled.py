@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cogarch.batching import Batched
+from cogarch.acting.batching import Batched
 from cogarch.world import GOAL, LOST, OPEN, Percepts, World, WorldError
 from learners.sampling import Outcome, Task
 from learners.space import Rewards

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cogarch.batching import checked_offer
+from cogarch.acting.batching import checked_offer
 from cogarch.chance.sampled import Sampled
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.standing import Array

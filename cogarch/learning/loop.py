@@ -23,7 +23,7 @@ from cogarch.learning.model import RuledWorld
 from cogarch.learning.repair import review
 from cogarch.learning.rules import RuleCompiler
 from cogarch.learning.subroutines import compile_by_subgoal, subroutine_cases
-from cogarch.rulebook import Rulebook
+from cogarch.rules.rulebook import Rulebook
 from learners.sampling import Sampling
 from learners.space import Bound, Learner, ProblemSpace, Rewards, Values
 from learners.sweep import Sweep

@@ -8,7 +8,7 @@ import numpy as np
 
 from cogarch.learning.scratch import Scratch
 from cogarch.learning.standing import Array, stand
-from cogarch.rulebook import Rulebook
+from cogarch.rules.rulebook import Rulebook
 from cogarch.world import BatchWorld, Options, Rows, States
 from learners.space import Expansion
 from memories.option_matcher import FLAGS

@@ -17,7 +17,7 @@ from cogarch.learning.confident import misleading
 from cogarch.learning.odds import pull
 from cogarch.learning.rule_sets import MOST_CONDITIONS
 from cogarch.learning.rules import LearnedRule
-from cogarch.rulebook import Advisers
+from cogarch.rules.rulebook import Advisers
 from memories import productions
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule, PerceptTest

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cogarch.acting.link import Link
 from cogarch.engine import Engine
 from cogarch.engine.scratch import Persistent, persistent, restore, scratch
 from cogarch.learning.standing import DOMINATED, Array
-from cogarch.link import Link
 from cogarch.world import OPEN, Options, Percepts, Rows, States
 from memories.option_matcher import FLAGS
 from memories.preference import Preference

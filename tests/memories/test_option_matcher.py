@@ -4,11 +4,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cogarch.acting.link import Link
 from cogarch.engine import Engine
 from cogarch.engine.decision import decide
 from cogarch.language import parse, show
 from cogarch.learning.standing import stand
-from cogarch.link import Link
 from cogarch.world import OPEN, RULES
 from learners.graph import CANDIDATE
 from memories.option_matcher import FLAGS, OptionMatcher

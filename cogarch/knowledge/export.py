@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 
 from cogarch.errors import LearningWarning
 from cogarch.functions import BUILT_IN
-from cogarch.knowledge import Knowledge
+from cogarch.knowledge.contents import Knowledge
 from cogarch.language import show
-from cogarch.python_rules import in_python
-from cogarch.vocabulary import functions_called
+from cogarch.rules.python_rules import in_python
+from cogarch.rules.vocabulary import functions_called
 from memories.productions import PARALLEL, RECONSIDER, Make, Production
 
 IN_PYTHON = "it is written in Python"

@@ -18,7 +18,7 @@ from cogarch.learning.loop import Learning
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.scratch import Memories, Scratch
 from cogarch.learning.subroutines import WorldSubroutines
-from cogarch.rulebook import Advisers
+from cogarch.rules.rulebook import Advisers
 from cogarch.world import Options, States, Subgoal
 from learners.graph import CHOSEN
 from learners.space import ProblemSpace, Values

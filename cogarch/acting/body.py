@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from cogarch.acting.link import Link
+from cogarch.acting.planner import Planner
 from cogarch.engine.decision import NO_CHANGE, TIE
 from cogarch.episode import Basis, Reason, Step
 from cogarch.errors import CogarchError
-from cogarch.link import Link
-from cogarch.planner import Planner
 from cogarch.world import GOAL, OPEN, Options, Rows
 from memories.preference import Preference
 from memories.productions import ACCEPTABLE, REJECT, Production

@@ -11,8 +11,8 @@ from cogarch.engine.decision import decide
 from cogarch.errors import CogarchError, nearest
 from cogarch.language import Program, load, parse
 from cogarch.learning.rules import LearnedRule
-from cogarch.vocabulary import check_percepts, reads_selection, steers
-from cogarch.written import WrittenMatcher, shape_of
+from cogarch.rules.vocabulary import check_percepts, reads_selection, steers
+from cogarch.rules.written import WrittenMatcher, shape_of
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule
 from memories.percepts import Percepts

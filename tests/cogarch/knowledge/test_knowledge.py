@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from cogarch import Agent, Knowledge, KnowledgeError, OptionRule, archive, function
-from cogarch.knowledge import VERSION
+from cogarch import Agent, Knowledge, KnowledgeError, OptionRule, function
+from cogarch.knowledge import archive
+from cogarch.knowledge.layout import VERSION
 from scenarios.sokoban import Sokoban
 from scenarios.sokoban.generator import generate
 from tests.worlds import Line, Roads, rule

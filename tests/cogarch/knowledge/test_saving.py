@@ -12,7 +12,8 @@ import time
 
 import pytest
 
-from cogarch import Agent, CogarchError, Knowledge, LearningWarning, Saver, saving
+from cogarch import Agent, CogarchError, Knowledge, LearningWarning, Saver
+from cogarch.knowledge import saving
 from tests.worlds import Line
 
 ENDLESS = """

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cogarch.functions import Function
-from cogarch.python_rules import Firing
-from cogarch.vocabulary import as_spelled
+from cogarch.rules.python_rules import Firing
+from cogarch.rules.vocabulary import as_spelled
 from memories.option_matcher import FLAGS, OptionMatcher
 from memories.option_rules import UNARY, OptionRule, option_rule
 from memories.percepts import Percepts, Rows

@@ -1,0 +1,1 @@
+"""An agent in a world: what it perceives, how it chooses, and where it learns."""

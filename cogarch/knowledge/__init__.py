@@ -1,0 +1,1 @@
+"""What an agent has learned, outside it: the knowledge file, and an export for Soar."""

@@ -1,0 +1,1 @@
+"""An agent's productions, in Soar or in Python, and the matcher that each goes to."""
