@@ -12,6 +12,7 @@ from cogarch.functions import BUILT_IN
 from cogarch.language import commands, gp
 from cogarch.language.actions import Functions
 from cogarch.language.collector import collector_paused
+from cogarch.language.command_words import ALIASES, CHUNKING
 from cogarch.language.commands import Change, Command
 from cogarch.language.lexer import Vocabulary
 from cogarch.language.parser import parse_rule
@@ -24,7 +25,7 @@ MOST_FILES: Final = 10_000
 MOST_RULES: Final = 500_000
 STRUCTURAL: Final = ("load file", "pushd", "popd", "cd", "production excise", "alias")
 NAMES: Final = [*STRUCTURAL, *commands.KNOWN]
-FIRST_WORDS: Final = sorted({name.split()[0] for name in [*NAMES, *commands.ALIASES]})
+FIRST_WORDS: Final = sorted({name.split()[0] for name in [*NAMES, *ALIASES]})
 GROUPS: Final = {
     **dict.fromkeys(["-a", "--all"], "all"),
     **dict.fromkeys(["-c", "--chunks"], "chunks"),
@@ -62,7 +63,7 @@ class Reader:
         self.functions: Final = functions
         self.vocabulary: Final = Vocabulary()
         self.steps: Final[list[Step]] = []
-        self.aliases: Final = {name: text.split() for name, text in commands.ALIASES.items()}
+        self.aliases: Final = {name: text.split() for name, text in ALIASES.items()}
         self.folders = [Path()]
         self.open_files: Final[list[str]] = []
         self.files_read = 0
@@ -103,7 +104,7 @@ class Reader:
         meant = self.aliases.get(first, [first])
         words = [Excerpt(head.source, text, head.seams) for text in meant] + words[1:]
         first = meant[0]
-        if len(words) > 1 and words[1].text not in commands.CHUNKING:
+        if len(words) > 1 and words[1].text not in CHUNKING:
             name = _completed(f"{first} {words[1].text}", NAMES)
             if name in NAMES:
                 return Command(name, head, words[2:])
