@@ -16,8 +16,8 @@ CHECKOUT = Path(__file__).parent.parent
 FAULTS = {
     "the preference order": (
         "cogarch/engine/decision.py",
-        "    BETTER: drop_dominated,\n    BEST: keep_best,\n",
-        "    BEST: keep_best,\n    BETTER: drop_dominated,\n",
+        "drop_dominated(candidates, ballot)",
+        "drop_dominated(keep_best(candidates, ballot), ballot)",
         "tests/cogarch/engine",
     ),
     "a terminal reward": (
