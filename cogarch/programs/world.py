@@ -53,6 +53,7 @@ class ProgramWorld:
 
     def __init__(self, engine: Engine, failures: Collection[str] = ()) -> None:
         self.engine = scratch(engine)
+        self._control = engine.control  # the real engine's, which holds Ctrl-C back as it runs
         self._snapshots = [Snapshot(b"", None, None) for _ in TERMINALS]
         self._numbers: dict[bytes, int] = {}
         self._facts: dict[Fact, Fact] = {}  # states differ in few facts, and share the rest
@@ -136,6 +137,7 @@ class ProgramWorld:
     def _run_to_a_choice(self) -> int:
         engine, last = self.engine, self.engine.decisions + LONGEST_OPERATOR
         while not engine.halted:
+            self._control.safe_point()
             if engine.phase == "decide":
                 if candidates(engine):
                     return OPEN

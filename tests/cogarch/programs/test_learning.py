@@ -1,10 +1,13 @@
 import json
+import signal
 from pathlib import Path
 
 import pytest
 
 from cogarch.cli.main import main
-from cogarch.language import read_program
+from cogarch.engine import Engine
+from cogarch.language import load, read_program, read_text
+from cogarch.programs import SearchControl
 from cogarch.tracer import trace_file
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -148,3 +151,24 @@ def test_saving_replaces_only_saved_rules(learn):
 def test_an_unknown_failure_rule_is_named(learn):
     status, _, messages = learn(START + ADD + GOAL, "--failure", "gaol")
     assert (status, "did you mean goal?" in messages) == (2, True)
+
+
+def test_ctrl_c_is_heard_while_it_explores_and_the_run_can_go_on():
+    engine, firings = Engine(write=len), []
+    load(engine, read_text(START + ADD + GOAL.replace("12", "60")))
+    control = SearchControl(engine)
+
+    def press(firing):
+        firings.append(firing)
+        if len(firings) == 50:
+            signal.raise_signal(signal.SIGINT)
+
+    control.world.engine.listen("after_firing", press)
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            engine.run()
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert len(firings) < 70
+    assert engine.run() == "halt"
