@@ -1,10 +1,10 @@
 """What `--save` does in each command that learns."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from cogarch.cli.console import say
+from cogarch.cli.console import say, warn
 
 if TYPE_CHECKING:
     from cogarch import Agent, Saver
@@ -16,10 +16,17 @@ def keeping(agent: "Agent", saver: "Saver | None") -> Iterator[Callable[[], None
     if saver is None:
         yield lambda: None
         return
+    stopped = False
     try:
         yield lambda: saver.save_if_due(agent)
+    except KeyboardInterrupt:
+        stopped = True
+        raise
     finally:
         saver.save(agent)
+        if stopped:
+            with suppress(OSError):  # the terminal may have been closed
+                warn(f"Stopped. What was learned is saved in {saver.path}.")
 
 
 def say_what_is_kept(agent: "Agent", saver: "Saver | None") -> None:

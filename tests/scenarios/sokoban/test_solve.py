@@ -124,3 +124,16 @@ def test_no_other_output_replaces_a_knowledge_file(capsys, command):
     assert main(["sokoban", *command.split(), "known.zip"]) == 2
     assert "would be lost" in capsys.readouterr().err
     assert Path("known.zip").read_bytes() == before
+
+
+def test_ctrl_c_says_where_the_knowledge_is(capsys):
+    Path("press.py").write_text(
+        "from cogarch import production\n"
+        "@production\n"
+        "def press(direction):\n"
+        "    raise KeyboardInterrupt\n"
+    )
+    words = ["levels.txt", "--plugin", "press.py", "--save", "known.zip"]
+    assert main(["sokoban", "solve", *words]) == 130
+    assert "saved in known.zip" in capsys.readouterr().err
+    assert Path("known.zip").exists()
