@@ -33,6 +33,7 @@ class Kind(NamedTuple):
 KINDS = Kind(productions.WORST, WORST, -4.0, 5.0, 24), Kind(productions.BEST, BEST, 1.0, 50.0, 4)
 LEAST_PROBLEMS = 3  # what holds in fewer may be their accident
 MOST_MISLEADING = {productions.WORST: 0.03, productions.BEST: 0.01}  # of a rule's decisions
+WIDE = 0.005  # a rule that settles this share of the cases is listed before any vote
 KNOWN, TAKEN = 100_000, 50_000  # the most cases of each sort to induce from
 
 
@@ -71,7 +72,8 @@ def confident_rules(
                 rank += 1
                 production = shape._replace(name=f"{kind.preference}*{rank}").production()
                 rule = LearnedRule.of(production, known, right, int(cover.sum()))
-                yield replace(rule, use=1 + gain / len(known))  # above any vote
+                use = gain / len(known)
+                yield replace(rule, use=use + 1 if use > WIDE else use)
 
 
 def _worth(kind: Kind, positive: Array, taken: int) -> Array:
