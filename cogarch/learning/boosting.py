@@ -67,6 +67,8 @@ class Boosted:
         else:
             for done in range(min(self.trees, 8 + round(self.trees * scale))):
                 votes.add_tree(min(leaves, FIRST_LEAVES << done), PRIOR * min(scale, 1))
+            if not percepts.declared:  # a few plain percepts leave many best options level
+                votes.fit_exactly(len(votes.trees) + PATIENCE, leaves)
         return rules + votes.rules()
 
 
@@ -138,7 +140,7 @@ class Votes:
 
     def fit_exactly(self, most: int, leaves: int) -> None:
         """Add trees until each state has one top option, a best one. Keep those that helped."""
-        fewest, needed, sums = self._mistakes()[0], 0, self.sums.copy()
+        fewest, needed, sums = self._mistakes()[0], len(self.trees), self.sums.copy()
         while fewest and len(self.trees) < min(most, needed + PATIENCE):
             self.add_tree(leaves, EXACT_PRIOR)
             mistakes, self.aim = self._mistakes()

@@ -50,6 +50,17 @@ def test_a_small_world_is_fitted_exactly_with_one_top_choice(states):
         assert state[top] == max(state)
 
 
+def test_many_cases_still_give_one_top_choice_among_equally_good_options():
+    percepts = Percepts()
+    ways = [{"way": "south", "gain": 1}, {"way": "east", "gain": 1}, {"way": "west", "gain": -1}]
+    rows = percepts.encode(ways * 3_000)
+    cases = Cases.of(rows, np.full(3_000, 3), np.tile([1.0, 1.0, 0.5], 3_000))
+    rules = Boosted().compile(cases, percepts, np.random.default_rng(0))
+    south, east, west = sums(rules, percepts, rows[:3])
+    assert south != east
+    assert max(south, east) > west
+
+
 def test_a_rule_set_drops_needless_conditions_and_merges_words():
     percepts = Percepts([Percept(name, tuple("wxyz")) for name in "abcdef"], declared=True)
     random = np.random.default_rng(0)
