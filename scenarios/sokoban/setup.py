@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import functools
+import os
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -141,13 +143,18 @@ class Setup:
         """Play `levels` in `jobs` processes, frozen. The results come in order."""
         from joblib import Parallel, delayed
 
-        tasks = (delayed(_play)(self, level) for level in levels)
+        call = Path.cwd(), time.time_ns()
+        tasks = (delayed(_play)(self, call, level) for level in levels)
         yield from Parallel(min(jobs, len(levels)), return_as="generator")(tasks)
 
 
-_started = functools.lru_cache(maxsize=1)(Setup.start)
+@functools.lru_cache(maxsize=1)
+def _started(setup: Setup, call: tuple[Path, int]) -> Agent:
+    """joblib keeps its processes between calls, when the folder and the files may have changed."""
+    os.chdir(call[0])
+    return setup.start()[0]
 
 
-def _play(setup: Setup, level: Level) -> Result:
+def _play(setup: Setup, call: tuple[Path, int], level: Level) -> Result:
     with blaming():  # here, since a traceback does not leave its process
-        return setup.play(_started(setup)[0], level)[0]
+        return setup.play(_started(setup, call), level)[0]

@@ -81,6 +81,16 @@ def test_knowledge_remembers_its_percepts_and_frozen_changes_nothing(capsys):
     assert capsys.readouterr().out.count("sp {") == 2
 
 
+def test_jobs_read_the_files_afresh_each_time(capsys, monkeypatch):
+    for folder, percepts in (("one", "local"), ("two", "informed"), ("two", "coordinates")):
+        Path(folder).mkdir(exist_ok=True)
+        with monkeypatch.context() as patch:
+            patch.chdir(folder)
+            solve(capsys, "../levels.txt", "--percepts", percepts, "--save", "k.zip", "--overwrite")
+            frozen = "../levels.txt", "--load", "k.zip", "--frozen"
+            assert solve(capsys, *frozen, "--jobs", "2") == solve(capsys, *frozen)
+
+
 def test_the_same_seed_gives_the_same_run_in_any_process(capsys):
     here = solve(capsys, "levels.txt", "--save", "here.zip")
     command = [sys.executable, "-m", "cogarch", "sokoban", "solve", "--json", "levels.txt"]
