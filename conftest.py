@@ -1,5 +1,6 @@
 """What all tests and doctests share."""
 
+import signal
 import sys
 from pathlib import Path
 
@@ -20,6 +21,11 @@ else:
         "repeatable", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
     )
     settings.load_profile("repeatable")
+
+
+@pytest.fixture(autouse=True)
+def _ctrl_c_is_heard():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 
 
 @pytest.fixture(autouse=True)

@@ -282,7 +282,6 @@ def test_a_users_exception_arrives_as_it_is_and_the_run_goes_on(spoil):
 def run_with_ctrl_c(agent, calls, name=""):
     """Press Ctrl-C at the nth call of a Python function. Return whether the run lasted so long."""
     counter = itertools.count()
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 
     def press(frame, event, argument):
         if event == "call" and name in frame.f_code.co_name and next(counter) == calls:

@@ -143,7 +143,6 @@ def test_a_path_that_cannot_be_written_is_found_at_once(tmp_path):
 
 
 def test_ctrl_c_waits_for_a_save(agents, tmp_path, monkeypatch):
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(signal.SIGINT))
     with pytest.raises(KeyboardInterrupt):
         Saver(tmp_path / "k.zip").save(agents[1])
