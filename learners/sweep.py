@@ -7,6 +7,7 @@ import numpy as np
 from learners.space import Ending, ProblemSpace, Values
 
 LARGEST_BATCH = 256
+LARGEST_WORK = 1 << 18  # words of successors in a batch, so that Ctrl-C is heard in a huge world
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,9 @@ class Sweep:
             # A batch saves calls, but a large one would expand states that the best-first
             # order never needed. Where every state is needed, neither order nor advice matters.
             batch = LARGEST_BATCH if self.converge else 1 + space.expanded // 128
+            if batch > 1:
+                work = len(space.edges) // max(space.expanded, 1) * space.states.shape[1]
+                batch = min(batch, 1 + LARGEST_WORK // (work + 1))
             nodes = space.cheapest(min(batch, LARGEST_BATCH, space.allowance))
             if len(nodes):
                 space.expand(nodes, advised=not (self.converge and space.reached_goal))
