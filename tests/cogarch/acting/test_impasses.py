@@ -20,9 +20,10 @@ IMPASSES = {
 }
 
 
+@pytest.mark.parametrize("frozen", [False, True])  # a frozen agent does not study afterwards
 @pytest.mark.parametrize("kind", IMPASSES)
-def test_written_rules_cause_it_and_the_learner_resolves_it(kind):
-    agent, world, substates, after = Agent(), Roads(FORK), [], []
+def test_written_rules_cause_it_and_the_learner_resolves_it(kind, frozen):
+    agent, world, substates, after = Agent(frozen=frozen), Roads(FORK), [], []
     agent.add_rules(IMPASSES[kind])
     agent.listen("after_decision", lambda decision: substates.append(decision.impasse))
     agent.listen("after_learning", lambda _: after.append((world.state, world.disturbed)))
