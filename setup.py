@@ -49,8 +49,8 @@ COMPILED: list[str] = [
     "cogarch/engine/store.py",
     "cogarch/engine/waves.py",
     # The Soar language
-    "cogarch/arithmetic.py",
-    "cogarch/functions.py",
+    "cogarch/engine/arithmetic.py",
+    "cogarch/engine/functions.py",
     "cogarch/language/actions.py",
     "cogarch/language/checks.py",
     "cogarch/language/conditions.py",

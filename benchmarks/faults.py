@@ -16,8 +16,8 @@ CHECKOUT = Path(__file__).parent.parent
 FAULTS = {
     "the preference order": (
         "cogarch/engine/decision.py",
-        "drop_dominated(candidates, ballot)",
-        "drop_dominated(keep_best(candidates, ballot), ballot)",
+        "for step in FILTERS:",
+        "for step in FILTERS[::-1]:",
         "tests/cogarch/engine",
     ),
     "a terminal reward": (

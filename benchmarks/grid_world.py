@@ -69,7 +69,7 @@ class Grid:
         self.x, self.y, self.steps = (self.x + dx) % SIZE, (self.y + dy) % SIZE, self.steps + 1
 
 
-class GridBody:
+class GridLink:
     """Couples a grid to our engine."""
 
     def __init__(self, engine: Engine, grid: Grid) -> None:
@@ -94,12 +94,8 @@ class GridBody:
                 if element.attribute == "direction":
                     self.grid.move(str(element.value))
 
-    def arbitrate(self, *_: object) -> None:
-        """The moves are indifferent, so there is never an impasse."""
-
-    def learn(self, *_: object) -> bool:
-        """Nor is there anything to learn."""
-        return False
+    def hooks(self) -> dict[str, Callable[[], None]]:
+        return {"input": self.perceive, "output": self.act}
 
 
 def couple_to_soar(sml: Any, kernel: Any, agent: Any, grid: Grid) -> None:

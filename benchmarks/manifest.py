@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks.commands import table
 from cogarch.errors import SourceError, SourceWarning
-from cogarch.tracer import trace_file
+from cogarch.workbench.tracer import trace_file
 
 ORACLE = Path(__file__).parents[1] / "tests" / "oracle" / "soar_trace.py"
 TIERS = ["core", "chunking", "rl", "smem", "epmem"]

@@ -16,7 +16,7 @@ from random import Random
 from benchmarks.commands import table
 from cogarch.engine import Engine
 from cogarch.language import load, read_text
-from cogarch.tracer import trace_file
+from cogarch.workbench.tracer import trace_file
 from tests.oracle import soar_trace
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -144,7 +144,7 @@ def soar_on_grid(file: Path) -> float:
 def ours_on_grid(file: Path) -> float:
     """Return our time per move in the grid world."""
     grid, engine = grid_world.Grid(), engine_with(file)
-    engine.body = grid_world.GridBody(engine, grid)
+    engine.attach("grid", grid_world.GridLink(engine, grid))
     return seconds(partial(engine.run, GRID_STEPS)) / grid.steps
 
 
@@ -196,7 +196,7 @@ def measure_memory() -> None:
         engine, blocks = Engine(), []
         load(engine, read_text(text))
         if "input-link" in text:
-            engine.body = grid_world.GridBody(engine, grid_world.Grid())
+            engine.attach("grid", grid_world.GridLink(engine, grid_world.Grid()))
         gc.collect()
         for _ in range(1000):
             engine.run(1000)

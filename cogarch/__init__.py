@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from cogarch.lazy import exported
 
 if TYPE_CHECKING:
-    from cogarch.agent import Agent
+    from cogarch.agent.agent import Agent
+    from cogarch.agent.saving import Saver
     from cogarch.chance.evaluation import Evaluation
     from cogarch.engine.decision import Outcome, decide
     from cogarch.episode import Episode, Impasse, Step
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from cogarch.knowledge.archive import KnowledgeError
     from cogarch.knowledge.contents import Knowledge
     from cogarch.knowledge.export import to_soar
-    from cogarch.knowledge.saving import Saver
     from cogarch.learning.boosting import Boosted
     from cogarch.learning.cases import Cases
     from cogarch.learning.paper import PaperCompiler

@@ -43,6 +43,15 @@ class Body:
         self._aside: list[Symbol] = []
         self._thoughts: list[bytes] = []
 
+    def hooks(self) -> dict[str, Callable[..., object]]:
+        return {"input": self.perceive, "output": self.act}
+
+    def save(self) -> None:
+        """A world is its agent's, which attaches it to the copy."""
+
+    def load(self, saved: object) -> None:
+        pass
+
     @property
     def rows(self) -> Rows:
         """The percepts of the present options."""

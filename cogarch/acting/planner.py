@@ -11,9 +11,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from cogarch.engine.interrupts import interruptible
 from cogarch.episode import Basis, Episode, Impasse, Reason
 from cogarch.errors import LearningWarning
-from cogarch.learning.interrupts import interruptible
 from cogarch.learning.loop import Learning
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.scratch import Memories, Scratch
@@ -175,7 +175,7 @@ class Planner:
     def _exploring(self, space: ProblemSpace) -> Iterator[ProblemSpace]:
         before = space.expanded
         try:
-            with interruptible(self.rulebook.engine):
+            with interruptible(self.rulebook.engine.control):
                 yield space
         finally:
             self.episode.expanded += space.expanded - before

@@ -13,8 +13,8 @@ from cogarch.chance.evaluation import Evaluation
 from cogarch.chance.lessons import lessons
 from cogarch.chance.planner import StepPlanner
 from cogarch.chance.simulation import Situation
+from cogarch.engine.interrupts import interruptible
 from cogarch.episode import Reason
-from cogarch.learning.interrupts import interruptible
 from cogarch.world import States
 from learners.sampling import Trials
 from learners.space import Bound
@@ -163,7 +163,7 @@ class Imagining(StepPlanner):
     @contextmanager
     def _sampling(self) -> Iterator[None]:
         try:
-            with interruptible(self.rulebook.engine):
+            with interruptible(self.rulebook.engine.control):
                 yield
         finally:
             self.episode.expanded += len(self.trials.record) - self._counted

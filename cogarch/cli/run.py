@@ -65,7 +65,7 @@ def run(
         With --learn, write what was learned to this file, as Soar rules.
     """
     from cogarch.engine import Engine
-    from cogarch.tracer import Record, Transcript, loaded
+    from cogarch.workbench.tracer import Record, Transcript, loaded
 
     if (failure or save) and not learn:
         raise CogarchError(f"--{'save' if save else 'failure'} needs --learn")

@@ -106,7 +106,7 @@ def _bench(
     rules: tuple[Path, ...],
 ) -> "Workbench":
     from cogarch import Workbench
-    from cogarch.tracer import loaded
+    from cogarch.workbench.tracer import loaded
 
     return Workbench(load_and_warn(partial(loaded, file, write, seed, "soar", plugins, rules)))
 

@@ -1,7 +1,7 @@
 """The Soar engine: the decision cycle, impasses, substates and chunking."""
 
-from cogarch.engine.control import Body
 from cogarch.engine.engine import Engine
+from cogarch.engine.module import Arbiter, Module
 from cogarch.engine.settings import Settings
 
-__all__ = ["Body", "Engine", "Settings"]
+__all__ = ["Arbiter", "Engine", "Module", "Settings"]

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from random import Random
-from typing import Final, Protocol
+from typing import Final
 
 from cogarch.engine.interrupts import listen_for_signals
+from cogarch.engine.module import Arbiter, Module
 from cogarch.engine.settings import Settings
 from cogarch.errors import CogarchError, nearest
-from memories.symbols import Identifier, Symbol
 
 PHASES: Final = ("input", "propose", "decide", "apply", "output")
 EVENTS: Final = (
@@ -22,23 +22,13 @@ EVENTS: Final = (
     "after_chunk",  # (production)
     "on_warning",  # (text)
 )
+# Work that only a module does. An exception in it leaves the phase to be run again.
+HOOKS: Final = (
+    "input",  # bring the input link up to date
+    "output",  # carry out what the output link asks for
+    "reset",  # working memory has been emptied, and has a new top state
+)
 SLICE: Final = 16  # safe points between two looks for Ctrl-C
-
-
-class Body(Protocol):
-    """What attaches a world to the engine."""
-
-    def perceive(self) -> None:
-        """Bring the input link up to date."""
-
-    def act(self) -> None:
-        """Carry out what the output link asks for."""
-
-    def arbitrate(self, state: Identifier, kind: str, items: list[Symbol]) -> Symbol | None:
-        """Return an item to select in spite of a tie, conflict or constraint failure, or None."""
-
-    def learn(self, kind: str, attribute: str, state: Identifier, items: list[Symbol]) -> bool:
-        """Work on the impasse at `state`, whose substate is idle. True: decide again."""
 
 
 class Control:
@@ -47,12 +37,15 @@ class Control:
     def __init__(self, settings: Settings, seed: int) -> None:
         self.settings = settings
         self.generator = Random(seed)
-        self.body: Body | None = None
+        self.modules: dict[str, Module] = {}
+        self.arbiter: Arbiter | None = None
+        self.extended = False  # by a module
         self.holding = False  # Ctrl-C back, until a safe point
-        self.in_body = False  # set by a body during long work that Ctrl-C may cut short
+        self.interruptible = False  # during long work that Ctrl-C may cut short
         self.muted = False  # rules cause no side effects and no interrupts
         self.listeners: dict[str, list[Callable[..., object]]] = {}
         self.heard = False  # by any listener
+        self.hooks: dict[str, list[Callable[..., object]]] = {}  # the modules', by HOOKS
         self.error: BaseException | None = None
         self.safe_points = 0
         self.cycles = 0  # finished
@@ -71,6 +64,31 @@ class Control:
         if self.stopping:
             self.stopping = False
             self.interrupt()
+
+    def attach(self, name: str, module: Module) -> None:
+        self.detach(name)
+        for event, hook in module.hooks().items():
+            if event in HOOKS:
+                self.hooks[event] = [*self.hooks.get(event, []), hook]
+            else:
+                self.listen(event, hook)
+        self.modules[name], self.extended = module, True
+
+    def detach(self, name: str) -> None:
+        module = self.modules.pop(name, None)
+        if module is not None:
+            for event, hook in module.hooks().items():
+                if event in HOOKS:
+                    self.hooks[event] = [other for other in self.hooks[event] if other != hook]
+                else:
+                    self.unlisten(event, hook)
+        self.extended = bool(self.modules)
+
+    def run_hooks(self, name: str) -> None:
+        """Have the modules do their part of a phase."""
+        if self.extended and name in self.hooks:
+            for hook in self.hooks[name]:
+                hook()
 
     def listen(self, event: str, callback: Callable[..., object]) -> None:
         if event not in EVENTS:

@@ -14,7 +14,6 @@ from cogarch.engine.agenda import all_present
 from cogarch.engine.negations import Rewriter
 from cogarch.engine.states import Queue, State
 from cogarch.errors import CogarchError
-from cogarch.forgetting import Forgetting
 from memories.links import Link
 from memories.rete.plan import plan
 from memories.rules import Rule
@@ -50,7 +49,8 @@ OF_THE_RETE = {
     "joins",
     "spares",
 }
-OF_THE_CALLER = {"body", "listeners", "heard", "output", "error", "holding", "in_body"}
+OF_THE_CALLER = {"arbiter", "listeners", "heard", "output", "error", "holding", "interruptible"}
+OF_THE_MODULES = {"modules", "hooks", "extended"}
 
 Fields = dict[str, Any]
 
@@ -63,7 +63,7 @@ class Saved(NamedTuple):
     rules: list[Rule]
     matches: list[Instantiation]
     watched: list[Instantiation]
-    listeners: list[tuple[str, Any]]  # those that are part of the architecture
+    modules: list[tuple[str, Any, object]]  # each one's name, its class and what it saved
 
 
 def parts_of(engine: Engine) -> list[object]:
@@ -113,7 +113,7 @@ def records_from(roots: list[Any]) -> list[tuple[object, Fields]]:
 
 
 def save(engine: Engine) -> Saved:
-    """Describe the engine, without its body, its callers' listeners or where it writes."""
+    """Describe the engine, without its arbiter, its callers' listeners or where it writes."""
     if engine.waves.under_way:
         raise CogarchError("an agent cannot be copied while a rule fires: do it at before_wave")
     engine.memories.take_in_changes()
@@ -122,7 +122,8 @@ def save(engine: Engine) -> Saved:
         {
             name: value
             for name, value in fields_of(owner).items()
-            if name not in OF_THE_CALLER and not any(value is other for other in owners)
+            if name not in OF_THE_CALLER | OF_THE_MODULES
+            and not any(value is other for other in owners)
         }
         for owner in owners[:-2]  # the last two are the alpha network, which is rebuilt
     ]
@@ -130,15 +131,14 @@ def save(engine: Engine) -> Saved:
     rules = [terminal.rule for terminal in terminals]
     tokens = [token for terminal in terminals for token in terminal.tokens()]
     matches = [token.instantiation for token in tokens if token.instantiation is not None]
-    listeners = [
-        (event, listener)
-        for event, listening in engine.control.listeners.items()
-        for listener in listening
-        if isinstance(getattr(listener, "__self__", None), Forgetting)
+    modules = [
+        (name, type(module), saved)
+        for name, module in engine.modules.items()
+        if (saved := module.save()) is not None
     ]
-    records = records_from([parts, rules, matches])
+    records = records_from([parts, rules, matches, [saved for _, _, saved in modules]])
     watched = [each for each, _ in records if isinstance(each, Instantiation) and each.watch]
-    return Saved(parts, records, rules, matches, watched, listeners)
+    return Saved(parts, records, rules, matches, watched, modules)
 
 
 def load(engine: Engine, saved: Saved) -> None:
@@ -161,5 +161,7 @@ def load(engine: Engine, saved: Saved) -> None:
             steps = plan([Rewriter(justification).rewrite(each) for each in negations])
             justification.watch = rete.watch(justification, steps)
     engine.memories.agenda.update()
-    for event, listener in saved.listeners:
-        engine.listen(event, listener)
+    for name, kind, state in saved.modules:
+        module = kind(engine)
+        module.load(state)
+        engine.attach(name, module)

@@ -60,14 +60,10 @@ class Cycle:
 
     def perceive(self) -> None:
         self.results.begin_cycle()
-        body = self.control.body
-        if body is not None:
-            body.perceive()
+        self.control.run_hooks("input")
 
     def act(self) -> None:
-        body = self.control.body
-        if body is not None:
-            body.act()
+        self.control.run_hooks("output")
         self.control.finish_cycle()
 
     def advance(self) -> None:
@@ -96,8 +92,8 @@ class Cycle:
             phases -= 1
 
     def advance_safely(self, cycles: int, phases: int, long: bool) -> None:
-        # Ctrl-C strikes only in plain Python, which compiled code calls for bodies and substates.
-        exposed = long or INTERPRETED or self.control.body is not None or len(self.stack.states) > 1
+        # Ctrl-C strikes only in plain Python, which compiled code calls for modules and substates.
+        exposed = long or INTERPRETED or self.control.extended or len(self.stack.states) > 1
         if exposed and not self.control.holding:
             with HeldInterrupts(self.control):
                 self.advance_until(cycles, phases)
@@ -125,6 +121,7 @@ class Cycle:
         """Empty working memory and start again, with the same rules. Soar calls it init-soar."""
         self.clear()
         self.io, self.input_link, self.output_link = self.make_top_state()
+        self.control.run_hooks("reset")
 
     def clear(self) -> None:
         self.stack.keep(0)

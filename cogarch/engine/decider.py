@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from cogarch.engine.choice import choose_by_policy, choose_portably
-from cogarch.engine.control import Body, Control
+from cogarch.engine.control import Control
 from cogarch.engine.decision import NO_CHANGE, Outcome, Procedure
+from cogarch.engine.module import Arbiter
 from cogarch.engine.selection import record_selection
 from cogarch.engine.states import State
 from cogarch.engine.store import Memories
@@ -97,20 +98,20 @@ class Decider:
         self.preferences.note_change_at(state.level)
 
     def decide_once(self) -> Decision | None:
-        """Return the decision, or None if the body has learned something and wants another try."""
-        states, body = self.stack.states, self.control.body
+        """Return the decision, or None if the arbiter has learned and wants another try."""
+        states, arbiter = self.stack.states, self.control.arbiter
         bottom = states[-1]
-        # The body may have changed its mind even where no preference has changed.
-        first = 1 if body is not None else self.preferences.highest_change or bottom.level
+        # The arbiter may have changed its mind even where no preference has changed.
+        first = 1 if arbiter is not None else self.preferences.highest_change or bottom.level
         for index in range(first - 1, len(states)):
             state = states[index]
-            if state.selected is None and (state.slot.undecided or body is not None):
+            if state.selected is None and (state.slot.undecided or arbiter is not None):
                 decision = self.decide_at(state)
                 if decision is not None:
                     return decision
         if bottom.selected is not None:
             return self.impasse(bottom, NO_CHANGE, OPERATOR, [])
-        if body is not None and self.body_learns(body, bottom):
+        if arbiter is not None and self.arbiter_learns(arbiter, bottom):
             return None
         if self.control.settings.wait_snc:
             return Decision(self.control.decisions + 1, bottom.level)
@@ -125,7 +126,7 @@ class Decider:
         winner = self.winner(state, outcome, preferences)
         state.slot.undecided = state.slot.unchecked = False
         if state.level > 1 and self.control.settings.add_selection_knowledge:
-            record_selection(state, preferences, winner)
+            record_selection(state, preferences, outcome, winner)
         if winner is not None:
             self.stack.select(state, winner)
             return Decision(self.control.decisions + 1, state.level, winner, name_of(winner))
@@ -134,7 +135,7 @@ class Decider:
         if substate is None and impasse == NO_CHANGE:
             return None
         if substate is not None and substate.impasse == impasse and substate.attribute == attribute:
-            if self.control.body is None or substate.items != outcome.candidates:
+            if self.control.arbiter is None or substate.items != outcome.candidates:
                 self.stack.show_items(substate, outcome.candidates)
             return None
         return self.impasse(state, impasse, attribute, outcome.candidates)
@@ -145,17 +146,17 @@ class Decider:
         if state.forced is not None and state.forced in state.proposals:
             return state.forced
         state.forced = None
-        candidates, body = outcome.candidates, self.control.body
+        candidates, arbiter = outcome.candidates, self.control.arbiter
         for candidate in candidates:
             if candidate not in state.proposals:
                 raise ValueError(f"the decision procedure lists {candidate}, which is not proposed")
         if outcome.impasse is None and candidates:
             return candidates[0] if len(candidates) == 1 else self.choose(candidates, preferences)
-        if outcome.impasse is None or not candidates or body is None:
+        if outcome.impasse is None or not candidates or arbiter is None:
             return None
-        item = body.arbitrate(state.identifier, outcome.impasse, candidates.copy())
+        item = arbiter.arbitrate(state.identifier, outcome.impasse, candidates.copy())
         if item is not None and item not in candidates:
-            raise ValueError(f"the body chose {item}, which is not one of the impasse's items")
+            raise ValueError(f"the arbiter chose {item}, which is not one of the impasse's items")
         state.arbitrated = item is not None
         return item
 
@@ -167,12 +168,12 @@ class Decider:
         self.ambiguous = self.ambiguous or ambiguous
         return chosen
 
-    def body_learns(self, body: Body, bottom: State) -> bool:
-        """Offer the body an impasse whose substate has nothing to do."""
+    def arbiter_learns(self, arbiter: Arbiter, bottom: State) -> bool:
+        """Offer the arbiter an impasse whose substate has nothing to do."""
         if bottom.level == 1 or bottom.returned_result:
             return False
         above = self.stack.states[-2].identifier
-        learned = body.learn(bottom.impasse, bottom.attribute, above, bottom.items.copy())
+        learned = arbiter.learn(bottom.impasse, bottom.attribute, above, bottom.items.copy())
         return learned or self.control.halted or bottom is not self.stack.states[-1]
 
     def impasse(self, state: State, impasse: str, attribute: str, items: list[Symbol]) -> Decision:

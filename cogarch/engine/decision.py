@@ -1,6 +1,7 @@
-"""Preference semantics: from a state's operator preferences to a winner or an impasse.
+"""Preference semantics (solver paper, section 2.3): from preferences to a winner or an impasse.
 
-Everything here is pure. `require` is settled before the filters, and indifference after them.
+Everything here is pure. `require` is settled before the `FILTERS`, and indifference after them.
+The outcome keeps what each filter did, for the chunker and the views to read.
 """
 
 from __future__ import annotations
@@ -30,12 +31,65 @@ NO_CHANGE: Final = "no-change"
 Operators: TypeAlias = list[Symbol]
 
 
-class Outcome:
-    """With no `impasse`, `candidates` are the winner or indifferent winners; else its items."""
+class Filter:
+    """One step of the procedure. It `keeps` the candidates that its preference names, or drops them.
 
-    def __init__(self, impasse: str | None, candidates: Sequence[Symbol]) -> None:
+    A `strict` one may leave none. Any other does nothing rather than that.
+    """
+
+    def __init__(self, kind: str, *, keeps: bool = False, strict: bool = False) -> None:
+        self.kind: Final = kind
+        self.keeps: Final = keeps
+        self.strict: Final = strict
+
+
+# The preference order. BETTER stands for `worse` too, and names the dominated.
+FILTERS: Final = [
+    Filter(PROHIBIT, strict=True),
+    Filter(REJECT, strict=True),
+    Filter(BETTER, strict=True),
+    Filter(BEST, keeps=True),
+    Filter(WORST),
+]
+
+
+class Narrowing:
+    """What preferences of one `kind` did to the candidates."""
+
+    def __init__(self, kind: str, before: Operators, after: Operators) -> None:
+        self.kind: Final = kind
+        self.before: Final = before
+        self.after: Final = after
+
+    def losers(self) -> Operators:
+        kept = set(self.after)
+        return [operator for operator in self.before if operator not in kept]
+
+
+class Outcome:
+    """With no `impasse`, `candidates` are the winner or indifferent winners; else its items.
+
+    `reasons` say how the others were removed. A procedure of the user's need not give them.
+    """
+
+    def __init__(
+        self,
+        impasse: str | None,
+        candidates: Sequence[Symbol],
+        reasons: list[Narrowing] | None = None,
+    ) -> None:
         self.impasse: Final = impasse
         self.candidates: Final[Operators] = list(candidates)
+        self.reasons: Final = reasons
+
+    def losers(self) -> dict[Symbol, str]:
+        """Return the kind of preference that removed each loser.
+
+        >>> proposals = [Preference("acceptable", "push"), Preference("acceptable", "walk")]
+        >>> decide([*proposals, Preference("best", "push")]).losers()
+        {'walk': 'best'}
+        """
+        return {loser: step.kind for step in self.reasons or [] for loser in step.losers()}
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Outcome):
@@ -80,45 +134,25 @@ def is_numeric(preference: Preference) -> bool:
     return preference.kind == INDIFFERENT and isinstance(preference.referent, (int, Real))
 
 
-def without(candidates: Operators, kind: str, ballot: Ballot) -> Operators:
-    if kind not in ballot.by_kind:
-        return candidates
-    named = ballot.values(kind)
-    return [operator for operator in candidates if operator not in named]
-
-
-def drop_prohibited(candidates: Operators, ballot: Ballot) -> Operators:
-    return without(candidates, PROHIBIT, ballot)
-
-
-def drop_rejected(candidates: Operators, ballot: Ballot) -> Operators:
-    return without(candidates, REJECT, ballot)
-
-
-def drop_dominated(candidates: Operators, ballot: Ballot) -> Operators:
-    """Drop those that another candidate is better than. If none is left, they conflict."""
-    if BETTER not in ballot.by_kind and WORSE not in ballot.by_kind:
-        return candidates
+def dominated(candidates: Operators, ballot: Ballot) -> dict[Symbol, None]:
+    """Return the operators that one of the candidates is better than."""
     running: set[Symbol | None] = set(candidates)
-    dominated: set[Symbol | None] = set()
+    found: dict[Symbol, None] = {}
     for better in ballot.of(BETTER):
-        if better.value in running and better.value != better.referent:
-            dominated.add(better.referent)
+        rival = better.referent
+        if rival is not None and better.value in running and better.value != rival:
+            found[rival] = None
     for worse in ballot.of(WORSE):
         if worse.referent in running and worse.value != worse.referent:
-            dominated.add(worse.value)
-    return [operator for operator in candidates if operator not in dominated]
+            found[worse.value] = None
+    return found
 
 
-def keep_best(candidates: Operators, ballot: Ballot) -> Operators:
-    if BEST not in ballot.by_kind:
-        return candidates
-    best = ballot.values(BEST)
-    return [operator for operator in candidates if operator in best] or candidates
-
-
-def drop_worst(candidates: Operators, ballot: Ballot) -> Operators:
-    return without(candidates, WORST, ballot) or candidates
+def narrow(candidates: Operators, step: Filter, ballot: Ballot) -> Operators:
+    """Return the candidates that pass one filter."""
+    named = dominated(candidates, ballot) if step.kind == BETTER else ballot.values(step.kind)
+    left = [operator for operator in candidates if (operator in named) == step.keeps]
+    return left if left or step.strict else candidates
 
 
 def all_indifferent(candidates: Operators, ballot: Ballot) -> bool:
@@ -149,44 +183,22 @@ def decide(preferences: Sequence[Preference]) -> Outcome:
     Outcome(None, ['push'])
     """
     ballot = Ballot(preferences)
-    if REQUIRE in ballot.by_kind:
+    candidates, kinds = list(ballot.values(ACCEPTABLE)), ballot.by_kind
+    if REQUIRE in kinds:
         required = list(ballot.values(REQUIRE))
-        possible = len(required) == 1 and drop_prohibited(required, ballot) == required
-        return Outcome(None if possible else CONSTRAINT_FAILURE, required)
-    candidates = list(ballot.values(ACCEPTABLE))
-    candidates = drop_rejected(drop_prohibited(candidates, ballot), ballot)
-    if len(candidates) <= 1:
-        return Outcome(None if candidates else NO_CHANGE, candidates)
-    undominated = drop_dominated(candidates, ballot)
-    if not undominated:
-        return Outcome(CONFLICT, candidates)
-    candidates = drop_worst(keep_best(undominated, ballot), ballot)
+        possible = len(required) == 1 and required[0] not in ballot.values(PROHIBIT)
+        reason = Narrowing(REQUIRE, candidates, required)
+        return Outcome(None if possible else CONSTRAINT_FAILURE, required, [reason])
+    reasons: list[Narrowing] = []
+    if len(kinds) > (2 if INDIFFERENT in kinds else 1):  # most decisions need no filter
+        for step in FILTERS:
+            if step.kind in kinds or (step.kind == BETTER and WORSE in kinds):
+                left = narrow(candidates, step, ballot)
+                if step.kind == BETTER and candidates and not left:
+                    return Outcome(CONFLICT, candidates, reasons)
+                reasons.append(Narrowing(step.kind, candidates, left))
+                candidates = left
+    if not candidates:
+        return Outcome(NO_CHANGE, candidates, reasons)
     settled = len(candidates) == 1 or all_indifferent(candidates, ballot)
-    return Outcome(None if settled else TIE, candidates)
-
-
-def explain(preferences: Sequence[Preference]) -> dict[Symbol, str]:
-    """Return the step that removed each loser: require, prohibit, reject, better, best or worst.
-
-    >>> proposals = [Preference("acceptable", "push"), Preference("acceptable", "walk")]
-    >>> explain([*proposals, Preference("best", "push")])
-    {'walk': 'best'}
-    """
-    ballot = Ballot(preferences)
-    candidates = list(ballot.values(ACCEPTABLE))
-    if REQUIRE in ballot.by_kind:
-        return dict.fromkeys(without(candidates, REQUIRE, ballot), REQUIRE)
-    allowed = drop_prohibited(candidates, ballot)
-    accepted = drop_rejected(allowed, ballot)
-    undominated = drop_dominated(accepted, ballot)
-    steps = [(PROHIBIT, allowed), (REJECT, accepted)]
-    if undominated:  # or else it is a conflict, in which nobody has lost yet
-        best = keep_best(undominated, ballot)
-        steps += [(BETTER, undominated), (BEST, best), (WORST, drop_worst(best, ballot))]
-    losers: dict[Symbol, str] = {}
-    for step, survivors in steps:
-        kept = set(survivors)
-        for operator in candidates:
-            if operator not in kept:
-                losers.setdefault(operator, step)
-    return losers
+    return Outcome(None if settled else TIE, candidates, reasons)

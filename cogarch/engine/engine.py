@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 
 from cogarch.engine import copying, decision
-from cogarch.engine.control import PHASES, Body, Control
+from cogarch.engine.control import PHASES, Control
 from cogarch.engine.cycle import Cycle
+from cogarch.engine.functions import Function
+from cogarch.engine.module import Arbiter, Module
 from cogarch.engine.settings import Settings
 from cogarch.engine.states import State
 from cogarch.errors import CogarchError, nearest
-from cogarch.functions import Function
 from memories.productions import Condition, Negation, Production
 from memories.slots import Preference
 from memories.symbols import Identifier, Symbol, as_symbol
@@ -132,6 +133,13 @@ class Engine(Cycle):
     def unlisten(self, event: str, callback: Callable[..., object]) -> None:
         self.control.unlisten(event, callback)
 
+    def attach(self, name: str, module: Module) -> None:
+        """Hang `module` on the cycle, in place of any other of that name."""
+        self.control.attach(name, module)
+
+    def detach(self, name: str) -> None:
+        self.control.detach(name)
+
     # Looking inside
 
     def state_named(self, identifier: Identifier) -> State:
@@ -217,9 +225,13 @@ class Engine(Cycle):
         self.control.settings = settings
 
     @property
-    def body(self) -> Body | None:
-        return self.control.body
+    def modules(self) -> Mapping[str, Module]:
+        return self.control.modules
 
-    @body.setter
-    def body(self, body: Body | None) -> None:
-        self.control.body = body
+    @property
+    def arbiter(self) -> Arbiter | None:
+        return self.control.arbiter
+
+    @arbiter.setter
+    def arbiter(self, arbiter: Arbiter | None) -> None:
+        self.control.arbiter = arbiter

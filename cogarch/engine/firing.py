@@ -7,8 +7,8 @@ from random import Random
 from typing import Final
 
 from cogarch.engine.control import Control
+from cogarch.engine.functions import BUILT_IN, NoValue
 from cogarch.engine.states import Stack
-from cogarch.functions import BUILT_IN, NoValue
 from memories.productions import ACCEPTABLE, PARALLEL, PYTHON, REJECT, Make, Variable
 from memories.rules import CONSTANT, MATCHED, NEW, Action, Expression
 from memories.slots import OPERATOR, Preference
@@ -118,7 +118,7 @@ class Firer:
     def warn(self, instantiation: Instantiation, text: str) -> None:
         self.control.announce("on_warning", f"{instantiation.production.name}: {text}")
 
-    # What a function may ask for: see cogarch.functions.Context.
+    # What a function may ask for: see cogarch.engine.functions.Context.
 
     def write(self, text: str) -> None:
         if self.output is not None:

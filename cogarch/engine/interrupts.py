@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import FrameType
 from typing import TYPE_CHECKING
 
@@ -34,9 +36,26 @@ class HeldInterrupts:
             signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def hold(self, _signal: int, _frame: FrameType | None) -> None:
-        if self.control.in_body or isinstance(self.control.error, KeyboardInterrupt):
+        if self.control.interruptible or isinstance(self.control.error, KeyboardInterrupt):
             raise KeyboardInterrupt
         self.control.error = KeyboardInterrupt()
+
+
+@contextmanager
+def interruptible(control: Control) -> Iterator[None]:
+    """Let Ctrl-C through, during long work that leaves the memories alone."""
+    before, control.interruptible = control.interruptible, True
+    try:
+        if isinstance(control.error, KeyboardInterrupt):
+            control.safe_point()
+        yield
+    except SystemError as error:  # what numba makes of a Ctrl-C that comes as a kernel returns
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        raise (cause if isinstance(cause, KeyboardInterrupt) else error) from None
+    finally:
+        control.interruptible = before
 
 
 def listen_for_signals() -> None:

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from cogarch import plugins
+from cogarch.engine.functions import BUILT_IN
 from cogarch.errors import CogarchError, SourceWarning
 from cogarch.experiments.fingerprint import OpaqueError, fingerprint, look_again
 from cogarch.experiments.runs import Run
-from cogarch.functions import BUILT_IN
 from cogarch.language import read_rules
 
 

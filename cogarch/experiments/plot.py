@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 from typing import TYPE_CHECKING, Any
 
-from cogarch.cli.console import printable
+from cogarch.common.text import printable
 from cogarch.extras import require
 from cogarch.tables import Table
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
 
-from cogarch.agent import Agent
+from cogarch.agent.agent import Agent
 from cogarch.blame import blaming
 from cogarch.episode import Episode
 from cogarch.experiments.checking import ScenarioError, under

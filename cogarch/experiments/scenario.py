@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from cogarch.cli.console import progress
+from cogarch.common.console import progress
 from cogarch.errors import CogarchError, LearningWarning, nearest
 from cogarch.experiments import workers
 from cogarch.experiments.checking import ScenarioError, under
@@ -24,7 +24,7 @@ from cogarch.files import AnyPath
 from cogarch.plugins import PluginSource, load_plugin
 
 if TYPE_CHECKING:
-    from cogarch.agent import Agent
+    from cogarch.agent.agent import Agent
 
 MOST_SEEDS = 10_000
 MOST_STAGES = MOST_VARIANTS = 100

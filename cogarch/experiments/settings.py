@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cogarch.agent import Agent
+from cogarch.agent.agent import Agent
 from cogarch.errors import nearest
 from cogarch.experiments.checking import (
     ScenarioError,

@@ -14,7 +14,7 @@ from cogarch.experiments.problems import Generated, Problem
 from cogarch.plugins import PluginSource, load_plugin
 
 if TYPE_CHECKING:
-    from cogarch.agent import Agent
+    from cogarch.agent.agent import Agent
 
 Rules = str | Path | Callable[..., object]  # as `Agent.add_rules` takes them
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from cogarch.engine.functions import BUILT_IN, Function
 from cogarch.errors import SourceError
 from cogarch.files import AnyPath
-from cogarch.functions import BUILT_IN, Function
 from cogarch.knowledge.archive import Archive, KnowledgeError, write_archive
 from cogarch.knowledge.layout import (
     FORMAT,

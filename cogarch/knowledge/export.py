@@ -5,8 +5,8 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterable, Iterator
 
+from cogarch.engine.functions import BUILT_IN
 from cogarch.errors import LearningWarning
-from cogarch.functions import BUILT_IN
 from cogarch.knowledge.contents import Knowledge
 from cogarch.language import show
 from cogarch.rules.python_rules import in_python

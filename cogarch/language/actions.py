@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Final, TypeAlias
 
+from cogarch.engine.functions import STOP_COMMANDS, Function
 from cogarch.errors import nearest
-from cogarch.functions import STOP_COMMANDS, Function
 from cogarch.language.commands import only_displays
 from cogarch.language.lexer import END, Tokens
 from cogarch.language.source import warn

@@ -54,7 +54,7 @@ class Seed(NamedTuple):
 
 
 class Activation(NamedTuple):
-    """A new value for a field of `cogarch.forgetting.Decay`."""
+    """A new value for a field of `cogarch.modules.forgetting.Decay`."""
 
     name: str
     value: float

@@ -6,7 +6,7 @@ import math
 import re
 from typing import Final, TypeAlias
 
-from cogarch.arithmetic import LARGEST, SMALLEST
+from cogarch.engine.arithmetic import LARGEST, SMALLEST
 from cogarch.errors import SourceError
 from cogarch.language.source import Excerpt, warn
 from memories.productions import Field, Test, Variable

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from cogarch.errors import SourceError
-from cogarch.forgetting import Decay, Forgetting
 from cogarch.language.collector import collector_paused
 from cogarch.language.commands import Activation, MultiAttribute, Seed, Setting, Singleton
 from cogarch.language.program import Excision, Program
 from cogarch.language.source import warn
+from cogarch.modules.forgetting import Decay, Forgetting
 from memories.productions import CHUNK, WRITTEN, Production
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def load(engine: Engine, program: Program) -> None:
     chosen: dict[str, Any] = dict(step for step in program.steps if isinstance(step, Activation))
     decay = Decay(**chosen)
     if decay.activation and decay.forgetting:
-        Forgetting(engine, decay)
+        engine.attach("wma", Forgetting(engine, decay))
 
 
 def _rules_of(engine: Engine) -> dict[str, Production]:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Final, NamedTuple, TypeAlias
 
 from cogarch import files
+from cogarch.engine.functions import BUILT_IN
 from cogarch.errors import SourceError, nearest
-from cogarch.functions import BUILT_IN
 from cogarch.language import commands, gp
 from cogarch.language.actions import Functions
 from cogarch.language.collector import collector_paused

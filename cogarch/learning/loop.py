@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from cogarch.engine.interrupts import interruptible
 from cogarch.errors import LearningWarning
 from cogarch.events import Events
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
 from cogarch.learning.confusion import Confusion
 from cogarch.learning.experience import Experience
-from cogarch.learning.interrupts import interruptible
 from cogarch.learning.lessons import lessons
 from cogarch.learning.model import RuledWorld
 from cogarch.learning.repair import review
@@ -62,7 +62,7 @@ class Learning:
         if self.frozen:
             return
         effort = space.expanded / len(path)
-        with interruptible(self.rulebook.engine):
+        with interruptible(self.rulebook.engine.control):
             if values.ending == "first-solution" and isinstance(self.learner, Sweep):
                 values = self._study(model, space, values, random)
                 path = [node for node, _ in space.plan(values.q) or ()] or path
@@ -87,7 +87,7 @@ class Learning:
     def compile(self, compiler: RuleCompiler, random: np.random.Generator) -> None:
         """Replace the compiled rules by those that `compiler` finds in all experience."""
         rulebook, tally = self.rulebook, self.experience.tally
-        with interruptible(rulebook.engine):
+        with interruptible(rulebook.engine.control):
             cases = self.experience.cases(rulebook.percepts)
             rules = compile_by_subgoal(compiler, cases, rulebook.percepts, random)
         planted = {name for name, rule in rulebook.learned.items() if rule.planted}
@@ -121,7 +121,7 @@ class Learning:
 
     def _review(self) -> None:
         rulebook, experience = self.rulebook, self.experience
-        with interruptible(rulebook.engine):
+        with interruptible(rulebook.engine.control):
             advisers, recent = rulebook.advisers(), experience.recent(rulebook.percepts)
             repairs = review(advisers, recent, rulebook.percepts)
         if repairs:

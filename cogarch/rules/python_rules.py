@@ -14,8 +14,8 @@ from numbers import Real as Number
 from types import FunctionType
 from typing import Any, NamedTuple, TypeVar, overload
 
+from cogarch.engine.functions import BUILT_IN, Context, Function
 from cogarch.errors import CogarchError, SourceError, nearest
-from cogarch.functions import BUILT_IN, Context, Function
 from cogarch.language import checks, parse, show_symbol
 from cogarch.language.actions import BINARY, UNARY
 from memories.productions import (

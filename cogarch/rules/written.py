@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cogarch.functions import Function
+from cogarch.engine.functions import Function
 from cogarch.rules.python_rules import Firing
 from cogarch.rules.vocabulary import as_spelled
 from memories.option_matcher import FLAGS, OptionMatcher

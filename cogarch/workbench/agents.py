@@ -30,7 +30,7 @@ from cogarch.world import OPEN
 from memories.productions import Production
 
 if TYPE_CHECKING:
-    from cogarch.agent import Agent
+    from cogarch.agent.agent import Agent
 
 BASES = {
     "advice": "advice of learned rules",

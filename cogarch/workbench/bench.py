@@ -18,7 +18,7 @@ from cogarch.workbench.view import Code, Part, View, counted, listed
 from cogarch.workbench.watch import Watch
 
 if TYPE_CHECKING:
-    from cogarch.agent import Agent
+    from cogarch.agent.agent import Agent
     from cogarch.learning.rules import LearnedRule
     from cogarch.world import BatchWorld, World
     from memories.productions import Production

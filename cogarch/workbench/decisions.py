@@ -181,7 +181,7 @@ def blame(
     candidates: Mapping[Symbol, Candidate], preferences: Sequence[Preference], prefix: str = ""
 ) -> None:
     """Give each loser the step of Soar's procedure that removed it, and the rules behind that."""
-    losers = decision.explain(preferences)
+    losers = decision.decide(preferences).losers()
     forbidden = {operator for operator, step in losers.items() if step in (PROHIBIT, REJECT)}
     running = candidates.keys() - forbidden
     for loser, step in losers.items():

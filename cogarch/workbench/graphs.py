@@ -21,7 +21,7 @@ from learners import graph as kinds
 from memories.symbols import Identifier
 
 if TYPE_CHECKING:
-    from cogarch.agent import Agent
+    from cogarch.agent.agent import Agent
     from cogarch.world import States
     from learners.space import ProblemSpace
 

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from cogarch.cli.console import printable
+from cogarch.common.text import printable
 
 
 class Markup(str):

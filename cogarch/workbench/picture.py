@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cogarch.cli.console import printable
+from cogarch.common.text import printable
 from cogarch.errors import CogarchError
 from cogarch.files import AnyPath, write_atomically
 from cogarch.workbench.markup import Markup, tag

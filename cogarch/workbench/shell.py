@@ -4,7 +4,7 @@ import cmd
 import sys
 from typing import Any
 
-from cogarch.cli.console import say, warn
+from cogarch.common.console import say, warn
 from cogarch.errors import CogarchError, nearest
 from cogarch.workbench.bench import Workbench
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from cogarch.engine import Engine
 from cogarch.engine.decision import NO_CHANGE
+from cogarch.engine.functions import text_of
 from cogarch.episode import Step
-from cogarch.functions import text_of
 from cogarch.workbench.agents import present_step, sees
 from cogarch.workbench.decisions import Ballot, operator_name
 from cogarch.workbench.steps import UNDECIDED, option_names, percepts_at
@@ -18,7 +18,7 @@ from memories.symbols import Symbol
 from memories.trace import Decision, Instantiation
 
 if TYPE_CHECKING:
-    from cogarch.agent import Agent
+    from cogarch.agent.agent import Agent
 
 
 class Heard(NamedTuple):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from cogarch.tracer import trace_file
+from cogarch.workbench.tracer import trace_file
 from tests.oracle import random_programs
 
 soar_trace = pytest.importorskip("tests.oracle.soar_trace")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cogarch.tracer import trace_file
+from cogarch.workbench.tracer import trace_file
 
 soar_trace = pytest.importorskip("tests.oracle.soar_trace")
 

@@ -4,8 +4,8 @@ import signal
 import pytest
 
 from cogarch.engine.decision import Outcome
+from cogarch.engine.functions import Function
 from cogarch.errors import CogarchError
-from cogarch.functions import Function
 from cogarch.language import parse
 from memories.productions import LEARNED
 from memories.symbols import Real
@@ -127,10 +127,13 @@ def test_another_decision_procedure():
 
 
 class Learner:
-    """A body that can settle a tie once it has been asked to learn."""
+    """A module and arbiter that can settle a tie once it has been asked to learn."""
 
     def __init__(self):
         self.calls, self.choice = [], None
+
+    def hooks(self):
+        return {"input": self.perceive, "output": self.act}
 
     def perceive(self):
         self.calls.append("perceive")
@@ -147,19 +150,20 @@ class Learner:
         return self.choice is not None
 
 
-def test_a_body_takes_an_idle_impasse_and_its_choice_stays_selected():
+def test_an_arbiter_takes_an_idle_impasse_and_its_choice_stays_selected():
     engine = engine_for(TIE + "sp {more (state <s> ^operator <o>) --> (<s> ^operator <o> &)}")
-    body = engine.body = Learner()
+    learner = engine.arbiter = Learner()
+    engine.attach("learner", learner)
     engine.run(4)
     assert history(engine) == ["tie", "b", "no-change", "no-change"]
-    assert body.calls[:5] == ["perceive", "act", "perceive", ("tie", "operator", 2), "act"]
-    assert ("no-change", "operator", 0) in body.calls
+    assert learner.calls[:5] == ["perceive", "act", "perceive", ("tie", "operator", 2), "act"]
+    assert ("no-change", "operator", 0) in learner.calls
 
 
-def test_a_body_leaves_a_busy_substate_alone():
+def test_an_arbiter_leaves_a_busy_substate_alone():
     think = "sp {think (state <s> ^impasse tie) --> (<s> ^operator <o> +) (<o> ^name think)}"
     engine = engine_for(TIE + think)
-    engine.body = Learner()
+    engine.arbiter = Learner()
     engine.run(2)
     assert history(engine) == ["tie", "think"]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from cogarch.engine import Settings, decision
 from cogarch.engine.choice import choose_by_policy
-from cogarch.engine.decision import Ballot, Outcome, decide, explain
+from cogarch.engine.decision import Ballot, Outcome, decide
 from memories.preference import Preference
 from memories.symbols import Real
 
@@ -27,23 +27,24 @@ def said(text):
 
 
 @pytest.mark.parametrize(
-    ("narrow", "text", "survivors"),
+    ("kind", "text", "survivors"),
     [
-        (decision.drop_prohibited, "a~ b-", "bc"),
-        (decision.drop_rejected, "a~ b-", "ac"),
-        (decision.drop_dominated, "a>b", "ac"),
-        (decision.drop_dominated, "a<b", "bc"),
-        (decision.drop_dominated, "a>b b>c", "a"),
-        (decision.drop_dominated, "a>b b>a", "c"),
-        (decision.drop_dominated, "a>a z>b c<z", "abc"),
-        (decision.keep_best, "a> c>", "ac"),
-        (decision.keep_best, "z>", "abc"),
-        (decision.drop_worst, "a<", "bc"),
-        (decision.drop_worst, "a< b< c<", "abc"),
+        ("prohibit", "a~ b-", "bc"),
+        ("reject", "a~ b-", "ac"),
+        ("better", "a>b", "ac"),
+        ("better", "a<b", "bc"),
+        ("better", "a>b b>c", "a"),
+        ("better", "a>b b>a", "c"),
+        ("better", "a>a z>b c<z", "abc"),
+        ("best", "a> c>", "ac"),
+        ("best", "z>", "abc"),
+        ("worst", "a<", "bc"),
+        ("worst", "a< b< c<", "abc"),
     ],
 )
-def test_each_filter(narrow, text, survivors):
-    assert narrow(list("abc"), Ballot(said(text))) == list(survivors)
+def test_each_filter(kind, text, survivors):
+    [step] = [step for step in decision.FILTERS if step.kind == kind]
+    assert decision.narrow(list("abc"), step, Ballot(said(text))) == list(survivors)
 
 
 @pytest.mark.parametrize(
@@ -71,11 +72,11 @@ def test_outcomes(text, impasse, candidates):
     assert decide(said(text)) == Outcome(impasse, list(candidates))
 
 
-def test_explain_names_the_step_that_removed_each_loser():
+def test_an_outcome_names_the_step_that_removed_each_loser():
     preferences = said("a+ b+ c+ d+ e+ f+ a~ a- b- f>c e> f> e<")
     steps = {"a": "prohibit", "b": "reject", "c": "better", "d": "best", "e": "worst"}
-    assert explain(preferences) == steps
-    assert explain(said("a+ b+ b!")) == {"a": "require"}
+    assert decide(preferences).losers() == steps
+    assert decide(said("a+ b+ b!")).losers() == {"a": "require"}
 
 
 WORDS = [value + mark for value in "abc" for mark in [*"++++-~=<>", ">a", "<b", "=c"]]
@@ -90,7 +91,7 @@ def test_every_proposal_is_a_candidate_or_a_loser_in_any_order(words):
         {*backwards.candidates},
     )
     proposed = {word[0] for word in words if word[1] == "+"}
-    assert sorted([*outcome.candidates, *explain(preferences)]) == sorted(proposed)
+    assert sorted([*outcome.candidates, *outcome.losers()]) == sorted(proposed)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from cogarch.cli.main import main
 from cogarch.engine import Engine
 from cogarch.language import load, read_program, read_text
 from cogarch.programs import SearchControl
-from cogarch.tracer import trace_file
+from cogarch.workbench.tracer import trace_file
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 # Each example's options, and the fewest decisions that solve it, the one that sets it up included.

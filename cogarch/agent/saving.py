@@ -17,7 +17,7 @@ from cogarch.errors import CogarchError, LearningWarning
 from cogarch.files import AnyPath, check_writable
 
 if TYPE_CHECKING:
-    from cogarch.agent import Agent
+    from cogarch.agent.agent import Agent
 
 INTERVAL = 60.0  # seconds between saves
 

@@ -9,16 +9,15 @@ from __future__ import annotations
 import math
 from bisect import bisect_left
 from collections import Counter, deque
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
+from cogarch.engine import Engine
 from memories.preference import Preference
 from memories.productions import ACCEPTABLE
 from memories.slots import find_slot
 from memories.trace import WAITING, Instantiation
 from memories.working import Element
-
-if TYPE_CHECKING:
-    from cogarch.engine import Engine
 
 CYCLES_KEPT = 10  # of an element's history; older uses are dropped, or estimated
 LONGEST_LIFE = 2**40
@@ -60,18 +59,28 @@ class History:
 
 
 class Forgetting:
-    """Listens to an engine, and removes the elements that have decayed."""
+    """A module that removes the elements that have decayed."""
 
-    def __init__(self, engine: Engine, decay: Decay) -> None:
+    def __init__(self, engine: Engine, decay: Decay = Decay()) -> None:
         self.engine, self.decay = engine, decay
         self.cycle = 1
         self.histories: dict[Element, History] = {}
         self.uses: Counter[Element] = Counter()  # in this cycle
         self.made: list[tuple[Preference, Element | None]] = []  # in this wave, and what was there
         self.origins: dict[Preference, list[Element]] = {}
-        engine.listen("before_wave", self.count_waiting_matches)
-        engine.listen("after_firing", self.note_firing)
-        engine.listen("after_output", self.forget)
+
+    def hooks(self) -> dict[str, Callable[..., object]]:
+        return {
+            "before_wave": self.count_waiting_matches,
+            "after_firing": self.note_firing,
+            "after_output": self.forget,
+        }
+
+    def save(self) -> object:
+        return {name: value for name, value in vars(self).items() if name != "engine"}
+
+    def load(self, saved: Any) -> None:
+        vars(self).update(saved)
 
     def origins_of(self, element: Element) -> list[Element]:
         """The elements, o-supported or given, that this one goes back to."""

@@ -17,8 +17,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from cogarch.engine.functions import Function
 from cogarch.errors import CogarchError, nearest
-from cogarch.functions import Function
 from cogarch.language import Program, load, read_program, read_text
 from cogarch.rules.python_rules import Declared, declared
 

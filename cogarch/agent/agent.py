@@ -14,9 +14,10 @@ import numpy as np
 from cogarch import events
 from cogarch.acting.batching import Batched
 from cogarch.acting.body import Body, ImpasseHandler
-from cogarch.acting.fit import PerceptFit
 from cogarch.acting.planner import Planner
-from cogarch.acting.suspects import Suspects
+from cogarch.agent.fit import PerceptFit
+from cogarch.agent.parts import as_compiler, as_learner
+from cogarch.agent.suspects import Suspects
 from cogarch.chance.evaluation import Evaluation
 from cogarch.chance.imagining import Imagining
 from cogarch.chance.living import Living
@@ -31,7 +32,6 @@ from cogarch.knowledge.contents import Knowledge
 from cogarch.language import read_rules
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.loop import Learning
-from cogarch.learning.parts import as_compiler, as_learner
 from cogarch.learning.rules import LearnedRule, RuleCompiler, ranked
 from cogarch.plugins import Plugin, PluginSource, load_plugin, missing
 from cogarch.rules.python_rules import Declared, as_function, declared
@@ -126,7 +126,9 @@ class Agent:
 
     def __setstate__(self, state: tuple[dict[str, Any], Any]) -> None:
         vars(self).update(state[0])
-        self.engine.write, self.engine.body = state[1], self.body  # an engine's copy has neither
+        self.engine.write, self.engine.arbiter = state[1], self.body
+        if self.body is not None:
+            self.engine.attach("world", self.body)
 
     # Running
 
@@ -335,9 +337,11 @@ class Agent:
         self.engine.reset()
         self.engine.seed(int(random.integers(2**31)))
         episode = Episode(str(title) or f"problem {problems + 1}", batched)
-        self.body = self.engine.body = None  # lets go of the last problem space first
+        self.body = self.engine.arbiter = None
+        self.engine.detach("world")
         planner = kind(episode, self.learning, random)
-        self.body = self.engine.body = Body(planner, self.rehearse, self.at_impasse)
+        self.body = self.engine.arbiter = Body(planner, self.rehearse, self.at_impasse)
+        self.engine.attach("world", self.body)
         self._closed = False
         return planner
 

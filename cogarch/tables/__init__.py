@@ -8,7 +8,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from cogarch.cli.console import printable
+from cogarch.common.text import printable
 from cogarch.errors import CogarchError, nearest
 from cogarch.extras import require
 from cogarch.files import AnyPath, write_atomically

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from cogarch.engine import Engine
+from cogarch.engine.functions import text_of
 from cogarch.files import AnyPath
-from cogarch.functions import text_of
 from cogarch.language import load, read_program
 from memories.symbols import Identifier, Symbol
 from memories.trace import Decision

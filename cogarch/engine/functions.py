@@ -12,8 +12,8 @@ from math import prod
 from random import Random
 from typing import Final, NamedTuple, Protocol
 
-from cogarch import arithmetic
-from cogarch.arithmetic import NoValue, as_float, as_integer, truncated, wrapped
+from cogarch.engine import arithmetic
+from cogarch.engine.arithmetic import NoValue, as_float, as_integer, truncated, wrapped
 from memories.symbols import Identifier, Real, Symbol
 
 __all__ = ["BUILT_IN", "STOP_COMMANDS", "Context", "Function", "NoValue", "text_of"]

@@ -1,0 +1,1 @@
+"""What hangs on the decision cycle. Each is a `cogarch.engine.Module`."""
