@@ -32,7 +32,7 @@ Operators: TypeAlias = list[Symbol]
 
 
 class Filter:
-    """One step of the procedure. It `keeps` the candidates that its preference names, or drops them.
+    """One step of the procedure. It `keeps` the candidates that its kind names, or drops them.
 
     A `strict` one may leave none. Any other does nothing rather than that.
     """
