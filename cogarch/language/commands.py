@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Final, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 
 from cogarch.errors import SourceError, nearest
 from cogarch.language.command_words import (
@@ -24,6 +24,12 @@ from cogarch.language.command_words import (
     SWITCHES,
 )
 from cogarch.language.source import Excerpt
+
+if TYPE_CHECKING:
+    from cogarch.engine import Engine
+
+# What a command does once its words are found right. It returns the text to show, if any.
+Effect: TypeAlias = Callable[["Engine"], str | None]
 
 
 class Setting(NamedTuple):

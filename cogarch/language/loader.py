@@ -37,6 +37,8 @@ def load(engine: Engine, program: Program) -> None:
             settings.multi_attributes[step.attribute] = step.values
         elif isinstance(step, Seed):
             engine.seed(step.seed)
+        elif callable(step):
+            step(engine)
     chosen: dict[str, Any] = dict(step for step in program.steps if isinstance(step, Activation))
     decay = Decay(**chosen)
     if decay.activation and decay.forgetting:

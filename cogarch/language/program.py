@@ -9,11 +9,11 @@ from typing import Final, NamedTuple, TypeAlias
 from cogarch import files
 from cogarch.engine.functions import BUILT_IN
 from cogarch.errors import SourceError, nearest
-from cogarch.language import commands, gp
+from cogarch.language import commands, gp, module_commands
 from cogarch.language.actions import Functions
 from cogarch.language.collector import collector_paused
 from cogarch.language.command_words import ALIASES, CHUNKING
-from cogarch.language.commands import Change, Command
+from cogarch.language.commands import Change, Command, Effect
 from cogarch.language.lexer import Vocabulary
 from cogarch.language.parser import parse_rule
 from cogarch.language.script import commands_in
@@ -24,7 +24,8 @@ DEEPEST_SOURCE: Final = 50
 MOST_FILES: Final = 10_000
 MOST_RULES: Final = 500_000
 STRUCTURAL: Final = ("load file", "pushd", "popd", "cd", "production excise", "alias")
-NAMES: Final = [*STRUCTURAL, *commands.KNOWN]
+NAMES: Final = [*STRUCTURAL, *commands.KNOWN, *module_commands.READERS]
+NAMES[:] = dict.fromkeys(NAMES)
 FIRST_WORDS: Final = sorted({name.split()[0] for name in [*NAMES, *ALIASES]})
 GROUPS: Final = {
     **dict.fromkeys(["-a", "--all"], "all"),
@@ -43,7 +44,7 @@ class Excision(NamedTuple):
     if_absent: SourceError
 
 
-Step: TypeAlias = Production | Excision | Change
+Step: TypeAlias = Production | Excision | Change | Effect
 
 
 class Program(NamedTuple):
@@ -124,6 +125,8 @@ class Reader:
             self.change_folder(command)
         elif command.name == "production excise":
             self.excise(command)
+        elif command.name in module_commands.READERS:
+            self.steps.append(module_commands.READERS[command.name](command))
         elif command.name != "alias":
             self.steps.extend(commands.settings_of(command))
         elif len(command.words) > 1:
