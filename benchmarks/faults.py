@@ -39,10 +39,10 @@ FAULTS = {
         "tests/learners/rgoal",
     ),
     "putting the world back": (
-        "cogarch/acting/planner.py",
+        "cogarch/impasses/search.py",
         "self.world.put_back()",
         "pass",
-        "tests/cogarch/acting/test_impasses.py",
+        "tests/cogarch/impasses/test_impasses.py",
     ),
 }
 

@@ -8,22 +8,22 @@ from cogarch.lazy import exported
 if TYPE_CHECKING:
     from cogarch.agent.agent import Agent
     from cogarch.agent.saving import Saver
-    from cogarch.chance.evaluation import Evaluation
     from cogarch.engine.decision import Outcome, decide
-    from cogarch.episode import Episode, Impasse, Step
     from cogarch.errors import CogarchError, LearningWarning, SourceError
     from cogarch.experiments import Domain, Generated, Problem, Scenario, Stage, read_scenario
+    from cogarch.impasses.episode import Episode, Impasse, Step
+    from cogarch.impasses.evaluation import Evaluation
     from cogarch.knowledge.archive import KnowledgeError
     from cogarch.knowledge.contents import Knowledge
     from cogarch.knowledge.export import to_soar
     from cogarch.learning.boosting import Boosted
     from cogarch.learning.cases import Cases
     from cogarch.learning.paper import PaperCompiler
-    from cogarch.learning.rules import LearnedRule, RuleCompiler
+    from cogarch.rules.learned import LearnedRule, RuleCompiler
     from cogarch.rules.python_rules import Add, Prefer, Remove, function, production
-    from cogarch.simulator import Moment, Simulator
     from cogarch.workbench import Workbench
     from cogarch.world import BatchWorld, Offer, Percept, Percepts, Subgoal, World, WorldError
+    from cogarch.world.simulator import Moment, Simulator
     from learners.q_learning import QLearning
     from learners.sampling import Sampling
     from learners.space import Bound, Learner, Rewards, Values

@@ -12,31 +12,31 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 
 from cogarch import events
-from cogarch.acting.batching import Batched
-from cogarch.acting.body import Body, ImpasseHandler
-from cogarch.acting.planner import Planner
 from cogarch.agent.fit import PerceptFit
 from cogarch.agent.parts import as_compiler, as_learner
 from cogarch.agent.suspects import Suspects
-from cogarch.chance.evaluation import Evaluation
-from cogarch.chance.imagining import Imagining
-from cogarch.chance.living import Living
-from cogarch.chance.planner import StepPlanner
-from cogarch.chance.sampled import Sampled, is_sampled
 from cogarch.engine import Engine, control, decision
-from cogarch.episode import Episode
 from cogarch.errors import CogarchError, LearningWarning, SourceWarning, nearest
 from cogarch.files import AnyPath
+from cogarch.impasses.arbiter import Body, ImpasseHandler
+from cogarch.impasses.episode import Episode
+from cogarch.impasses.evaluation import Evaluation
+from cogarch.impasses.online import Living
+from cogarch.impasses.rollouts import Imagining
+from cogarch.impasses.sampler import StepPlanner
+from cogarch.impasses.search import Planner
 from cogarch.knowledge.archive import KnowledgeError
 from cogarch.knowledge.contents import Knowledge
 from cogarch.language import read_rules
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.loop import Learning
-from cogarch.learning.rules import LearnedRule, RuleCompiler, ranked
 from cogarch.plugins import Plugin, PluginSource, load_plugin, missing
+from cogarch.rules.learned import LearnedRule, RuleCompiler, ranked
 from cogarch.rules.python_rules import Declared, as_function, declared
 from cogarch.rules.rulebook import Rulebook
 from cogarch.world import BatchWorld, Percepts, World
+from cogarch.world.batched import Batched
+from cogarch.world.sampled import Sampled, is_sampled
 from learners.sampling import Sampling
 from learners.space import Bound, Learner, Rewards
 from learners.sweep import Sweep

@@ -1,12 +1,12 @@
 """Whether an agent's rules and knowledge are about the percepts that a world gives."""
 
-from cogarch.acting.batching import Batched
 from cogarch.errors import SourceError
 from cogarch.files import AnyPath
 from cogarch.knowledge.archive import KnowledgeError
 from cogarch.rules.rulebook import Rulebook
 from cogarch.rules.vocabulary import check_percepts
 from cogarch.world import SUBGOAL, BatchWorld
+from cogarch.world.batched import Batched
 
 
 class PerceptFit:

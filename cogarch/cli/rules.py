@@ -48,9 +48,9 @@ def rules(
         Print one object a rule, with its evidence.
     """
     from cogarch import Knowledge, to_soar
-    from cogarch.learning.rules import ranked
     from cogarch.listing import describe
     from cogarch.plugins import load_plugin, missing
+    from cogarch.rules.learned import ranked
 
     if rules and not soar:
         raise CogarchError("--rules needs --soar: only learned rules are listed")

@@ -31,7 +31,7 @@ from cogarch.knowledge.reading import (
 )
 from cogarch.language import parse, show
 from cogarch.learning.experience import Experience
-from cogarch.learning.rules import LearnedRule
+from cogarch.rules.learned import LearnedRule
 from cogarch.rules.python_rules import in_python
 from cogarch.rules.vocabulary import functions_called
 from memories.percepts import Percepts

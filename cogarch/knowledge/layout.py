@@ -9,7 +9,7 @@ import numpy as np
 
 from cogarch.learning.cases import Array, Cases
 from cogarch.learning.experience import Experience
-from cogarch.learning.rules import LearnedRule
+from cogarch.rules.learned import LearnedRule
 from memories.percepts import Percepts, Rows
 
 FORMAT, VERSION = "cogarch-knowledge", 1

@@ -13,7 +13,7 @@ from cogarch.knowledge.archive import Archive, KnowledgeError
 from cogarch.knowledge.layout import BY_OPTION_OR_STATE, FORMAT, VERSION, row_type
 from cogarch.learning.cases import UNKNOWN, Cases
 from cogarch.learning.experience import Experience, Pool, Tally
-from cogarch.learning.rules import LearnedRule
+from cogarch.rules.learned import LearnedRule
 from learners.sampling import History
 from memories.percepts import Percept, Percepts, Rows
 from memories.productions import LEARNED, Production

@@ -14,8 +14,8 @@ from cogarch.learning.cases import BEST, Array, Cases
 from cogarch.learning.coding import Coding
 from cogarch.learning.confident import confident_rules
 from cogarch.learning.odds import pull
-from cogarch.learning.rules import LearnedRule
 from cogarch.learning.trees import C45, Inducer, Partition, inducer
+from cogarch.rules.learned import LearnedRule
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule
 from memories.percepts import Percepts

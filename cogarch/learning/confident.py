@@ -12,8 +12,8 @@ import numpy as np
 from cogarch.learning.cases import BEST, UNKNOWN, WORST, Array, Cases
 from cogarch.learning.coding import Coding
 from cogarch.learning.rule_sets import RuleSet
-from cogarch.learning.rules import LearnedRule
 from cogarch.learning.trees import Inducer
+from cogarch.rules.learned import LearnedRule
 from memories import productions
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule

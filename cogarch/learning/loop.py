@@ -13,16 +13,16 @@ import numpy as np
 
 from cogarch.engine.interrupts import interruptible
 from cogarch.errors import LearningWarning
-from cogarch.events import Events
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
 from cogarch.learning.confusion import Confusion
+from cogarch.learning.events import Events
 from cogarch.learning.experience import Experience
-from cogarch.learning.lessons import lessons
-from cogarch.learning.model import RuledWorld
+from cogarch.learning.from_search import lessons
 from cogarch.learning.repair import review
-from cogarch.learning.rules import RuleCompiler
 from cogarch.learning.subroutines import compile_by_subgoal, subroutine_cases
+from cogarch.rules.learned import RuleCompiler
+from cogarch.rules.model import RuledWorld
 from cogarch.rules.rulebook import Rulebook
 from learners.sampling import Sampling
 from learners.space import Bound, Learner, ProblemSpace, Rewards, Values

@@ -11,8 +11,8 @@ import numpy as np
 
 from cogarch.learning.cases import BEST, UNKNOWN, WORST, Array, Cases
 from cogarch.learning.coding import Coding, Region
-from cogarch.learning.rules import LearnedRule
 from cogarch.learning.trees import C45, inducer
+from cogarch.rules.learned import LearnedRule
 from memories import productions
 from memories.option_rules import OPTION, STATE, OptionRule, offered
 from memories.percepts import Percepts

@@ -16,7 +16,7 @@ from cogarch.learning.coding import Coding, Region
 from cogarch.learning.confident import misleading
 from cogarch.learning.odds import pull
 from cogarch.learning.rule_sets import MOST_CONDITIONS
-from cogarch.learning.rules import LearnedRule
+from cogarch.rules.learned import LearnedRule
 from cogarch.rules.rulebook import Advisers
 from memories import productions
 from memories.option_matcher import OptionMatcher

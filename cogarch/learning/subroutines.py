@@ -12,8 +12,8 @@ from dataclasses import replace
 import numpy as np
 
 from cogarch.learning.cases import BEST, UNKNOWN, WORSE, Array, Cases
-from cogarch.learning.model import RuledWorld
-from cogarch.learning.rules import LearnedRule, RuleCompiler
+from cogarch.rules.learned import LearnedRule, RuleCompiler
+from cogarch.rules.model import RuledWorld
 from cogarch.world import NO_SUBGOAL, SUBGOAL, Offer, States, Subgoal, WorldError
 from learners.space import ProblemSpace, Values
 from memories.option_rules import OPTION, PerceptTest, offered

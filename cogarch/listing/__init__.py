@@ -6,8 +6,8 @@ import functools
 import itertools
 from collections.abc import Callable, Sequence
 
-from cogarch.learning.rules import LearnedRule
 from cogarch.plugins import Plugin, find, names
+from cogarch.rules.learned import LearnedRule
 from memories.option_rules import OptionRule
 from memories.percepts import Percepts
 from memories.productions import BEST, WORST

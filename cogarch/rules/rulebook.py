@@ -10,7 +10,7 @@ from cogarch.engine import Engine
 from cogarch.engine.decision import decide
 from cogarch.errors import CogarchError, nearest
 from cogarch.language import Program, load, parse
-from cogarch.learning.rules import LearnedRule
+from cogarch.rules.learned import LearnedRule
 from cogarch.rules.vocabulary import check_percepts, reads_selection, steers
 from cogarch.rules.written import WrittenMatcher, shape_of
 from memories.option_matcher import OptionMatcher

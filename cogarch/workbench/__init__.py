@@ -12,7 +12,7 @@ from cogarch.workbench.layout import draw_graph
 from cogarch.workbench.markup import Markup, joined, tag
 from cogarch.workbench.matches import WhyNot
 from cogarch.workbench.picture import Picture
-from cogarch.workbench.rules import explain_rule, rule_picture, rule_text, rules_view
+from cogarch.workbench.rule_views import explain_rule, rule_picture, rule_text, rules_view
 from cogarch.workbench.shell import Shell
 from cogarch.workbench.steps import explain_step, told
 from cogarch.workbench.view import View

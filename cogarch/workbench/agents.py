@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from cogarch.acting.link import Link
 from cogarch.engine import Engine
 from cogarch.engine.decision import Procedure, decide
 from cogarch.engine.scratch import scratch
-from cogarch.episode import Episode, Step
 from cogarch.errors import CogarchError, nearest
-from cogarch.learning.rules import LearnedRule
+from cogarch.impasses.episode import Episode, Step
+from cogarch.rules.learned import LearnedRule
 from cogarch.rules.written import shape_of
 from cogarch.workbench.decisions import Why, weigh
 from cogarch.workbench.matches import WhyNot, in_working_memory, moment, on_options
-from cogarch.workbench.rules import explain_rule, rule_row, rule_table
+from cogarch.workbench.rule_views import explain_rule, rule_row, rule_table
 from cogarch.workbench.steps import (
     UNDECIDED,
     explain_choice,
@@ -27,6 +26,7 @@ from cogarch.workbench.steps import (
 )
 from cogarch.workbench.view import Part, Row, View, brief, counted, listed
 from cogarch.world import OPEN
+from cogarch.world.link import Link
 from memories.productions import Production
 
 if TYPE_CHECKING:

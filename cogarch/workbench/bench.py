@@ -12,14 +12,14 @@ from cogarch.workbench import agents, graphs, memories
 from cogarch.workbench.decisions import explain_decision, instead_of_operator, operator_name
 from cogarch.workbench.matches import WhyNot, in_working_memory, moment
 from cogarch.workbench.picture import Picture
-from cogarch.workbench.rules import explain_rule
+from cogarch.workbench.rule_views import explain_rule
 from cogarch.workbench.steps import explain_choice, scene
 from cogarch.workbench.view import Code, Part, View, counted, listed
 from cogarch.workbench.watch import Watch
 
 if TYPE_CHECKING:
     from cogarch.agent.agent import Agent
-    from cogarch.learning.rules import LearnedRule
+    from cogarch.rules.learned import LearnedRule
     from cogarch.world import BatchWorld, World
     from memories.productions import Production
 

@@ -28,7 +28,7 @@ from memories.symbols import Identifier, Real, Symbol, as_float
 from memories.trace import Decision
 
 if TYPE_CHECKING:
-    from cogarch.learning.rules import LearnedRule
+    from cogarch.rules.learned import LearnedRule
 
 CHOSEN = "chosen"
 TRACE_MEMORY = "trace memory"  # the source of a preference that no rule made

@@ -9,12 +9,11 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from cogarch.chance.sampled import Sampled
 from cogarch.engine.decision import CONFLICT, Procedure, decide
-from cogarch.episode import Episode, Impasse, Step
 from cogarch.errors import CogarchError
-from cogarch.learning.rules import LearnedRule
-from cogarch.learning.standing import EQUAL
+from cogarch.impasses.episode import Episode, Impasse, Step
+from cogarch.rules.learned import LearnedRule
+from cogarch.rules.precedence import EQUAL
 from cogarch.workbench.decisions import (
     CHOSEN,
     Candidate,
@@ -29,6 +28,7 @@ from cogarch.workbench.decisions import (
 from cogarch.workbench.picture import Picture, shortened
 from cogarch.workbench.view import Code, counted, listed
 from cogarch.world import BatchWorld, Rows, States
+from cogarch.world.sampled import Sampled
 from memories.option_matcher import OptionMatcher
 from memories.preference import Preference
 from memories.productions import ACCEPTABLE, BEST, BETTER, WORSE, WORST

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cogarch.engine import Engine
 from cogarch.engine.decision import NO_CHANGE
 from cogarch.engine.functions import text_of
-from cogarch.episode import Step
+from cogarch.impasses.episode import Step
 from cogarch.workbench.agents import present_step, sees
 from cogarch.workbench.decisions import Ballot, operator_name
 from cogarch.workbench.steps import UNDECIDED, option_names, percepts_at

@@ -8,7 +8,7 @@ from learners.rgoal.learner import RGoal, Value
 from learners.rgoal.patterns import ANY, a, e, functor, variables, w
 from learners.rgoal.program import Program
 from learners.rgoal.results import Episode, Outcome, Step, Training
-from learners.rgoal.rules import Effect, Rule, call, exit_, primitive, recall, rule, set_
+from learners.rgoal.rule_language import Effect, Rule, call, exit_, primitive, recall, rule, set_
 from learners.rgoal.settings import Method, Settings
 from learners.rgoal.tabular import Hierarchy, Routine, TabularWorld
 

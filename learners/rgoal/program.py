@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from learners.rgoal.numbering import Numbering
 from learners.rgoal.patterns import Registers, Term, Variable, as_registers, checked, match
-from learners.rgoal.rules import STEP_REWARD, Action, Effect, Rule
+from learners.rgoal.rule_language import STEP_REWARD, Action, Effect, Rule
 from learners.rgoal.table import CALL, EXIT, EXTERNAL, PRIMITIVE, RETURN, RuleTable
 from learners.rgoal.trainer import RuleSource
 

@@ -4,12 +4,12 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cogarch.acting.link import Link
 from cogarch.engine import Engine
 from cogarch.engine.decision import decide
 from cogarch.language import parse, show
-from cogarch.learning.standing import stand
+from cogarch.rules.precedence import stand
 from cogarch.world import OPEN, RULES
+from cogarch.world.link import Link
 from learners.graph import CANDIDATE
 from memories.option_matcher import FLAGS, OptionMatcher
 from memories.option_rules import option_rule

@@ -13,7 +13,7 @@ import time
 import pytest
 
 from cogarch import Agent, CogarchError, Knowledge, LearningWarning, Saver
-from cogarch.knowledge import saving
+from cogarch.agent import saving
 from tests.worlds import Line
 
 ENDLESS = """

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from cogarch.acting.planner import Planner
-from cogarch.chance.evaluation import Evaluation, evaluate
-from cogarch.chance.sampled import Sampled
-from cogarch.chance.simulation import RuledSimulation, Situation
-from cogarch.episode import Basis, Impasse, Reason
+from cogarch.impasses.episode import Basis, Impasse, Reason
+from cogarch.impasses.evaluation import Evaluation, evaluate
+from cogarch.impasses.search import Planner
 from cogarch.learning.cases import Cases
+from cogarch.rules.simulation import RuledSimulation, Situation
 from cogarch.world import States
+from cogarch.world.sampled import Sampled
 from learners.sampling import Estimate
 
 

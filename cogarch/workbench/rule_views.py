@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from cogarch.language import show, show_symbol
-from cogarch.learning.rules import LearnedRule
 from cogarch.listing import describe, evidence, meaning
 from cogarch.plugins import find, names
+from cogarch.rules.learned import LearnedRule
 from cogarch.tables import Table
 from cogarch.workbench.markup import Markup, joined, tag
 from cogarch.workbench.matches import demand_text

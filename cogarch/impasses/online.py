@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from cogarch.chance.lessons import lessons
-from cogarch.chance.planner import StepPlanner
-from cogarch.chance.simulation import Choices
-from cogarch.episode import Basis
+from cogarch.impasses.episode import Basis
+from cogarch.impasses.sampler import StepPlanner
 from cogarch.learning.cases import Cases
+from cogarch.learning.from_samples import lessons
+from cogarch.rules.simulation import Choices
 from cogarch.world import States
 
 TITLE = "real episodes"  # the origin of its cases, which each estimate replaces

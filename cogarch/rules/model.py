@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cogarch.learning.scratch import Scratch
-from cogarch.learning.standing import Array, stand
+from cogarch.rules.precedence import Array, stand
 from cogarch.rules.rulebook import Rulebook
+from cogarch.rules.scratch import Scratch
 from cogarch.world import BatchWorld, Options, Rows, States
 from learners.space import Expansion
 from memories.option_matcher import FLAGS

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cogarch.chance.simulation import RuledSimulation
+from cogarch.rules.simulation import RuledSimulation
 
 
 class Evaluation(NamedTuple):

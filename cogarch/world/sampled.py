@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cogarch.acting.batching import Batched
 from cogarch.world import GOAL, LOST, OPEN, Percepts, World, WorldError
+from cogarch.world.batched import Batched
 from learners.sampling import Outcome, Task
 from learners.space import Rewards
 

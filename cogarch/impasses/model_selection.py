@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogarch.chance.evaluation import Evaluation
-from cogarch.chance.lessons import lessons
+from cogarch.impasses.evaluation import Evaluation
 from cogarch.learning.cases import Cases
+from cogarch.learning.from_samples import lessons
 from learners.sampling import Estimate
 
 REGIONS = (6, 8, 12, 16, 24, 32)  # a candidate of each size is tried in each round

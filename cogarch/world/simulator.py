@@ -7,8 +7,8 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
-from cogarch.acting.batching import checked_offer
 from cogarch.world import World, WorldError
+from cogarch.world.batched import checked_offer
 
 Status: TypeAlias = Literal["playing", "solved", "lost", "cut-off"]
 _STATUSES = get_args(Status)

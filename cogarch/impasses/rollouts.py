@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from cogarch.chance.confirming import Candidate, Contest
-from cogarch.chance.evaluation import Evaluation
-from cogarch.chance.lessons import lessons
-from cogarch.chance.planner import StepPlanner
-from cogarch.chance.simulation import Situation
 from cogarch.engine.interrupts import interruptible
-from cogarch.episode import Reason
+from cogarch.impasses.episode import Reason
+from cogarch.impasses.evaluation import Evaluation
+from cogarch.impasses.model_selection import Candidate, Contest
+from cogarch.impasses.sampler import StepPlanner
+from cogarch.learning.from_samples import lessons
+from cogarch.rules.simulation import Situation
 from cogarch.world import States
 from learners.sampling import Trials
 from learners.space import Bound

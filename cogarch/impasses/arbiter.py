@@ -7,12 +7,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cogarch.acting.link import Link
-from cogarch.acting.planner import Planner
 from cogarch.engine.decision import NO_CHANGE, TIE
-from cogarch.episode import Basis, Reason, Step
 from cogarch.errors import CogarchError
+from cogarch.impasses.episode import Basis, Reason, Step
+from cogarch.impasses.search import Planner
 from cogarch.world import GOAL, OPEN, Options, Rows
+from cogarch.world.link import Link
 from memories.preference import Preference
 from memories.productions import ACCEPTABLE, REJECT, Production
 from memories.symbols import Identifier, Real, Symbol

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cogarch.acting.batching import checked_offer
-from cogarch.chance.sampled import Sampled
-from cogarch.learning.model import RuledWorld
-from cogarch.learning.standing import Array
+from cogarch.rules.model import RuledWorld
+from cogarch.rules.precedence import Array
 from cogarch.world import Options, Rows
+from cogarch.world.batched import checked_offer
+from cogarch.world.sampled import Sampled
 from learners.graph import CANDIDATE, CHOSEN
 from learners.sampling import Outcome
 

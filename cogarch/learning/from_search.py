@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from cogarch.learning.cases import Array, Cases
-from cogarch.learning.model import RuledWorld
+from cogarch.rules.model import RuledWorld
 from learners.graph import CUT
 from learners.space import ProblemSpace
 

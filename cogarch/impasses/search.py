@@ -12,13 +12,13 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from cogarch.engine.interrupts import interruptible
-from cogarch.episode import Basis, Episode, Impasse, Reason
 from cogarch.errors import LearningWarning
+from cogarch.impasses.episode import Basis, Episode, Impasse, Reason
 from cogarch.learning.loop import Learning
-from cogarch.learning.model import RuledWorld
-from cogarch.learning.scratch import Memories, Scratch
 from cogarch.learning.subroutines import WorldSubroutines
+from cogarch.rules.model import RuledWorld
 from cogarch.rules.rulebook import Advisers
+from cogarch.rules.scratch import Memories, Scratch
 from cogarch.world import Options, States, Subgoal
 from learners.graph import CHOSEN
 from learners.space import ProblemSpace, Values

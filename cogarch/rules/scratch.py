@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogarch.acting.link import Link
 from cogarch.engine import Engine
 from cogarch.engine.scratch import Persistent, persistent, restore, scratch
-from cogarch.learning.standing import DOMINATED, Array
+from cogarch.rules.precedence import DOMINATED, Array
 from cogarch.world import OPEN, Options, Percepts, Rows, States
+from cogarch.world.link import Link
 from memories.option_matcher import FLAGS
 from memories.preference import Preference
 from memories.productions import (

@@ -1,1 +1,0 @@
-"""An agent in a world: what it perceives, how it chooses, and where it learns."""
