@@ -1,0 +1,5 @@
+"""Moved to cogarch.rules.learned."""
+
+from cogarch.rules.learned import LearnedRule
+
+__all__ = ["LearnedRule"]
