@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
-from cogarch import events
 from cogarch.agent.fit import PerceptFit
 from cogarch.agent.parts import as_compiler, as_learner
 from cogarch.agent.suspects import Suspects
@@ -28,6 +27,7 @@ from cogarch.impasses.search import Planner
 from cogarch.knowledge.archive import KnowledgeError
 from cogarch.knowledge.contents import Knowledge
 from cogarch.language import read_rules
+from cogarch.learning import events
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.loop import Learning
 from cogarch.plugins import Plugin, PluginSource, load_plugin, missing
