@@ -1,10 +1,171 @@
-"""Kinds of option that many commands have."""
+"""The options that commands share, each declared and described once.
 
-from typing import Annotated
+A group is a dataclass. A command takes it as one parameter, and its fields become options:
+
+>>> def play(level: str, /, *, options: SolveOptions = SolveOptions()) -> None: ...
+"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from cyclopts import Parameter, validators
 
-Flag = Annotated[bool, Parameter(negative=())]  # with no --no-... beside it
+from cogarch.cli.console import warn_written
+
+if TYPE_CHECKING:
+    from cogarch import Agent, Saver
+
+Item = TypeVar("Item")
+Flag = Annotated[bool, Parameter(negative=(), show_default=False)]  # with no --no-... beside it
 JsonFlag = Annotated[Flag, Parameter(name="--json")]
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 CountOrZero = Annotated[int, Parameter(validator=validators.Number(gte=0))]
+Repeated = Annotated[tuple[Item, ...], Parameter(show_default=False)]
+InputFile = Annotated[Path, Parameter(allow_leading_hyphen=True)]  # `-` is standard input
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class RuleOptions:
+    """The user's own rules and code.
+
+    Parameters
+    ----------
+    rules
+        A file of your own productions. May be repeated.
+    plugin
+        A .py file, a module or an installed plug-in, with productions or parts. May be repeated.
+    """
+
+    rules: Repeated[Path] = ()
+    plugin: Repeated[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProgramOptions(RuleOptions):
+    """How a Soar program is loaded.
+
+    Parameters
+    ----------
+    seed
+        For random choices. By default, the program's srand, or else 1.
+    """
+
+    seed: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentOptions(RuleOptions):
+    """What an agent starts from.
+
+    Parameters
+    ----------
+    load
+        Start from this knowledge file.
+    seed
+        The same seed gives the same run.
+    """
+
+    load: Path | None = None
+    seed: int = 0
+
+    def settings(self) -> dict[str, Any]:
+        """Return the arguments for `Agent` that these options stand for."""
+        return {"seed": self.seed, "plugins": self.plugin, "write": warn_written}
+
+    def agent(self, **settings: Any) -> "Agent":
+        """Return the agent, with its knowledge and rules. `settings` win over the options."""
+        from cogarch import Agent
+
+        settings = self.settings() | settings
+        agent = Agent.load(self.load, **settings) if self.load else Agent(**settings)
+        for file in self.rules:
+            agent.add_rules(file)
+        return agent
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(AgentOptions):
+    """How an agent resolves an impasse.
+
+    Parameters
+    ----------
+    learner
+        `sweep` (the default), `q-learning`, `rgoal`, or a plug-in's.
+    rehearse
+        Check advice in a problem space before acting on it.
+    budget
+        The most states to expand for one problem.
+    """
+
+    learner: str | None = None
+    rehearse: bool = True
+    budget: Count = 1_000_000
+
+    def settings(self) -> dict[str, Any]:
+        from cogarch import Bound
+
+        bound = Bound(states=self.budget)
+        return super().settings() | given(learner=self.learner, rehearse=self.rehearse, bound=bound)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SaveOptions(AgentOptions):
+    """Whether an agent learns, and where that is kept.
+
+    Parameters
+    ----------
+    save
+        Write the knowledge here: every minute, on Ctrl-C, and at the end.
+    overwrite
+        Replace an output file that this run did not load, or that holds something else.
+    frozen
+        Change no rule.
+    """
+
+    save: Path | None = None
+    overwrite: Flag = False
+    frozen: Flag = False
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"frozen": self.frozen}
+
+    def saver(self) -> "Saver | None":
+        """Return what keeps the knowledge. Raise at once if it could not be saved."""
+        from cogarch import Saver
+
+        return Saver(self.save, self.load, self.overwrite) if self.save else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolveOptions(SearchOptions, SaveOptions):
+    """What every `solve` command takes. `cogarch.cli.solving.solve_all` obeys them.
+
+    Parameters
+    ----------
+    compiler
+        `boosted` (the default), `paper`, or a plug-in's.
+    repair
+        Mend learned rules that mislead.
+    jobs
+        Processes to solve in; needs `--frozen`. The results do not depend on it.
+    trace
+        Show each impasse and action, with RGoal's calls and returns.
+    as_json
+        Print one object a problem, and nothing else.
+    """
+
+    compiler: str | None = None
+    repair: bool = True
+    jobs: Count = 1
+    trace: Flag = False
+    as_json: JsonFlag = False
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | given(compiler=self.compiler, repair=self.repair)
+
+
+def given(**settings: Any) -> dict[str, Any]:
+    """Leave out the settings that are None, so that their defaults hold."""
+    return {name: value for name, value in settings.items() if value is not None}

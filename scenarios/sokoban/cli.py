@@ -7,9 +7,11 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from cogarch.cli.console import say, track
+from cogarch.cli.options import Count
 from cogarch.errors import CogarchError
 from cogarch.files import check_text_output, write_atomically
 from scenarios.sokoban.levels import Level, pick, read_levels
+from scenarios.sokoban.options import LevelChoice, LevelFiles
 from scenarios.sokoban.solve import solve
 from scenarios.sokoban.why import debug, why
 
@@ -22,7 +24,7 @@ app.command(debug)
 @app.command
 def generate(
     *,
-    count: int = 1,
+    count: Count = 1,
     width: int = 10,
     height: int = 10,
     boxes: int = 4,
@@ -52,8 +54,6 @@ def generate(
         board = generator.generate(f"{seed}/{number}", width=width, height=height, boxes=boxes)
         return f"; {number}\n{board}\n\n"
 
-    if count < 1:
-        raise CogarchError("--count must be at least 1")
     entries = map(entry, range(1, count + 1))
     if output is None or output == Path("-"):
         for text in entries:
@@ -65,25 +65,15 @@ def generate(
 
 
 @app.command
-def verify(
-    files: list[str],
-    /,
-    *,
-    level: list[str] | None = None,
-    moves: str | None = None,
-) -> int:
+def verify(files: LevelFiles, /, *, level: LevelChoice = (), moves: str | None = None) -> int:
     """Replay the solutions in level files. The exit status is 1 if any is wrong.
 
     Parameters
     ----------
-    files
-        Level files or folders; `-` is standard input.
-    level
-        Only this level: a title, or numbers such as `3` or `2-5,9`. May be repeated.
     moves
         Check these LURD moves instead of the file's solutions.
     """
-    levels = pick(read_levels(*files), level or ())
+    levels = pick(read_levels(*files), level)
     if moves is not None and len(levels) > 1:
         raise CogarchError(f"--moves is for one level; choose among the {len(levels)} with --level")
     verdicts: Counter[str] = Counter()
