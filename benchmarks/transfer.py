@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.commands import COGARCH, Run, run, solve, table
 from cogarch import Agent, Bound, Sweep
-from cogarch.learning.model import RuledWorld
+from cogarch.rules.model import RuledWorld
 from learners.space import ProblemSpace
 from memories.option_matcher import OptionMatcher
 from scenarios.sokoban import Sokoban, read_levels

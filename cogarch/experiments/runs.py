@@ -13,11 +13,11 @@ from typing import Any, NamedTuple
 
 from cogarch.agent.agent import Agent
 from cogarch.blame import blaming
-from cogarch.episode import Episode
 from cogarch.experiments.checking import ScenarioError, under
 from cogarch.experiments.problems import Generated, Problem
 from cogarch.experiments.settings import Variant
 from cogarch.experiments.stage import Stage
+from cogarch.impasses.episode import Episode
 from cogarch.plugins import Plugin
 from cogarch.world import BatchWorld, World
 
