@@ -12,14 +12,14 @@ from cogarch.engine import Engine
 from cogarch.errors import CogarchError, nearest
 from cogarch.language import show_symbol
 from cogarch.workbench.decisions import Say, operator_name, say_of
-from cogarch.workbench.rules import rule_row, rule_table
+from cogarch.workbench.rule_views import rule_row, rule_table
 from cogarch.workbench.view import WIDTH, Code, Row, View, brief, counted
 from memories.preference import Preference
 from memories.symbols import Identifier, Symbol
 from memories.working import Element
 
 if TYPE_CHECKING:
-    from cogarch.learning.rules import LearnedRule
+    from cogarch.rules.learned import LearnedRule
     from memories.productions import Production
 
 OBJECTS_SHOWN, ELEMENTS_SHOWN = 30, 14
