@@ -9,7 +9,6 @@ from itertools import pairwise
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from learners.c45.arrays import (
@@ -24,6 +23,7 @@ from learners.c45.arrays import (
 )
 from learners.c45.prefetching import prefetch
 from learners.c45.tree import branch_of
+from learners.kernels import njit
 
 CASES_PER_DIVISION = 1 << 20
 

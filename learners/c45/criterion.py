@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
-from numba import njit
-
 from learners.c45.arrays import TOLERANCE, Flags, Floats, Integers
 from learners.c45.tree import CUT, LEAF
+from learners.kernels import njit
 
 # The columns of an array of scores. A test lies between the codes LOW and HIGH, or is of LOW.
 GAIN, SPLIT_INFORMATION, LOW, HIGH = range(4)

@@ -8,12 +8,12 @@ from math import log, log2
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 
 from learners.c45.arrays import TOLERANCE, Floats, Indices
 from learners.c45.criterion import GAIN, HIGH, LOW, NO_TEST, SPLIT_INFORMATION, Criterion, Domains
 from learners.c45.tallies import UNKNOWN, Tallies
 from learners.c45.tree import CUT, EACH_VALUE
+from learners.kernels import njit
 
 # Most weights are whole numbers, and looking those up is much faster than taking logarithms.
 _N_LOOKED_UP = 1 << 12

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from learners.c45.arrays import Floats
 from learners.c45.tree import CUT, EACH_VALUE, LEAF, Tree
+from learners.kernels import njit
 
 _VISITS_PER_CALL = 1 << 22  # Python hears Ctrl-C only between calls of a kernel
 

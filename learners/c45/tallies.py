@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from learners.c45.arrays import Codes, Floats, Indices, Integers
 from learners.c45.batches import Batch, Cases
 from learners.c45.prefetching import prefetch
+from learners.kernels import njit
 
 UNKNOWN = 2**31 - 1
 """The code of an entry whose value is missing."""

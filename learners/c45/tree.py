@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from learners.c45.arrays import MISSING, Codes, Floats, Integers, missing_code, unsigned
+from learners.kernels import njit
 
 LEAF = -1
 
