@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from cogarch.cli.compiling import NOTICE
+from learners.kernels import NOTICE
 
 PLUG_IN = '''
 import ctypes, sys, time
@@ -59,7 +59,7 @@ def kernels():
     print(probe_kernels.one() + probe_kernels.two())
 '''
 KERNELS = """
-from numba import njit
+from learners.kernels import njit
 
 @njit(cache=True)
 def one():
