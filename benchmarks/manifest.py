@@ -53,7 +53,11 @@ def difference(row: dict[str, str], ours: dict, soars: dict) -> str:
     if UNPORTABLE_OUTPUT & set(row["features"].split(",")):
         keys = [key for key in keys if key != "output"]
     for key in keys:
-        if ours[key] != soars[key]:
+        if key == "rl":
+            pairs = zip(ours[key], soars[key], strict=False)
+            if len(ours[key]) != len(soars[key]) or any(abs(a - b) > 2e-6 for a, b in pairs):
+                return "the values of the RL rules"
+        elif ours[key] != soars[key]:
             return "output" if key == "output" else f"{key}: {ours[key]}, Soar {soars[key]}"
     return ""
 
@@ -75,6 +79,7 @@ def main() -> None:
     parser.add_argument("soar", type=Path, help="a checkout of SoarGroup/Soar")
     parser.add_argument("agents", type=Path, help="a checkout of SoarGroup/Agents")
     parser.add_argument("--cache", type=Path, help="a folder that keeps real Soar's answers")
+    parser.add_argument("--tiers", nargs="+", choices=TIERS, default=TIERS)
     arguments = parser.parse_args()
     folders = {"SoarGroup/Soar": arguments.soar, "SoarGroup/Agents": arguments.agents}
     warnings.simplefilter("ignore", SourceWarning)
@@ -83,13 +88,15 @@ def main() -> None:
     misses = []
     with arguments.manifest.open(encoding="utf-8", newline="") as manifest:
         for row in csv.DictReader(manifest, delimiter="\t"):
+            if row["tier"] not in arguments.tiers:
+                continue
             verdict, why = judge(row, folders[row["repo"]] / row["path"], arguments.cache)
             counts[row["tier"], verdict] += 1
-            if verdict == "different" or (verdict == "refused" and row["tier"] in TIERS[:2]):
+            if verdict != "same":
                 misses.append([row["tier"], Path(row["path"]).stem, why])
 
     rows = []
-    for tier in TIERS:
+    for tier in arguments.tiers:
         verdicts = [counts[tier, verdict] for verdict in ("same", "different", "refused")]
         rows.append([tier, sum(verdicts), *verdicts])
     table(["Tier", "Agents", "Meet their check", "Differ", "Refused by name"], rows)

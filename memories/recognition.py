@@ -23,7 +23,7 @@ class RecognitionMemory:
         self.version = 0  # rises at each change
 
     def __iter__(self) -> Iterator[Production]:
-        return iter([terminal.rule.production for terminal in self.terminals.values()])
+        return iter([terminal.rule.current() for terminal in self.terminals.values()])
 
     def __len__(self) -> int:
         return len(self.terminals)
@@ -32,28 +32,41 @@ class RecognitionMemory:
         return name in self.terminals
 
     def __getitem__(self, name: str) -> Production:
-        return self.terminals[name].rule.production
+        return self.terminals[name].rule.current()
 
     def add(self, production: Production, multi_attributes: dict[str, int]) -> Rule | None:
         """Add a production, in place of any with its name. Return None if it is a duplicate."""
-        rule = Rule(production, reorder(production.conditions, multi_attributes), self.version + 1)
-        rule.precedence = soar_precedence(rule, multi_attributes)
+        rule = self.prepare(production, multi_attributes)
         if production.name in self.terminals:
             self.excise(production.name)
         return rule if self.install(rule) else None
 
+    def prepare(self, production: Production, multi_attributes: dict[str, int]) -> Rule:
+        rule = Rule(production, reorder(production.conditions, multi_attributes), self.version + 1)
+        rule.precedence = soar_precedence(rule, multi_attributes)
+        return rule
+
     def install(self, rule: Rule) -> bool:
         """Add a rule whose conditions are in order, unless it is a duplicate."""
-        terminal = self.rete.add_rule(rule)
-        if terminal.rule is not rule:
-            return False
-        self.terminals[rule.production.name] = terminal
-        self.version += 1
-        return True
+        return self.admit(rule, False) is rule
+
+    def admit(self, rule: Rule, whatever_it_does: bool) -> Rule:
+        """Add the rule and return it, or return the one that it repeats."""
+        terminal = self.rete.add_rule(rule, whatever_it_does)
+        if terminal.rule is rule:
+            self.terminals[rule.production.name] = terminal
+            self.version += 1
+        return terminal.rule
+
+    def rl_rules(self) -> list[Rule]:
+        """Return the rules that Soar-RL may tune."""
+        return [each.rule for each in self.terminals.values() if each.rule.estimate is not None]
 
     def excise(self, name: str) -> None:
         """Remove a production. Raise KeyError if none has that name."""
-        self.rete.remove(self.terminals.pop(name))
+        terminal = self.terminals.pop(name)
+        terminal.rule.estimate = None
+        self.rete.remove(terminal)
         self.version += 1
 
     def first_failure(self, production: Production) -> Condition | Negation | None:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
+from memories.estimates import Estimate
 from memories.productions import (
     ACCEPTABLE,
+    CHUNK,
+    INDIFFERENT,
     PYTHON,
+    WRITTEN,
     Call,
     Condition,
     Field,
@@ -18,7 +22,7 @@ from memories.productions import (
     Variable,
 )
 from memories.slots import OPERATOR
-from memories.symbols import Symbol, same
+from memories.symbols import Real, Symbol, as_float, same
 from memories.working import Element
 
 if TYPE_CHECKING:
@@ -38,7 +42,7 @@ class Expression:
 
     def __init__(self, kind: int, symbol: Symbol = 0, index: int = 0, field: int = 0) -> None:
         self.kind: Final = kind
-        self.symbol: Final = symbol
+        self.symbol = symbol  # only an RL rule's number ever changes
         self.index: Final = index
         self.field: Final = field
         self.name = ""
@@ -91,6 +95,25 @@ def constant_of(field: Field) -> Symbol | None:
     return None
 
 
+def number_given(production: Production) -> Value | None:
+    """Return what follows the `=`, if the rule's one action is a binary indifference."""
+    if len(production.actions) != 1:
+        return None
+    action = production.actions[0]
+    return (
+        action.referent if isinstance(action, Make) and action.preference == INDIFFERENT else None
+    )
+
+
+def is_rl_rule(production: Production) -> bool:
+    """Say whether Soar-RL may tune the rule: its one action is a constant numeric preference."""
+    return (
+        isinstance(number_given(production), (int, Real))
+        and (production.origin == WRITTEN or production.origin == CHUNK)
+        and "template" not in production.flags
+    )
+
+
 class Rule:
     """A production with its conditions in the order `ordered`, in which they are matched."""
 
@@ -111,6 +134,9 @@ class Rule:
         self.always_i_supported: Final = "i-support" in production.flags
         self.interrupts: Final = "interrupt" in production.flags
         self.computed: Final = PYTHON in production.flags
+        self.template: Final = "template" in production.flags
+        self.estimate: Estimate | None = None  # an RL rule has one
+        self.firings = 0  # since init-soar
         self.selections: list[int] = []  # the conditions that might match a selected operator
         self.subjects: list[Expression] = []  # the identifiers that it makes preferences on
         self.proposes_at: list[Expression] = []  # those given an acceptable ^operator
@@ -121,6 +147,30 @@ class Rule:
         for action in production.actions:
             self.add_action(action)
         self.precedence = list(range(len(self.conditions)))  # by which its matches are sorted
+        given = number_given(production)
+        if isinstance(given, (int, Real)) and is_rl_rule(production):
+            self.estimate = Estimate(as_float(given), production.documentation)
+
+    def revalue(self, value: float) -> None:
+        """Have an RL rule give this number from now on."""
+        referent = self.actions[0].referent
+        assert referent is not None
+        referent.symbol = Real(value)
+
+    def number_now(self) -> int | Real:
+        """Return the number that an RL rule gives."""
+        referent = self.actions[0].referent
+        assert referent is not None
+        assert isinstance(referent.symbol, (int, Real))
+        return referent.symbol
+
+    def current(self) -> Production:
+        """Return the production, with the number that it has learned if it is an RL rule."""
+        production = self.production
+        action = production.actions[0] if self.estimate is not None else None
+        if not isinstance(action, Make) or action.referent is self.number_now():
+            return production
+        return production._replace(actions=(action._replace(referent=self.number_now()),))
 
     def add_condition(self, condition: Condition | Negation) -> None:
         if isinstance(condition, Negation) or condition.negated:
@@ -177,4 +227,4 @@ class Rule:
         return self.variables[value.name]
 
     def __reduce__(self) -> tuple[type[Rule], tuple[object, ...]]:
-        return Rule, (self.production, self.ordered, self.number)
+        return Rule, (self.current(), self.ordered, self.number)

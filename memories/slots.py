@@ -41,7 +41,7 @@ class Preference(Member):
         super().__init__()  # on its slot's chain
         self.kind: Final = kind
         self.value: Final = value
-        self.referent: Final = referent
+        self.referent = referent  # Soar-RL revises a number in place
         self.source: Final = source
         self.identifier: Final = identifier
         self.attribute: Final = attribute

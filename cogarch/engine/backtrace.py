@@ -217,16 +217,12 @@ class Backtrace:
 def is_singleton(element: Element, settings: Settings) -> bool:
     """Say whether two conditions that match this element must be about one value."""
     attribute = element.attribute
-    if settings.automatic_singletons and isinstance(attribute, str):
-        return True
     if element.identifier.operator_slot is not None and attribute in ARCHITECTURAL_SINGLETONS:
-        return not element.acceptable
-    return any(
-        same(name, attribute)
-        and has_type(element.identifier, left)
-        and has_type(element.value, right)
-        for left, name, right in settings.singletons
-    )
+        return settings.automatic_singletons or not element.acceptable
+    for left, name, right in reversed(settings.singletons):  # an attribute has one pattern
+        if same(name, attribute):
+            return has_type(element.identifier, left) and has_type(element.value, right)
+    return settings.automatic_singletons and isinstance(attribute, str)
 
 
 def has_type(symbol: Symbol, kind: str) -> bool:

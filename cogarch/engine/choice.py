@@ -51,15 +51,46 @@ def choose_by_policy(
     if policy == "first" or policy == "last":
         return candidates[0 if policy == "first" else -1]
     values = numeric_values(candidates, preferences, settings.numeric_mode)
-    if policy == "softmax":
-        weights = [value if value > 0 else 0.0 for value in values]
-    elif policy == "boltzmann":
-        top = max(values)
-        weights = [math.exp((value - top) / settings.temperature) for value in values]
-    else:
-        top, explore = max(values), generator.random() < settings.epsilon
-        weights = [1.0 if explore or value == top else 0.0 for value in values]
-    return candidates[draw(weights, generator)]
+    explore = policy == "epsilon-greedy" and generator.random() < settings.epsilon
+    return candidates[draw([1.0] * len(values) if explore else weigh(values, settings), generator)]
+
+
+def weigh(values: list[float], settings: Settings) -> list[float]:
+    """Return the odds of each candidate, but for epsilon."""
+    if settings.policy == "softmax":
+        return [value if value > 0 else 0.0 for value in values]
+    top = max(values)
+    if settings.policy == "boltzmann" and settings.temperature > 0:
+        return [math.exp((value - top) / settings.temperature) for value in values]
+    return [1.0 if value == top else 0.0 for value in values]
+
+
+def probabilities(values: list[float], settings: Settings) -> list[float]:
+    """Return the chance that the exploration policy gives each of the candidates' values.
+
+    >>> probabilities([1.0, 2.0], Settings(policy="epsilon-greedy", epsilon=0.5))
+    [0.25, 0.75]
+    """
+    count, policy = len(values), settings.policy
+    if policy == "first" or policy == "last":
+        return [float(at == (0 if policy == "first" else count - 1)) for at in range(count)]
+    weights = weigh(values, settings)
+    total = math.fsum(weights)
+    if total <= 0:
+        return [1 / count] * count
+    uniform = settings.epsilon if policy == "epsilon-greedy" else 0.0
+    return [uniform / count + (1 - uniform) * weight / total for weight in weights]
+
+
+def reduce_exploration(settings: Settings) -> None:
+    settings.epsilon = reduced(settings.epsilon, "epsilon", settings)
+    settings.temperature = reduced(settings.temperature, "temperature", settings)
+
+
+def reduced(value: float, name: str, settings: Settings) -> float:
+    policy = settings.reduction_policies[name]
+    rate = settings.reduction_rates[name][policy]
+    return value * rate if policy == "exponential" else max(value - rate, 0.0)
 
 
 def describe(symbol: Symbol, depth: int) -> str:

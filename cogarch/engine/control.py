@@ -27,6 +27,17 @@ HOOKS: Final = (
     "input",  # bring the input link up to date
     "output",  # carry out what the output link asks for
     "reset",  # working memory has been emptied, and has a new top state
+    "wave",  # a wave has changed working memory
+    "choice",  # (state, candidates, winner), before the winner is selected
+    "selection",  # (state), which now has its operator
+    "removal",  # (state), a substate that is about to go
+    "decision",  # the decide phase is ending
+    "halt",  # the phase in which the agent halted is over
+    # These follow "output", in this order:
+    "semantic",
+    "activation",
+    "episodic",
+    "forgetting",
 )
 SLICE: Final = 16  # safe points between two looks for Ctrl-C
 
@@ -38,13 +49,14 @@ class Control:
         self.settings = settings
         self.generator = Random(seed)
         self.modules: dict[str, Module] = {}
+        self.attached: dict[str, dict[str, Callable[..., object]]] = {}  # each module's hooks
         self.arbiter: Arbiter | None = None
         self.extended = False  # by a module
         self.holding = False  # Ctrl-C back, until a safe point
         self.interruptible = False  # during long work that Ctrl-C may cut short
         self.muted = False  # rules cause no side effects and no interrupts
         self.listeners: dict[str, list[Callable[..., object]]] = {}
-        self.heard = False  # by any listener
+        self.heard = False  # by a listener to more than warnings
         self.hooks: dict[str, list[Callable[..., object]]] = {}  # the modules', by HOOKS
         self.error: BaseException | None = None
         self.safe_points = 0
@@ -66,23 +78,24 @@ class Control:
             self.interrupt()
 
     def attach(self, name: str, module: Module) -> None:
+        """A module whose hooks have changed is attached again. With none, it costs nothing."""
         self.detach(name)
-        for event, hook in module.hooks().items():
+        hooks = self.attached[name] = dict(module.hooks())
+        for event, hook in hooks.items():
             if event in HOOKS:
                 self.hooks[event] = [*self.hooks.get(event, []), hook]
             else:
                 self.listen(event, hook)
-        self.modules[name], self.extended = module, True
+        self.modules[name], self.extended = module, any(self.attached.values())
 
     def detach(self, name: str) -> None:
-        module = self.modules.pop(name, None)
-        if module is not None:
-            for event, hook in module.hooks().items():
-                if event in HOOKS:
-                    self.hooks[event] = [other for other in self.hooks[event] if other != hook]
-                else:
-                    self.unlisten(event, hook)
-        self.extended = bool(self.modules)
+        self.modules.pop(name, None)
+        for event, hook in self.attached.pop(name, {}).items():
+            if event not in HOOKS:
+                self.unlisten(event, hook)
+            elif others := [other for other in self.hooks.pop(event) if other != hook]:
+                self.hooks[event] = others
+        self.extended = any(self.attached.values())
 
     def run_hooks(self, name: str) -> None:
         """Have the modules do their part of a phase."""
@@ -90,21 +103,30 @@ class Control:
             for hook in self.hooks[name]:
                 hook()
 
+    def tell_modules(self, name: str, arguments: tuple[object, ...]) -> None:
+        if name in self.hooks:
+            for hook in self.hooks[name]:
+                hook(*arguments)
+
     def listen(self, event: str, callback: Callable[..., object]) -> None:
         if event not in EVENTS:
             raise CogarchError(f"there is no event {event!r}; {nearest(event, EVENTS)}")
         self.listeners[event] = [*self.listeners.get(event, []), callback]
-        self.heard = True
+        self.note_listeners()
 
     def unlisten(self, event: str, callback: Callable[..., object]) -> None:
         remaining = [other for other in self.listeners.pop(event, []) if other != callback]
         if remaining:
             self.listeners[event] = remaining
-        self.heard = bool(self.listeners)
+        self.note_listeners()
+
+    def note_listeners(self) -> None:
+        """Warnings are rare, so a listener to them alone must not slow each phase and firing."""
+        self.heard = len(self.listeners) > int("on_warning" in self.listeners)
 
     def announce(self, event: str, subject: object = None) -> None:
         """Call the event's listeners, with `subject` if there is one."""
-        if not self.heard or event not in self.listeners:
+        if not self.listeners or event not in self.listeners:
             return
         for callback in self.listeners[event]:
             try:

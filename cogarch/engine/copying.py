@@ -50,7 +50,8 @@ OF_THE_RETE = {
     "spares",
 }
 OF_THE_CALLER = {"arbiter", "listeners", "heard", "output", "error", "holding", "interruptible"}
-OF_THE_MODULES = {"modules", "hooks", "extended"}
+OF_A_RULE = ("suspended", "precedence", "estimate", "firings")  # the rest is made again
+OF_THE_MODULES = {"modules", "attached", "hooks", "extended"}
 
 Fields = dict[str, Any]
 
@@ -79,6 +80,7 @@ def parts_of(engine: Engine) -> list[object]:
         engine.results,
         engine.decider,
         engine.waves,
+        engine.waves.templates,
         engine.working,
         engine.working.links,
         engine.preferences,
@@ -92,7 +94,7 @@ def parts_of(engine: Engine) -> list[object]:
 
 def fields_of(owner: object) -> Fields:
     if isinstance(owner, Rule):
-        return {"suspended": owner.suspended, "precedence": owner.precedence}
+        return {name: getattr(owner, name) for name in OF_A_RULE}
     names = getattr(owner, "__mypyc_attrs__", None) or vars(owner)
     return {name: getattr(owner, name) for name in names if name not in OF_THE_RETE}
 
@@ -144,6 +146,7 @@ def save(engine: Engine) -> Saved:
 def load(engine: Engine, saved: Saved) -> None:
     """Make a new engine the one that was saved. No rule fires again."""
     engine.clear()
+    engine.recognition.rete.chunk_stop = False  # until every rule is back
     for rule in saved.rules:
         engine.recognition.install(rule)
     for owner, fields in [*zip(parts_of(engine), saved.parts, strict=False), *saved.records]:

@@ -24,6 +24,7 @@ DECIDE: Final = 2
 APPLY: Final = 3
 OUTPUT: Final = 4
 
+ENDING: Final = ("output", "semantic", "activation", "episodic", "forgetting")  # of a cycle
 INTERPRETED: Final = hasattr(decision.decide, "__code__")
 
 
@@ -53,6 +54,7 @@ class Cycle:
             self.perceive()
         elif phase == DECIDE:
             self.decider.decide()
+            self.control.run_hooks("decision")
         elif phase == OUTPUT:
             self.act()
         else:
@@ -63,7 +65,9 @@ class Cycle:
         self.control.run_hooks("input")
 
     def act(self) -> None:
-        self.control.run_hooks("output")
+        if self.control.extended:
+            for hook in ENDING:
+                self.control.run_hooks(hook)
         self.control.finish_cycle()
 
     def advance(self) -> None:
@@ -78,7 +82,11 @@ class Cycle:
                 control.safe_point()
         self.memories.take_in_changes()
         self.run_phase(phase)
+        if self.waves.paused:
+            return
         self.next_phase, self.phase_begun = INPUT if phase == OUTPUT else phase + 1, False
+        if control.halted:
+            control.run_hooks("halt")
         if control.heard:
             self.memories.take_in_changes()
             control.announce("after_" + PHASES[phase])
@@ -139,6 +147,7 @@ class Cycle:
         self.working.restart_numbering()
         self.memories.trace = TraceMemory()
         self.control.restart()
+        self.waves.paused = False
         self.next_phase, self.phase_begun = INPUT, False
 
     def make_top_state(self) -> tuple[Identifier, Identifier, Identifier]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from cogarch.engine.choice import choose_by_policy, choose_portably
+from cogarch.engine.choice import choose_by_policy, choose_portably, reduce_exploration
 from cogarch.engine.control import Control
 from cogarch.engine.decision import NO_CHANGE, Outcome, Procedure
 from cogarch.engine.module import Arbiter
@@ -74,6 +74,8 @@ class Decider:
         self.memories.match()
         self.memories.settle()
         self.control.decisions += 1
+        if self.control.settings.auto_reduce:
+            reduce_exploration(self.control.settings)
         self.memories.trace.record(decision, self.control.settings.trace_bound)
         self.control.announce("after_decision", decision)
         if decision.impasse is not None:
@@ -128,7 +130,13 @@ class Decider:
         if state.level > 1 and self.control.settings.add_selection_knowledge:
             record_selection(state, preferences, outcome, winner)
         if winner is not None:
+            if self.control.extended:
+                chosen = state.forced is not None or state.arbitrated
+                rivals = [winner] if chosen else outcome.candidates
+                self.control.tell_modules("choice", (state, rivals, winner))
             self.stack.select(state, winner)
+            if self.control.extended:
+                self.control.tell_modules("selection", (state,))
             return Decision(self.control.decisions + 1, state.level, winner, name_of(winner))
         impasse, substate = outcome.impasse or NO_CHANGE, self.stack.below(state)
         attribute = STATE if impasse == NO_CHANGE else OPERATOR

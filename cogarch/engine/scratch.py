@@ -35,10 +35,11 @@ def scratch(engine: Engine) -> Engine:
     choice = "portable" if engine.decider.portable else "soar"
     other = Engine(choice=choice, decide=engine.decide, settings=settings)
     other.control.muted = True
+    other.recognition.rete.chunk_stop = False
     other.functions.update(engine.functions)
     for terminal in engine.recognition.terminals.values():
         rule = terminal.rule
-        twin = Rule(rule.production, rule.ordered, rule.number)
+        twin = Rule(rule.current(), rule.ordered, rule.number)
         twin.precedence = rule.precedence
         other.recognition.install(twin)
     other.recognition.version = engine.recognition.version

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+EXPLORATION = ("epsilon", "temperature")
+
 
 @dataclass
 class Settings:
@@ -22,6 +24,8 @@ class Settings:
     max_duplicates: int = 3  # duplicate chunks from one rule in one decision
     allow_local_negations: bool = True  # learn from reasoning that tested an absence in a substate
     add_selection_knowledge: bool = True  # chunks also test why the operators were preferred
+    add_ltm_links: bool = False  # a chunk links its new identifiers to their long-term memories
+    allow_opaque: bool = True  # learn from reasoning that used a retrieval
     interrupt_on_chunk: bool = False
     # (identifier type, attribute, value type) of elements known to have one value. A type is
     # any, state, operator, identifier or constant.
@@ -32,6 +36,14 @@ class Settings:
     policy: str = "softmax"
     epsilon: float = 0.1
     temperature: float = 25.0
+    auto_reduce: bool = False  # after each decision, reduce epsilon and the temperature
+    # For each of the two: exponential, which multiplies by its rate, or linear, which subtracts.
+    reduction_policies: dict[str, str] = field(
+        default_factory=lambda: dict.fromkeys(EXPLORATION, "exponential")
+    )
+    reduction_rates: dict[str, dict[str, float]] = field(
+        default_factory=lambda: {name: {"exponential": 1.0, "linear": 0.0} for name in EXPLORATION}
+    )
     numeric_mode: str = "sum"  # how an operator's numeric preferences combine: sum or average
 
     # Attributes with many values, and about how many: conditions on them are matched late.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from cogarch.engine.control import Control
 from cogarch.engine.decision import CONFLICT, TIE, is_numeric
 from cogarch.engine.firing_order import sort_for_firing
 from memories.preference import PreferenceMemory
@@ -89,6 +90,7 @@ class State:
         self.received_result = False
         self.learning_forced = False
         self.learning_barred = False
+        self.links: dict[str, list[Element]] = {}  # the elements that lead to each module's link
         self.selection = NOTHING  # why the operator won
         self.winner: Explanation | None = None  # of the instantiation that proposed it
         self.identity = Identity()
@@ -106,12 +108,14 @@ class State:
 class Stack:
     """Makes and removes states, and shows their operators and impasses in working memory."""
 
-    def __init__(self, preferences: PreferenceMemory) -> None:
+    def __init__(self, preferences: PreferenceMemory, control: Control) -> None:
+        self.control: Final = control
         self.preferences: Final = preferences
         self.working: Final = preferences.working
         self.states: list[State] = []
         self.orphans = Queue()  # retractions whose state has gone
         self.item_rule: Final = item_rule()
+        self.present_episode = 1  # the number that episodic memory will give next
 
     def state_of(self, identifier: Identifier) -> State | None:
         index = identifier.level - 1
@@ -131,20 +135,22 @@ class Stack:
         above = self.states[-1].identifier if self.states else "nil"
         state = State(identifier, slot, self.working.add(identifier, "superstate", above))
         self.states.append(state)
-        # Nothing serves these links, but programs written for Soar may test for them.
-        self.branch(identifier, "reward-link", "R")
+        state.links["rl"] = [self.link(identifier, "reward-link", "R")]
         for memory, letter in (("epmem", "E"), ("smem", "L")):
-            link = self.branch(identifier, memory, letter)
-            self.branch(link, "command", "C")
-            self.branch(link, "result", "R")
+            link = self.working.new_identifier(letter, identifier.level)
+            links = state.links[memory] = [self.working.add(identifier, memory, link)]
+            links += [self.link(link, "command", "C"), self.link(link, "result", "R")]
             if memory == "epmem":
-                self.working.add(link, "present-id", 1)
+                links.append(self.working.add(link, "present-id", self.present_episode))
         return state
 
+    def link(self, parent: Identifier, attribute: str, letter: str) -> Element:
+        return self.working.add(
+            parent, attribute, self.working.new_identifier(letter, parent.level)
+        )
+
     def branch(self, parent: Identifier, attribute: str, letter: str) -> Identifier:
-        child = self.working.new_identifier(letter, parent.level)
-        self.working.add(parent, attribute, child)
-        return child
+        return target_of(self.link(parent, attribute, letter))
 
     def push_impasse(self, impasse: str, attribute: str, items: list[Symbol]) -> State:
         substate = self.push()
@@ -161,6 +167,8 @@ class Stack:
     def keep(self, count: int) -> None:
         """Remove all states but the first `count`. What only they reach becomes garbage."""
         while len(self.states) > count:
+            if self.control.extended and len(self.states) > 1:
+                self.control.tell_modules("removal", (self.states[-1],))
             state = self.states.pop()
             state.forget_selection()
             self.preferences.remove_made_at(state.level)
@@ -236,6 +244,11 @@ class Stack:
         preference.level, preference.instantiation = substate.level, reason
         preference.action = self.item_rule.actions[0].make
         return preference
+
+
+def target_of(link: Element) -> Identifier:
+    assert isinstance(link.value, Identifier)
+    return link.value
 
 
 def is_stronger(preference: Preference, rival: Preference) -> bool:

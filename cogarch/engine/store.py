@@ -22,7 +22,7 @@ class Memories:
         self.preferences: Final = PreferenceMemory(self.working)
         self.recognition: Final = RecognitionMemory(self.working)
         self.trace = TraceMemory()
-        self.stack: Final = Stack(self.preferences)
+        self.stack: Final = Stack(self.preferences, control)
         self.agenda: Final = Agenda(control, self.stack, self.recognition.rete.changes)
 
     def settle(self) -> None:

@@ -15,6 +15,7 @@ from cogarch.engine.firing import Firer
 from cogarch.engine.results import Results
 from cogarch.engine.states import Queue, State
 from cogarch.engine.store import Memories
+from cogarch.engine.templates import Templates
 from memories.productions import REJECT
 from memories.rules import MATCHED
 from memories.symbols import Identifier
@@ -39,20 +40,25 @@ class Waves:
         self.firer: Final = firer
         self.results: Final = results
         self.decider: Final = decider
+        self.templates: Final = Templates(control, memories.recognition)
         self.applying = False  # in the apply phase
         self.kind = NONE  # of the last wave
         self.leader: State | None = None  # of the last wave
         self.count = 0
         self.under_way = False  # some of a wave's matches have fired, and others not yet
+        self.stepping = False  # pause after each wave
+        self.paused = False
 
     def begin(self, applying: bool) -> None:
         self.applying, self.leader, self.count, self.under_way = applying, None, 0, False
+        self.paused = False
         self.kind = APPLICATION if applying else ELABORATION
         for state in self.stack.states:
             state.interrupted_wave = NONE
 
     def run(self) -> None:
         """Fire waves to the end of the phase. After an exception, this carries on."""
+        self.paused = False
         while not self.control.halted and self.plan():
             self.control.announce("before_wave")
             self.under_way = True
@@ -60,7 +66,14 @@ class Waves:
             self.under_way = False
             self.memories.settle()
             self.count += 1
+            self.control.run_hooks("wave")
             self.control.safe_point()
+            if self.stepping and not self.control.halted:
+                self.paused = self.first_active(0) is not None or self.stack.orphans.size > 0
+                if self.paused:
+                    return
+        if self.control.halted and "halt" in self.control.hooks:
+            self.plan()  # Soar-RL tells a substate that the last wave ended from one that is left
 
     def plan(self) -> bool:
         """Find the next wave's leader and kind, or say that the phase is over."""
@@ -133,7 +146,9 @@ class Waves:
                 queue.add(instantiation)
                 continue
             fired.append(instantiation)
-            if instantiation.state.level > 1:
+            if instantiation.rule.template:
+                self.templates.instantiate(instantiation)
+            elif instantiation.state.level > 1:
                 self.results.follow(instantiation, fired)
             if self.control.heard:
                 self.control.announce("after_firing", instantiation)

@@ -1,8 +1,13 @@
-"""The commands of the modules: `rl`, `smem`, `epmem`, and what `print` shows of them."""
+"""The commands of the modules: `rl`, `smem`, `epmem`, and what `print` shows of them.
+
+A module is imported only when a program names it.
+"""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
+
+from memories.symbols import Real, as_float
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -11,13 +16,41 @@ if TYPE_CHECKING:
     from cogarch.language.commands import Command, Effect
     from memories.productions import Production
 
+
+def read_rl(command: Command) -> Effect:
+    from cogarch.language.rl_commands import RL
+
+    return RL.read(command)
+
+
+def read_exploration(command: Command) -> Effect:
+    from cogarch.language import rl_commands
+
+    return rl_commands.read_exploration(command)
+
+
 # By a command's full name. A reader checks the words, and changes nothing.
-READERS: Final[dict[str, Callable[[Command], Effect]]] = {}
+READERS: Final[dict[str, Callable[[Command], Effect]]] = {
+    "rl": read_rl,
+    "decide indifferent-selection": read_exploration,
+}
 
 
 def rl_rules(engine: Engine) -> list[tuple[Production, str]]:
-    """Return each RL rule, with what `print --rl` shows after its name."""
-    return []
+    """Return each RL rule, newest first, with what `print --rl` shows after its name."""
+    listed = []
+    for rule in reversed(engine.recognition.rl_rules()):
+        assert rule.estimate is not None
+        number = rule.number_now()
+        shown = f"{number.value:.6f}" if isinstance(number, Real) else number
+        listed.append((rule.current(), f" {rule.estimate.updates:.6f} {shown}"))
+    return listed
+
+
+def rl_values(engine: Engine) -> list[float]:
+    """Return the numbers of the RL rules, sorted and rounded, as `run --json` prints them."""
+    numbers = [rule.number_now() for rule in engine.recognition.rl_rules()]
+    return sorted(round(as_float(each), 6) + 0.0 for each in numbers)
 
 
 def long_term(engine: Engine, number: int | None, depth: int) -> str:

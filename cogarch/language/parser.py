@@ -10,7 +10,9 @@ from cogarch.language.actions import Functions, parse_actions
 from cogarch.language.conditions import Conditions, parse_conditions
 from cogarch.language.lexer import LIKE_AN_IDENTIFIER, PUNCTUATION, Tokens, Vocabulary
 from cogarch.language.source import Excerpt
-from memories.productions import CHUNK, WRITTEN, Negation, Place, Production
+from memories.productions import CHUNK, WRITTEN, Negation, Place, Production, Variable
+from memories.rules import number_given
+from memories.symbols import Real
 
 FLAGS: Final = ("o-support", "i-support", "default", "chunk", "interrupt", "template", "explain")
 MOST_CONDITIONS: Final = 1000
@@ -36,7 +38,11 @@ def parse_rule(
     conditions = checks.without_unbound_tests(tokens, conditions, bound)
     actions = checks.in_working_order(tokens, actions, bound)
     origin = CHUNK if "chunk" in flags else WRITTEN
-    return Production(name, tuple(conditions), tuple(actions), flags, documentation, origin, place)
+    rule = Production(name, tuple(conditions), tuple(actions), flags, documentation, origin, place)
+    if "template" in flags and not isinstance(number_given(rule), (int, Real, Variable)):
+        cause = "a template has one action, a numeric preference"
+        raise tokens.error(cause, "such as (<s> ^operator <o> = 0)", 0)
+    return rule
 
 
 def _parse_name(tokens: Tokens) -> str:

@@ -24,7 +24,8 @@ from memories.rete.nodes import (
 )
 from memories.rete.plan import Step, plan
 from memories.rete.tokens import discard, extend
-from memories.rules import CALL, Expression, Rule
+from memories.rules import CALL, CONSTANT, Expression, Rule
+from memories.symbols import same
 from memories.trace import Instantiation
 from memories.working import Element, WorkingMemory
 
@@ -44,6 +45,7 @@ class Rete:
         self.nodes: dict[object, Node] = {}  # by their outlet and signature, for sharing
         self.joins: dict[object, Join] = {}  # by their memory and signature
         self.arrivals = 0
+        self.chunk_stop = True  # RL rules that differ only in their numbers are duplicates
 
     def update(self) -> None:
         """Take in working memory's changes. Removals go first, which spares doomed matches."""
@@ -89,12 +91,22 @@ class Rete:
             discard(token)
             token = element.first_token
 
-    def add_rule(self, rule: Rule) -> Terminal:
+    def add_rule(self, rule: Rule, whatever_it_does: bool = False) -> Terminal:
         """Return the rule's terminal, or that of an earlier rule that does just the same."""
         make_room_for(rule.production.conditions)
         outlet = self.build(self.top, plan(rule.ordered))
-        signature = outlet, action_signature(rule)
+        node = outlet.first_node if whatever_it_does else None
+        while node is not None:
+            if isinstance(node, Terminal) and not node.rule.template:
+                return node
+            node = node.next
+        signature: object = outlet, action_signature(rule)
         terminal = self.nodes.get(signature)
+        numbered = rule.estimate is not None and not self.chunk_stop
+        if numbered and isinstance(terminal, Terminal):
+            signature = signature, rule.number_now()
+            if not same(terminal.rule.number_now(), rule.number_now()):
+                terminal = self.nodes.get(signature)
         if not isinstance(terminal, Terminal):
             terminal = Terminal(rule, self.changes)
             self.attach(outlet, terminal, signature)
@@ -225,9 +237,10 @@ def expression_signature(expression: Expression | None) -> object:
 
 def action_signature(rule: Rule) -> object:
     """Describe a rule's actions, whatever its variables are called."""
-    parts: list[object] = ["do", rule.production.origin == LEARNED]
+    parts: list[object] = ["do", rule.production.origin == LEARNED, rule.template]
     for action in rule.actions:
         parts.append(action.kind)
-        for expression in (action.identifier, action.attribute, action.value, action.referent):
+        referent = action.referent if rule.estimate is None else Expression(CONSTANT)
+        for expression in (action.identifier, action.attribute, action.value, referent):
             parts.append(expression_signature(expression))
     return tuple(parts)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from cogarch.workbench.tracer import trace_file
-from tests.oracle import random_programs
+from tests.oracle import random_modules, random_programs
 
 soar_trace = pytest.importorskip("tests.oracle.soar_trace")
 pytestmark = pytest.mark.filterwarnings("ignore::cogarch.errors.SourceWarning")
@@ -21,9 +21,24 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # and back again afterwards, for the oracle changes folder
 
 
+def assert_same(ours, soars):
+    if "rl" in ours:
+        assert ours.pop("rl") == pytest.approx(soars["rl"], abs=2e-6, rel=1e-9)
+    del soars["rl"]
+    assert ours == soars
+
+
+def assert_runs_as_in_soar(program, file, decisions):
+    file.write_text(program)
+    ours, soars = trace_file(file, decisions, choice="portable"), soar_trace.run(file, decisions)
+    for result in (ours, soars):
+        result["output"] = sorted(result["output"].splitlines())
+    assert_same(ours, soars)
+
+
 @pytest.mark.parametrize("probe", PROBES, ids=lambda probe: probe.stem)
 def test_probe(probe):
-    assert trace_file(probe, 1000, choice="portable") == soar_trace.run(probe, 1000)
+    assert_same(trace_file(probe, 1000, choice="portable"), soar_trace.run(probe, 1000))
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -31,12 +46,14 @@ def test_probe(probe):
 def test_random_program(kind, seed, tmp_path, request):
     if (kind, seed) in KNOWN_DIFFERENCES:
         request.applymarker(pytest.mark.xfail(reason=KNOWN_DIFFERENCES[kind, seed]))
-    file = tmp_path / "random.soar"
-    file.write_text(random_programs.program(seed, kind))
-    ours, soars = trace_file(file, 40, choice="portable"), soar_trace.run(file, 40)
-    for result in (ours, soars):
-        result["output"] = sorted(result["output"].splitlines())
-    assert ours == soars
+    assert_runs_as_in_soar(random_programs.program(seed, kind), tmp_path / "random.soar", 40)
+
+
+@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("module", ["rl"])
+def test_random_program_with_a_module(module, seed, tmp_path):
+    program = getattr(random_modules, f"{module}_program")(seed)
+    assert_runs_as_in_soar(program, tmp_path / "random.soar", 60)
 
 
 @pytest.mark.parametrize("uses", [0, 3, 14])
@@ -58,4 +75,4 @@ def test_an_unused_element_is_forgotten_when_soar_forgets_it(uses, petrov, tmp_p
     )
     ours = trace_file(file, 1500)
     assert len(ours["output"].split()) == 2
-    assert ours == soar_trace.run(file, 1500)
+    assert_same(ours, soar_trace.run(file, 1500))
