@@ -20,11 +20,11 @@ RELATIONS: Final = frozenset(["=", "<>", "<", ">", "<=", ">=", "<=>"])
 PUNCTUATION: Final = RELATIONS | {*"(){}^!~,.+-&@", "<<", ">>", "-->", "@+", "@-", END}
 
 LETTER: Final = r"[\w$%&*+\-/:<=>?@]"
-BARRED: Final = r"\|(?:[^|\\]++|\\.)*+"
-QUOTED: Final = r'"(?:[^"\\]++|\\.)*+'
+BARRED: Final = r"\|(?>(?:[^|\\]++|\\.)*)"
+QUOTED: Final = r'"(?>(?:[^"\\]++|\\.)*)'
 # A period straight after a word continues a path: ^a.5 is not ^a 0.5.
 FLOAT: Final = (
-    rf"(?:[-+]?[0-9]++\.[0-9]*+|(?:[-+]|(?<!{LETTER})(?<!\|))\.[0-9]++)(?:[eE][-+]?[0-9]++)?+"
+    rf"(?:[-+]?[0-9]++\.[0-9]*+|(?:[-+]|(?<!{LETTER})(?<!\|))\.[0-9]++)(?>(?:[eE][-+]?[0-9]++)?)"
 )
 TOKEN: Final = re.compile(
     rf"""\s*+(?: ( [(){{}}^!~,] | [a-z<>]{LETTER}*+ | {FLOAT}(?!{LETTER}) | {LETTER}++ | \.
