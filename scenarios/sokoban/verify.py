@@ -39,12 +39,24 @@ def verify(board: Board, lurd: str) -> str:
     Traceback (most recent call last):
     scenarios.sokoban.verify.SolutionError: the moves end with 1 of 1 boxes off the goals
     """
-    maze, moves = Maze(board), _spelt_out(lurd)
-    end = maze.board_of(deque(_states(maze, moves), maxlen=1).pop())
+    end = _end(board, moves := _spelt_out(lurd))
     if astray := end.boxes - end.goals:
         count = f"{len(astray)} of {len(end.boxes)}"
         raise SolutionError(f"the moves end with {count} boxes off the goals")
     return moves
+
+
+def stops_short(board: Board, lurd: str) -> bool:
+    """Return whether the moves can be played, but leave `board` unsolved, as a saved game's do."""
+    try:
+        return not _end(board, _spelt_out(lurd)).solved
+    except SolutionError:
+        return False
+
+
+def _end(board: Board, moves: str) -> Board:
+    maze = Maze(board)
+    return maze.board_of(deque(_states(maze, moves), maxlen=1).pop())
 
 
 def _spelt_out(lurd: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from cogarch.errors import CogarchError, nearest
 from scenarios.sokoban.board import Board, LevelError, parse_level
@@ -10,12 +11,18 @@ from scenarios.sokoban.board import Board, LevelError, parse_level
 _RANGE = re.compile(r"\s*([0-9]{1,9})\s*(?:(-)\s*([0-9]{1,9})?\s*)?")
 
 
+class Game(NamedTuple):
+    """Moves that a file gives for a level. SOK writes saved games and solutions alike."""
+
+    moves: str
+    called_solution: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Level:
     """One level of a file. It has either a `board` or the `error` that says why not.
 
     `number` is its place in the file, from 1, and stands in for a missing `title`.
-    `solutions` are the file's own, as written but for line breaks: perhaps run-length encoded.
 
     >>> Level.parse("#@$#", "mine.txt", line=7, number=2).error.cause
     'the level has 1 box and 0 goals'
@@ -27,7 +34,8 @@ class Level:
     line: int
     board: Board | None
     error: LevelError | None = None
-    solutions: tuple[str, ...] = ()
+    games: tuple[Game, ...] = ()
+    titled: bool = True
 
     @classmethod
     def parse(
@@ -37,14 +45,28 @@ class Level:
         line: int,
         number: int,
         title: str = "",
-        solutions: tuple[str, ...] = (),
+        games: tuple[Game, ...] = (),
     ) -> "Level":
         """Make a level from its rows, keeping any error rather than raising it."""
-        title = title or str(number)
+        board = mistake = None
         try:
-            return cls(title, number, file, line, parse_level(drawing, file, line), None, solutions)
+            board = parse_level(drawing, file, line)
         except LevelError as error:
-            return cls(title, number, file, line, None, error.with_traceback(None), solutions)
+            mistake = error.with_traceback(None)
+        return cls(title or str(number), number, file, line, board, mistake, games, bool(title))
+
+    @property
+    def solutions(self) -> tuple[str, ...]:
+        """The file's solutions, right or wrong, as written but for line breaks.
+
+        Legal moves that stop short of the goal are a saved game, unless they are called a solution.
+        """
+        return tuple(moves for moves, called in self.games if called or not self._stop_short(moves))
+
+    def _stop_short(self, moves: str) -> bool:
+        from scenarios.sokoban.verify import stops_short
+
+        return self.board is not None and stops_short(self.board, moves)
 
 
 def pick(levels: Sequence[Level], choices: Iterable[str | int]) -> list[Level]:

@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from cogarch.files import AnyPath, name_of, read_text
@@ -15,7 +17,7 @@ _LEVEL_FILE = re.compile(r"[^.].*\.(txt|xsb|sok|slc|xml|[0-9]+)", re.IGNORECASE)
 _XML = re.compile(r"\s*<(\?xml|!DOCTYPE|!--|SokobanLevels|LevelCollection)")
 _DIALECTS = {
     "draws walls with +": re.compile(r"^ *+\+{3,}+[+ ]*+\n *+\+", re.MULTILINE),
-    "is a map of digits": re.compile(r"^(?:[ ,]*+(?:[0-9][ ,]*+){3,}+(?:\n|\Z)){3}", re.MULTILINE),
+    "is a map of digits": re.compile(r"^(?:(?:[ ,]*+[0-9]){3}[ ,0-9]*+(?:\n|\Z)){3}", re.MULTILINE),
 }
 
 
@@ -24,6 +26,7 @@ def read_levels(*paths: AnyPath) -> list[Level]:
 
     A malformed level comes back with its `error`. Raise LevelError for a file or folder that
     holds no level, or is in a dialect that would be misread, and OSError if it cannot be read.
+    If there are several files, a level without a title is named after its own.
 
     >>> _ = Path("mine.xsb").write_text("; Easy\n#####\n#@$.#\n#####\n")
     >>> [level.title for level in read_levels("mine.xsb")]
@@ -35,7 +38,7 @@ def read_levels(*paths: AnyPath) -> list[Level]:
             levels += _read_folder(Path(path))
         else:
             levels += parse_levels(read_text(path), name_of(path))
-    return levels
+    return _named_by_file(levels)
 
 
 def parse_levels(text: str, file: str = "<text>") -> list[Level]:
@@ -58,6 +61,21 @@ def _parse(text: str, file: str) -> list[Level]:
                 line = text.count("\n", 0, found.start()) + 1
                 raise LevelError(f"this file {dialect}, which is not read", file, line, hint=LEGEND)
     return levels
+
+
+def _named_by_file(levels: list[Level]) -> list[Level]:
+    """Among the levels of several files, a bare number would not say which level is meant."""
+    sizes = Counter(level.file for level in levels)
+    if len(sizes) == 1:
+        return levels
+    stems = {file: Path(file).stem for file in sizes}
+    sharing = Counter(stems.values())  # as screen.1 and screen.2 do
+
+    def named(level: Level) -> Level:
+        name = stems[level.file] if sharing[stems[level.file]] == 1 else level.file
+        return replace(level, title=name if sizes[level.file] == 1 else f"{name} {level.number}")
+
+    return [level if level.titled else named(level) for level in levels]
 
 
 def _read_folder(folder: Path) -> list[Level]:

@@ -18,7 +18,7 @@ _ROW = rf"""(?:
     [#] [#@+$*.\ ]*+                                   # the commonest form, tried first
   | (?=[^\n;]*?[#*$] | [{_FLOOR}0-9(]*+W)              # any notation, perhaps with a comment
     [{_ENCODED}]++ (?<![0-9]) (?:;[^\n]*+)?
-  | [{_FLOOR}]*+ [#] (?:[^#\n]*+[#])++ [{_FLOOR}]*+    # anything between two walls
+  | [{_FLOOR}]*+ [#] (?>(?:[^#\n]*+[#])+) [{_FLOOR}]*+ # anything between two walls
   | [{_FLOOR}]*+ (?=[#][^\n]*?[#$@]) {_SLIP}
 )\n"""
 _INNER_ROW = rf"""(?:                                  # these count only between two rows
@@ -26,22 +26,27 @@ _INNER_ROW = rf"""(?:                                  # these count only betwee
   | (?![;:]) (?=[^\n]*?[#]) (?: {_SLIP} | [^\n$]*+[$][^\n]*+ )
 )\n"""
 _BLOCK = re.compile(
-    rf"^(?>{_ROW}) (?: (?>{_INNER_ROW})*? (?>{_ROW}) )*+", re.MULTILINE | re.VERBOSE
+    rf"^(?>{_ROW}) (?>(?: (?>{_INNER_ROW})*? (?>{_ROW}) )*)", re.MULTILINE | re.VERBOSE
 )
 _COMMENT_BLOCK = re.compile(
-    r"^[ \t]*+comment:.*\n(?:(?![ \t]*+comment(?::|[-_ ]?end)).*\n)*+[ \t]*+comment[-_ ]?end.*\n",
+    r"^[ \t]*+comment:.*\n(?>(?:(?![ \t]*+comment(?::|[-_ ]?end)).*\n)*)"
+    r"[ \t]*+comment[-_ ]?end.*\n",
     re.MULTILINE | re.IGNORECASE,
 )
 _ONE_LINE_BOARD = re.compile(r"^(?=.*[|])(?=.*[@+pP]).*\n", re.MULTILINE)
 _TRAILING_COMMENT = re.compile(r";.*")
-_WORDED_ROW = re.compile(rf"^.*?{_WORD}.*", re.MULTILINE)
+# A banner's row has a word that stands free. A few stray letters among the squares are no word.
+_FREE_WORD = rf"(?<![^\s#*(\"])(?!(\w)\1\1){_WORD}[\w'-]*+[.,:!?)\"]?[\s#*]"
+_ADDRESS = r"\w(?:://|@\w++\.|\.\w++\.)\w"
+_WORDED_ROW = re.compile(rf"^.*?(?:{_FREE_WORD}|{_ADDRESS}).*", re.MULTILINE)
+_ORNAMENT = re.compile(r"[\s#*=_\d-]*")
 _PIECE = re.compile(r"[@+$.pPb]")
 
 
 def parse_text(text: str, file: str) -> list[Level]:
     """Return the levels of a text collection, with their titles and solutions."""
     # Files that were joined end to end keep their byte-order marks, and DOS its end-of-file mark.
-    text = text.replace("\N{ZERO WIDTH NO-BREAK SPACE}", "").removesuffix("\x1a") + "\n"
+    text = text.replace("\N{ZERO WIDTH NO-BREAK SPACE}", "").removesuffix("\x1a") + "\n\n"
     text = _COMMENT_BLOCK.sub(_mute, text)
     drawings: list[tuple[str, int]] = []
     gaps: list[Notes] = []
@@ -53,10 +58,10 @@ def parse_text(text: str, file: str) -> list[Level]:
             line += text.count("\n", start, block.start())
             drawings.append((drawing, line))
             start, end = block.span()
-    gaps.append(Notes.read(text[end:], after_board=True))
+    gaps.append(Notes.read(text[end:], after_board=True, before_board=False))
     named = zip(drawings, titles(gaps), strict=True)
     return [
-        Level.parse(drawing, file, line, number, title, gaps[number].solutions)
+        Level.parse(drawing, file, line, number, title, gaps[number].games)
         for number, ((drawing, line), title) in enumerate(named, 1)
     ]
 
@@ -77,7 +82,7 @@ def _is_board(rows: str) -> bool:
     """Tell a board, however malformed, from a rule or a banner drawn with `#` or `*`."""
     if "$" in rows and "#" in rows:
         return True
-    wordless, worded = _WORDED_ROW.subn("", rows)
+    wordless, worded = _WORDED_ROW.subn("", rows.replace("\n", " \n"))
     walled = "#" in wordless or "W" in wordless
-    tall = rows.count("\n") >= 2 and not worded
+    tall = rows.count("\n") >= 2 and not (worded and _ORNAMENT.fullmatch(wordless))
     return walled and (tall or bool(_PIECE.search(wordless)))

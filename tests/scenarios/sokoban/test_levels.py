@@ -58,6 +58,69 @@ def test_levels_without_titles_are_numbered():
     assert [(level.title, level.line) for level in levels] == [("1", 3), ("2", 7), ("3", 12)]
 
 
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        (f"First\n\n{A}\nMicroban: 2\n\n{C}", ["First", "Microban: 2"]),
+        (f"; Easy: one\n{A}\n; Easy: two\n{C}\nRating: 5", ["Easy: one", "Easy: two"]),
+        (f"{A}\nAuthor: me\n\n{C}Rating: 5\n\n{B}", ["1", "2", "3"]),
+        (f"First\n\n{A}A remark", ["First"]),
+        (f"First\n\n{A}; A remark", ["First"]),
+        (f"; My set\n\n{A}; First", ["First"]),
+        (f"One\n\n{A}\nMy try\nR\n\n{C}\nThree\n\n{B}", ["One", "2", "Three"]),
+    ],
+    ids=range(7),
+)
+def test_a_title_is_told_from_a_note(text, titles):
+    assert [level.title for level in parse_levels(text)] == titles
+
+
+def test_untitled_levels_of_several_files_are_known_by_their_file(tmp_path):
+    files = {"hall.txt": A, "pair.xsb": f"{B}\n{C}", "s.1": A, "s.2": A, "t.sok": f"Mine\n{A}"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    levels = read_levels(tmp_path)
+    titles = [Path(level.title).name for level in levels]
+    assert titles == ["hall", "pair 1", "pair 2", "s.1", "s.2", "Mine"]
+    assert pick(levels, ["hall"]) == levels[:1]
+
+
+def test_a_board_in_a_comment_block_is_no_level():
+    assert len(parse_levels(f"One\n{A}Comment:\nBased on\n{C}Comment-End:\n")) == 1
+
+
+@pytest.mark.parametrize("rows", ["# XXB.&#", "# XXX &#", "# ooo  #", "#  Tom #\n# & x  #"])
+def test_a_level_in_unknown_signs_does_not_pass_for_a_banner(rows):
+    levels = parse_levels(f"; a\n{A}\n; b\n########\n#      #\n{rows}\n########\n\n; c\n{C}")
+    assert [(level.title, bool(level.board)) for level in levels] == [
+        ("a", True),
+        ("b", False),
+        ("c", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    "row", ["# MY SET #", "#My set#", "# J. Doe, 2004. #", "# http://x.org/a #", "# me@home.org #"]
+)
+def test_a_banner_is_no_level(row):
+    levels = parse_levels(f"########\n# Levels #\n{row}\n########\n\n{A}")
+    assert [level.board for level in levels] == BOARDS[:1]
+
+
+@pytest.mark.parametrize(
+    ("notes", "solutions"),
+    [
+        ("My first try\nr\n\nSolution 2/1\nrR", ("rR",)),
+        ("My first try\nrR", ("rR",)),
+        ("My solution\nr", ("r",)),
+        ("Nonsense\nuu", ("uu",)),
+    ],
+    ids=range(4),
+)
+def test_moves_that_stop_short_are_a_saved_game_unless_called_a_solution(notes, solutions):
+    assert parse_levels(f"One\n\n{C}\n{notes}\n")[0].solutions == solutions
+
+
 def test_a_board_on_each_line():
     lines = [text.replace("\n", "|") for text in (A, B, C)]
     assert [level.board for level in parse_levels("\n".join(lines))] == BOARDS
