@@ -1,141 +1,16 @@
-"""Users' files: reading them as text, and replacing them without ever leaving half of one."""
+"""Users' files: reading them as text, and replacing them safely."""
 
-import codecs
-import errno
-import os
-import secrets
-import shutil
-import sys
-import tempfile
-import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO
+from cogarch.files.text import MAX_TEXT_BYTES, STANDARD_INPUT, AnyPath, decode, name_of, read_text
+from cogarch.files.writing import check_text_output, check_writable, write_atomically
 
-from cogarch.errors import SourceError
-
-AnyPath = str | os.PathLike[str]
-STANDARD_INPUT = "<stdin>"
-MAX_TEXT_BYTES = 256 * 2**20
-_EMPTY_FILES = (b"", codecs.BOM_UTF8, codecs.BOM_LE, codecs.BOM_BE, codecs.BOM_UTF32)
-
-
-def decode(data: bytes, name: str) -> str:
-    r"""Return the text of the file called `name`, with `\n` line ends and no byte-order mark.
-
-    The encoding is the first that fits of: the byte-order mark's, UTF-8, the one that an XML
-    declaration names, and Latin-1 (as Windows writes it). Raise SourceError if it is not text.
-
-    >>> decode("café\r\n".encode("utf-16"), "menu.txt")
-    'café\n'
-    """
-    from bs4.dammit import EncodingDetector, UnicodeDammit
-
-    if data in _EMPTY_FILES:
-        return ""  # UnicodeDammit takes an empty text for a failure
-    # Latin-1 fits any bytes, so nothing is left to statistics, which misjudge short files.
-    declared = EncodingDetector.find_declared_encoding(data[:1024]) or "utf-8"
-    encodings = ["utf-8", declared, "windows-1252", "latin-1"]
-    text = UnicodeDammit(data, user_encodings=encodings).unicode_markup or ""
-    if "\0" in text:
-        raise SourceError("this is not a text file", name, hint="if it is, save it as UTF-8")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_text(path: AnyPath) -> str:
-    """Read a file as `decode` does; `-` is standard input. Refuse more than `MAX_TEXT_BYTES`.
-
-    >>> "def read_text" in read_text(__file__)
-    True
-    """
-    if os.fspath(path) == "-":
-        data = sys.stdin.buffer.read(MAX_TEXT_BYTES + 1)
-    else:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_TEXT_BYTES + 1)
-    if len(data) > MAX_TEXT_BYTES:
-        raise SourceError(f"the file is larger than {MAX_TEXT_BYTES >> 20} MB", name_of(path))
-    return decode(data, name_of(path))
-
-
-def name_of(path: AnyPath) -> str:
-    """Return what messages call the file.
-
-    >>> name_of("-")
-    '<stdin>'
-    """
-    return STANDARD_INPUT if os.fspath(path) == "-" else os.fspath(path)
-
-
-def check_writable(path: AnyPath) -> None:
-    """Raise OSError now if `write_atomically(path)` could not succeed later.
-
-    >>> check_writable("no/such/folder/rules.zip")
-    Traceback (most recent call last):
-    FileNotFoundError: [Errno 2] No such file or directory: 'no/such/folder/rules.zip'
-    """
-    target = Path(os.path.realpath(path))
-    with _blaming(path):
-        if _is_stream(path):
-            return
-        if target.is_dir() or os.fspath(path).endswith(("/", os.sep)):
-            raise OSError(errno.EISDIR, os.strerror(errno.EISDIR))
-        if target.exists() and not os.access(target, os.W_OK):
-            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
-        tempfile.TemporaryFile(dir=target.parent).close()
-
-
-def check_text_output(path: AnyPath) -> None:
-    """As `check_writable`, and refuse to put text in place of a zip, such as a knowledge file."""
-    check_writable(path)
-    if Path(path).is_file() and zipfile.is_zipfile(path):
-        cause = "this is a knowledge file or another zip, and would be lost"
-        raise SourceError(cause, os.fspath(path), hint="write to another name")
-
-
-@contextmanager
-def write_atomically(path: AnyPath) -> Iterator[BinaryIO]:
-    """Give a binary file that replaces `path` when the block ends, and only if it ends well.
-
-    A symbolic link is written through, and an existing file keeps its permissions.
-
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     with write_atomically(Path(folder, "note.txt")) as file:
-    ...         _ = file.write(b"whole")
-    ...     os.listdir(folder)
-    ['note.txt']
-    """
-    check_writable(path)
-    if _is_stream(path):
-        with Path(path).open("wb") as stream:
-            yield stream
-        return
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
-    try:
-        with _blaming(path), temporary.open("xb") as file:
-            if target.exists():
-                shutil.copymode(target, temporary)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(target)
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def _is_stream(path: AnyPath) -> bool:
-    """A rename would destroy a pipe or a device such as /dev/null, so these are just written."""
-    return Path(path).is_fifo() or Path(path).is_char_device()
-
-
-@contextmanager
-def _blaming(path: AnyPath) -> Iterator[None]:
-    """Make an OSError name the user's file, not our temporary one."""
-    try:
-        yield
-    except OSError as error:
-        if error.errno is None:
-            raise
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+__all__ = [
+    "MAX_TEXT_BYTES",
+    "STANDARD_INPUT",
+    "AnyPath",
+    "check_text_output",
+    "check_writable",
+    "decode",
+    "name_of",
+    "read_text",
+    "write_atomically",
+]

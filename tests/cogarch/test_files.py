@@ -32,7 +32,7 @@ def test_binary_and_huge_files_are_refused(tmp_path, monkeypatch):
     (tmp_path / "a.zip").write_bytes(b"PK\3\4\0\0")
     with pytest.raises(SourceError, match=r"a\.zip: this is not a text file"):
         read_text(tmp_path / "a.zip")
-    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 5)
+    monkeypatch.setattr(files.text, "MAX_TEXT_BYTES", 5)
     with pytest.raises(SourceError, match="larger than"):
         read_text(tmp_path / "a.zip")
 
