@@ -8,9 +8,9 @@ from math import isqrt
 from random import Random
 
 import numpy as np
-from numba import njit
 
 from cogarch.errors import CogarchError
+from learners.kernels import njit
 from scenarios.sokoban.board import MAX_SIDE, Board, Cell
 from scenarios.sokoban.kernel import BOX, BOX_ON_GOAL, OFFSETS, Array, is_free, shift, walk
 from scenarios.sokoban.maze import Maze

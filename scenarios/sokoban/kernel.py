@@ -18,11 +18,11 @@ of the box that was pushed last.
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from cogarch.world import GOAL as SOLVED
 from cogarch.world import OPEN
+from learners.kernels import njit
 
 Array = NDArray[Any]
 Int = int | np.int64  # numba compiles a kernel again for each width, so callers widen to this
