@@ -39,7 +39,7 @@ FAULTS = {
         "tests/learners/rgoal",
     ),
     "putting the world back": (
-        "cogarch/impasses/search.py",
+        "cogarch/impasses/resolver.py",
         "self.world.put_back()",
         "pass",
         "tests/cogarch/impasses/test_impasses.py",

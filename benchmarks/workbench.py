@@ -52,7 +52,7 @@ def row(name: str, agent: Agent, worlds: list[World] | list[Sokoban]) -> list[st
         return steps
 
     def record() -> int:
-        return len([agent.body.step_for(0) for _ in range(RECORDS)])
+        return len([agent.arbiter.step_for(0) for _ in range(RECORDS)])
 
     step, stepped = microseconds(alone), microseconds(watched)
     Workbench(agent, worlds[0]).step("decision", 2)

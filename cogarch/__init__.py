@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from cogarch.knowledge.export import to_soar
     from cogarch.learning.boosting import Boosted
     from cogarch.learning.cases import Cases
+    from cogarch.learning.compiler import RuleCompiler
     from cogarch.learning.paper import PaperCompiler
-    from cogarch.rules.learned import LearnedRule, RuleCompiler
+    from cogarch.rules.learned import LearnedRule
     from cogarch.rules.python_rules import Add, Prefer, Remove, function, production
     from cogarch.workbench import Workbench
     from cogarch.world import BatchWorld, Offer, Percept, Percepts, Subgoal, World, WorldError

@@ -11,14 +11,15 @@ sizes     int64[5]              how much of those is in use, and what has been s
 from typing import Any, Final
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from learners.kernels import njit
 
 Array = NDArray[Any]
 
 # Kinds of state. The last three are the terminal states of the solver paper's section 2.5.
 OPEN, EXPANDED, LOST, GOAL, SETTLED, VISITED = range(6)
-# How an option stands with the rules: forbidden, put behind others by a written rule,
+# How the rules rank an option: forbidden, put behind others by a written rule,
 # a candidate, or the one first choice.
 CUT, PASSED_OVER, CANDIDATE, CHOSEN = range(4)
 NODES, EDGES, WAITING, GOALS, CUTS = range(5)
@@ -26,7 +27,7 @@ NODES, EDGES, WAITING, GOALS, CUTS = range(5)
 NODE: Final = np.dtype(
     [("first", "i4"), ("count", "i4"), ("choice", "i4"), ("cost", "i4"), ("kind", "u1")]
 )
-EDGE: Final = np.dtype([("target", "i4"), ("standing", "u1")])
+EDGE: Final = np.dtype([("target", "i4"), ("rank", "u1")])
 FAR: Final = 2**31 - 1
 COST_UNIT: Final = 1000  # costs are whole thousandths, so equal paths cost exactly the same
 
@@ -65,12 +66,12 @@ def record(
     frontier: Array,
     sizes: Array,
     key_size: int,
-    relented: bool,
+    reopened: bool,
     parents: Array,
     starts: Array,
     successors: Array,
     kinds: Array,
-    standings: Array,
+    ranks: Array,
     costs: Array,
 ) -> None:
     """Record the options of `parents`, and put their successors on the frontier."""
@@ -81,11 +82,11 @@ def record(
             parent["kind"] = EXPANDED
         for option in range(starts[i], starts[i + 1]):
             edge = edges[sizes[EDGES]]
-            edge["target"], edge["standing"] = -1, standings[option]
-            if standings[option] == CHOSEN:
+            edge["target"], edge["rank"] = -1, ranks[option]
+            if ranks[option] == CHOSEN:
                 parent["choice"] = sizes[EDGES]
             sizes[EDGES] += 1
-            if standings[option] == CUT:
+            if ranks[option] == CUT:
                 sizes[CUTS] += 1
                 continue
             slot = slot_of(states, table, successors, option, key_size)
@@ -98,7 +99,7 @@ def record(
             if fresh:
                 node["count"], node["choice"], node["cost"] = 0, -1, FAR
                 node["first"], node["kind"] = 0, kinds[option]
-            allowed = relented or standings[option] != PASSED_OVER
+            allowed = reopened or ranks[option] != PASSED_OVER
             cost = min(parent["cost"] + np.int64(costs[option] * COST_UNIT), FAR - 1)
             cheaper = allowed and node["kind"] == OPEN and cost < node["cost"]
             if fresh or cheaper:
@@ -142,7 +143,7 @@ def cheapest(nodes: Array, frontier: Array, sizes: Array, most: int) -> Array:
 
 
 @njit(cache=True)
-def back_up(nodes: Array, edges: Array, rewards: Array, discount: float, relented: bool) -> Array:
+def back_up(nodes: Array, edges: Array, rewards: Array, discount: float, reopened: bool) -> Array:
     """Return Q for each edge: the Q-learning update with alpha 1, swept back from the terminals.
 
     `rewards` is by kind of state. An edge that is cut or passed over, or from which only states
@@ -156,18 +157,18 @@ def back_up(nodes: Array, edges: Array, rewards: Array, discount: float, relente
         last[node] = -1
     for node in range(len(nodes)):
         for edge in range(nodes[node]["first"], nodes[node]["first"] + nodes[node]["count"]):
-            target, standing = edges[edge]["target"], edges[edge]["standing"]
+            target, rank = edges[edge]["target"], edges[edge]["rank"]
             q[edge] = np.nan
-            if standing > PASSED_OVER or (relented and standing == PASSED_OVER):
+            if rank > PASSED_OVER or (reopened and rank == PASSED_OVER):
                 q[edge] = rewards[nodes[target]["kind"]]
                 source[edge], earlier[edge], last[target] = node, last[target], edge
     queue, value = np.empty(len(nodes), np.int32), np.empty(len(nodes))
-    # Breadth first, the first backup to reach a state is its greatest. Doubt then spreads likewise.
-    for doubt in (False, True):
+    # Breadth first, the first backup to reach a state is its greatest. NaN then spreads likewise.
+    for unknown in (False, True):
         head = tail = 0
         for node in range(len(nodes)):
             kind = nodes[node]["kind"]
-            if kind in (OPEN, VISITED) if doubt else kind in (GOAL, SETTLED):
+            if kind in (OPEN, VISITED) if unknown else kind in (GOAL, SETTLED):
                 queue[tail], reached[node], tail = node, True, tail + 1
                 value[node] = np.nan if kind == OPEN else rewards[kind]
         while head < tail:
@@ -177,6 +178,6 @@ def back_up(nodes: Array, edges: Array, rewards: Array, discount: float, relente
                 q[edge], parent = value[node], source[edge]
                 if not reached[parent] and nodes[parent]["kind"] == EXPANDED:
                     queue[tail], reached[parent], tail = parent, True, tail + 1
-                    value[parent] = np.nan if doubt else discount * q[edge]
+                    value[parent] = np.nan if unknown else discount * q[edge]
                 edge = earlier[edge]
     return q

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from learners.graph import EXPANDED, GOAL, OPEN, PASSED_OVER, SETTLED
+from learners.kernels import njit
 from learners.space import ProblemSpace, Values
 
 Array = NDArray[Any]
@@ -47,7 +47,7 @@ class QLearning:
             # A value still at its first 0 says nothing, unless the recorded model bears it out.
             learned = np.where((q == 0) & (exact != 0), np.nan, q)
             solved, closed = space.plan(learned) is not None, space.closed()
-            if closed and not (exact > 0).any() and space.relent():
+            if closed and not (exact > 0).any() and space.reopen():
                 q[:] = 0
             elif closed and np.allclose(learned, exact, rtol=1e-9, atol=0, equal_nan=True):
                 return Values(learned, "converged")
@@ -58,7 +58,7 @@ class QLearning:
     def _round(self, space: ProblemSpace, q: Array, random: np.random.Generator) -> Array:
         if space.nodes["kind"][0] == OPEN and space.allowance:
             space.expand(np.zeros(1, np.int64))
-        place, dice = np.array([0, 0, 0, -1]), random.integers(1, 2**63, 1).astype(np.uint64)
+        place, seed = np.array([0, 0, 0, -1]), random.integers(1, 2**63, 1).astype(np.uint64)
         tested = np.zeros(1, np.bool_)  # whether the rules have been tried from each state
         by_kind, discount = space.rewards.by_kind(), space.rewards.discount
         while place[EPISODE] < self.episodes:
@@ -66,8 +66,8 @@ class QLearning:
             tested[0] = True
             last = min(int(place[EPISODE]) + _EPISODES_PER_CALL, self.episodes)
             settings = last, self.steps, self.alpha, self.greed
-            arrays = space.nodes, space.edges, q, tested, place, dice
-            node = _episodes(*arrays, by_kind, discount, space.relented, *settings)
+            arrays = space.nodes, space.edges, q, tested, place, seed
+            node = _episodes(*arrays, by_kind, discount, space.reopened, *settings)
             if node >= 0:
                 if not space.allowance:
                     break
@@ -81,13 +81,13 @@ def _covering(array: Array, size: int) -> Array:
 
 
 @njit(cache=True)
-def _uniform(dice: Array) -> float:
+def _uniform(seed: Array) -> float:
     """Return the next number of a xorshift* generator, in [0, 1)."""
-    state = dice[0]
+    state = seed[0]
     state ^= state >> np.uint64(12)
     state ^= state << np.uint64(25)
     state ^= state >> np.uint64(27)
-    dice[0] = state
+    seed[0] = state
     return float((state * np.uint64(0x2545F4914F6CDD1D)) >> np.uint64(11)) / 2.0**53
 
 
@@ -98,17 +98,17 @@ def _episodes(
     q: Array,
     tested: Array,
     place: Array,
-    dice: Array,
+    seed: Array,
     rewards: Array,
     discount: float,
-    relented: bool,
+    reopened: bool,
     episodes: int,
     steps: int,
     alpha: float,
     greed: float,
 ) -> int:
     """Run on from `place`. Return a state that the caller must look into first, or -1 when done."""
-    least = PASSED_OVER if relented else PASSED_OVER + 1
+    least = PASSED_OVER if reopened else PASSED_OVER + 1
     while place[EPISODE] < episodes:
         node, edge = place[NODE], place[EDGE]
         kind = nodes[node]["kind"]
@@ -116,7 +116,7 @@ def _episodes(
             return int(node)
         first, count, best = nodes[node]["first"], 0, -1
         for option in range(first, first + nodes[node]["count"] if kind == EXPANDED else first):
-            if edges[option]["standing"] >= least:
+            if edges[option]["rank"] >= least:
                 count += 1
                 best = option if best < 0 or q[option] > q[best] else best
         if edge >= 0:
@@ -125,10 +125,10 @@ def _episodes(
         if count == 0 or place[STEP] == steps or kind in (GOAL, SETTLED):
             place[EPISODE], place[STEP], place[NODE], place[EDGE] = place[EPISODE] + 1, 0, 0, -1
             continue
-        if q[best] <= 0 or _uniform(dice) >= greed:
-            skip, best = int(_uniform(dice) * count), first
-            while skip or edges[best]["standing"] < least:
-                skip -= edges[best]["standing"] >= least
+        if q[best] <= 0 or _uniform(seed) >= greed:
+            skip, best = int(_uniform(seed) * count), first
+            while skip or edges[best]["rank"] < least:
+                skip -= edges[best]["rank"] >= least
                 best += 1
         place[STEP], place[NODE], place[EDGE] = place[STEP] + 1, edges[best]["target"], best
     return -1

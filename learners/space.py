@@ -24,7 +24,7 @@ class Expansion(NamedTuple):
     starts: NDArray[np.int32]
     successors: States
     kinds: NDArray[np.uint8]  # of each successor: OPEN, GOAL or LOST
-    standings: NDArray[np.uint8]  # of each option: CUT, PASSED_OVER, CANDIDATE or CHOSEN
+    ranks: NDArray[np.uint8]  # of each option: CUT, PASSED_OVER, CANDIDATE or CHOSEN
     costs: NDArray[np.float64]  # how far the rules advise against it; above 0
 
 
@@ -98,7 +98,7 @@ class ProblemSpace:
     ) -> None:
         self.model, self.rewards, self.bound = model, rewards, bound
         self.expanded = 0
-        self.relented = False
+        self.reopened = False
         self.subroutines: Subroutines | None = None  # set if the world names its subgoals
         self.steps = 0  # taken in RGoal's episodes
         known = 1 + len(visited)
@@ -164,7 +164,7 @@ class ProblemSpace:
         self._spare -= len(expansion.kinds)
         self.expanded += len(nodes)
         arrays = self._states, self._nodes, self._edges, self._table, self._frontier, self._sizes
-        graph.record(*arrays, self.model.key_size, self.relented, nodes, *expansion)
+        graph.record(*arrays, self.model.key_size, self.reopened, nodes, *expansion)
 
     def follow(self, node: int = 0) -> tuple[list[int], str]:
         """Rehearse: take the rules' first choice from `node` for as long as there is one.
@@ -199,23 +199,23 @@ class ProblemSpace:
         nodes, edges = self.nodes, self.edges
         order = np.argsort(nodes["first"], kind="stable")
         sources = order.repeat(nodes["count"][order])
-        allowed = edges["standing"] > (graph.CUT if self.relented else graph.PASSED_OVER)
+        allowed = edges["rank"] > (graph.CUT if self.reopened else graph.PASSED_OVER)
         entered = edges["target"][allowed & (nodes["kind"][sources] == EXPANDED)]
         return bool(nodes["kind"][0] != OPEN and not (nodes["kind"][entered] == OPEN).any())
 
-    def relent(self) -> bool:
+    def reopen(self) -> bool:
         """With no other way left, open the visited states and the options passed over.
 
         So a solvable problem is never called unsolvable. Return whether that opened anything.
         """
         nodes, edges = self.nodes, self.edges
-        passed_over = edges["target"][edges["standing"] == graph.PASSED_OVER]
+        passed_over = edges["target"][edges["rank"] == graph.PASSED_OVER]
         entered = np.zeros(len(nodes), np.bool_)
         entered[edges["target"][edges["target"] >= 0]] = True
         visited = nodes["kind"] == VISITED
-        if self.relented or not (len(passed_over) or (visited & entered).any()):
+        if self.reopened or not (len(passed_over) or (visited & entered).any()):
             return False
-        self.relented = True
+        self.reopened = True
         nodes["kind"][visited] = OPEN
         waiting = np.flatnonzero(entered & (nodes["kind"] == OPEN))
         nodes["cost"][waiting] = 0
@@ -227,7 +227,7 @@ class ProblemSpace:
     def back_up(self) -> NDArray[np.float64]:
         """Return the exact values of the graph recorded so far."""
         rewards = self.rewards.by_kind(), self.rewards.discount
-        q: NDArray[np.float64] = graph.back_up(self.nodes, self.edges, *rewards, self.relented)
+        q: NDArray[np.float64] = graph.back_up(self.nodes, self.edges, *rewards, self.reopened)
         return q
 
     def plan(self, q: NDArray[np.float64]) -> list[tuple[int, int]] | None:

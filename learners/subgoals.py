@@ -51,7 +51,7 @@ class Subroutines(Protocol):
         """Return how far the rules for `goal` advise against each option; None if it has none."""
 
 
-class Decision(NamedTuple):
+class SubroutineChoice(NamedTuple):
     """A subroutine chose, and valued the options on the `worse` edges less."""
 
     goal: Subgoal
@@ -64,5 +64,5 @@ class Pursuit(NamedTuple):
     node: int
     edge: int
     goals: tuple[Subgoal, ...]
-    decisions: tuple[Decision, ...]
+    decisions: tuple[SubroutineChoice, ...]
     """Those made at this node. A call counts as a choice of the step that it begins with."""

@@ -40,6 +40,6 @@ class Sweep:
             nodes = space.cheapest(min(batch, LARGEST_BATCH, space.allowance))
             if len(nodes):
                 space.expand(nodes, advised=not (self.converge and space.reached_goal))
-            elif space.reached_goal or not space.relent():
+            elif space.reached_goal or not space.reopen():
                 return "converged"
         return "first-solution"

@@ -3,7 +3,8 @@
 Each value that a percept can take has a slot, and each slot has one bit per rule, set if the rule
 lets that value pass. The rules that match an option are the AND of its values' slots.
 
-    columns  COLUMN[tested percepts]  the percept's column, first slot, and its range in `cuts`
+    columns  COLUMN[tested percepts]  the percept's column, first slot, and its range in `cuts`;
+                                      for words, `low` is the last slot and `high` is -1
     cuts     float64[]                the constants that rules compare a numeric percept with
     masks    uint64[slots, words]     slot 0 passes every rule; a percept's first slot is "absent"
     numbers  float64[rules]           each rule's number
@@ -14,7 +15,7 @@ from __future__ import annotations
 
 import copy
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Final
 
 import numpy as np
@@ -34,10 +35,15 @@ Array = NDArray[Any]
 
 
 class OptionMatcher:
-    """Matches `rules` against rows of `percepts`, as those stood when it was built."""
+    """Matches `rules` against rows of `percepts`, which may gain columns and words meanwhile."""
 
     def __init__(self, rules: Sequence[OptionRule], percepts: Percepts) -> None:
+        self.percepts = percepts
         self._take_actions(rules)
+        self._build()
+
+    def _build(self) -> None:
+        percepts, rules = self.percepts, self.rules
         users: dict[str, dict[PerceptTest, list[int]]] = {}
         for index, rule in enumerate(rules):
             for test in rule.conditions:
@@ -46,18 +52,51 @@ class OptionMatcher:
         possible = np.arange(width) < len(rules)
         tables, columns, slots = [possible[np.newaxis]], [], 1
         cuts: list[float] = []
+        # What the tables would change with: a percept, a word of one, or (None) any word of one.
+        self._awaited: list[tuple[str, str | None]] = []
         for name, tests in users.items():
             if name not in percepts.columns:
                 possible &= _passing(tests, [None], width)[0]
+                self._awaited.append((name, None))
                 continue
-            points, samples = _samples(percepts[percepts.columns[name]], tests)
-            high = len(cuts) + len(points) if points else -1
-            columns.append((percepts.columns[name], slots, len(cuts), high))
+            column, percept = percepts.columns[name], percepts[percepts.columns[name]]
+            if percept.values:
+                samples = self._words(percept, tests)
+                columns.append((column, slots, len(samples) - 1, -1))
+            else:
+                points, samples = _numbers(percept, tests)
+                columns.append((column, slots, len(cuts), len(cuts) + len(points)))
+                cuts += points
             tables.append(_passing(tests, [None, *samples], width))
-            cuts += points
             slots += len(samples) + 1
         bits = np.packbits(np.concatenate(tables), axis=1, bitorder="little")
         self._tables = np.array(columns, dtype=COLUMN), np.array(cuts), bits.view(np.uint64)
+        self._version = percepts.version
+
+    def _words(self, percept: Percept, tests: Iterable[PerceptTest]) -> list[Constant]:
+        """Return a word for each slot. Those after the last that a rule names share one."""
+        relations = {t.relation for each in tests for t in each.tests if not isinstance(t, OneOf)}
+        if self.percepts.declared:
+            return list(percept.values)
+        if not relations <= {"=", "<>"}:
+            self._awaited.append((percept.name, None))
+            return list(percept.values)
+        words = {operand for operand in _operands(tests) if isinstance(operand, str)}
+        codes = {word: self.percepts.code(percept.name, word) for word in words}
+        self._awaited += [(percept.name, word) for word, code in codes.items() if code is None]
+        last = max((code for code in codes.values() if code is not None), default=-1)
+        return [*percept.values[: last + 1], max(words, key=len, default="") + " and another"]
+
+    def _run(self, rows: Rows, keep: bool) -> tuple[Array, Array, Array, Array]:
+        percepts = self.percepts
+        if self._version != percepts.version:
+            self._version = percepts.version
+            if any(
+                name in percepts.columns if word is None else percepts.code(name, word) is not None
+                for name, word in self._awaited
+            ):
+                self._build()
+        return _match(percepts.widen(rows), *self._tables, self.numbers, self.flags, keep)
 
     def with_actions(self, rules: Sequence[OptionRule]) -> OptionMatcher:
         """Return a matcher for `rules`, whose conditions are those of this one's, in order."""
@@ -74,12 +113,12 @@ class OptionMatcher:
 
     def tally(self, rows: Rows) -> tuple[NDArray[np.float64], NDArray[np.uint8]]:
         """Return for each row the sum of its rules' numbers, and the union of their flags."""
-        sums, flags, _, _ = _match(rows, *self._tables, self.numbers, self.flags, False)
+        sums, flags, _, _ = self._run(rows, False)
         return sums, flags
 
     def matches(self, rows: Rows) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
         """Return `starts` and `rules`: row i matches `rules[starts[i]:starts[i + 1]]`."""
-        _, _, starts, rules = _match(rows, *self._tables, self.numbers, self.flags, True)
+        _, _, starts, rules = self._run(rows, True)
         return starts, rules
 
 
@@ -97,18 +136,15 @@ def _passing(
     return table
 
 
-def _samples(
-    percept: Percept, tests: dict[PerceptTest, list[int]]
-) -> tuple[list[float], list[Constant]]:
+def _operands(tests: Iterable[PerceptTest]) -> Iterator[object]:
+    for condition in tests:
+        for test in condition.tests:
+            yield from test.constants if isinstance(test, OneOf) else (test.operand,)
+
+
+def _numbers(percept: Percept, tests: Iterable[PerceptTest]) -> tuple[list[float], list[Constant]]:
     """Return a percept's cuts, and a value for each slot: below a cut, on it, ..., above all."""
-    if percept.values:
-        return [], list(percept.values)
-    operands = (
-        operand
-        for condition in tests
-        for test in condition.tests
-        for operand in (test.constants if isinstance(test, OneOf) else (test.operand,))
-    )
+    operands = _operands(tests)
     numbers = (o.value if isinstance(o, Real) else o for o in operands if isinstance(o, int | Real))
     cuts = sorted({0.0, *map(float, numbers)})
     edges = [cuts[0] * 2 - 1, *cuts, cuts[-1] * 2 + 1]
@@ -132,7 +168,7 @@ def _match(
             if value != value:
                 slots[j] = column["slot"]
             elif column["high"] < 0:
-                slots[j] = column["slot"] + 1 + int(value)
+                slots[j] = column["slot"] + 1 + min(int(value), column["low"])
             else:
                 low, high = column["low"], column["high"]
                 while low < high:

@@ -60,16 +60,25 @@ class Percepts:
         self._percepts = list(percepts)
         self.columns = {percept.name: i for i, percept in enumerate(self._percepts)}
         self._codes = [{value: i for i, value in enumerate(p.values)} for p in self._percepts]
-        self.version = 0  # rises with each new column or word, so that matchers are rebuilt
+        self._grown: set[int] = set()  # columns whose `values` lack their latest words
+        self.version = 0  # rises with each new column or word
 
     def __len__(self) -> int:
         return len(self._percepts)
 
     def __iter__(self) -> Iterator[Percept]:
-        return iter(self._percepts)
+        return map(self.__getitem__, range(len(self)))
 
     def __getitem__(self, column: int) -> Percept:
+        if column in self._grown:  # only now, or a world of many words would copy them for each
+            self._grown.remove(column)
+            words = tuple(map(str, self._codes[column]))
+            self._percepts[column] = self._percepts[column]._replace(values=words)
         return self._percepts[column]
+
+    def code(self, name: str, word: str) -> int | None:
+        """Return the entry that stands for a percept's `word`, if that has been met."""
+        return self._codes[self.columns[name]].get(word)
 
     def general(self) -> list[int]:
         """Return the columns that rules may be learned about."""
@@ -91,7 +100,7 @@ class Percepts:
         """Return the percepts in `row` by name."""
         symbols = (
             (percept.name, percept.symbol(entry))
-            for percept, entry in zip(self._percepts, row.tolist(), strict=False)
+            for percept, entry in zip(self, row.tolist(), strict=False)
             if not math.isnan(entry)
         )
         return {name: s.value if isinstance(s, Real) else s for name, s in symbols}
@@ -134,6 +143,6 @@ class Percepts:
             return column, LEAST if value == -math.inf else float(value)
         if value not in codes:
             codes[str(value)] = len(codes)
-            self._percepts[column] = self._percepts[column]._replace(values=tuple(map(str, codes)))
+            self._grown.add(column)
             self.version += 1
         return column, codes[value]

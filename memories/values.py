@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+from typing import Generic, TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
 State = NDArray[np.uint32]  # one row, whose first `key_size` words say which state it is
+Known = TypeVar("Known")
 
 
-class ValueMemory:
-    """What is known exactly within one episode. It holds no more than the episode has steps."""
+class ValueMemory(Generic[Known]):
+    """What is known exactly within one episode. It holds no more than its plans have steps."""
 
     def __init__(self, key_size: int) -> None:
         self.key_size = key_size
         self.visited: dict[bytes, State] = {}
-        self._values: dict[bytes, tuple[NDArray[np.float64], int]] = {}
-
-    def __len__(self) -> int:
-        return len(self._values)
+        self._known: dict[bytes, Known] = {}
 
     def key(self, state: State) -> bytes:
         """Return what identifies `state`."""
@@ -30,14 +30,16 @@ class ValueMemory:
         self.visited[key] = state
         return before
 
-    def remember(self, state: State, values: NDArray[np.float64], choice: int) -> None:
-        """Keep the values of a state's options (NaN if unknown), and which of them was planned."""
-        self._values[self.key(state)] = values, choice
+    def remember(self, state: State, known: Known) -> None:
+        """Keep what has been worked out for `state`."""
+        self._known[self.key(state)] = known
 
-    def recall(self, state: State) -> tuple[NDArray[np.float64], int] | None:
+    def recall(self, state: State) -> Known | None:
         """Return what `remember` was given for `state`."""
-        return self._values.get(self.key(state))
+        return self._known.get(self.key(state))
 
-    def forget(self) -> None:
-        """Drop the values, because the rules that they were found under have changed."""
-        self._values.clear()
+    def forget(self, key_size: int) -> None:
+        """Drop the values, because the rules have changed, and perhaps what a state consists of."""
+        self._known.clear()
+        if key_size != self.key_size:
+            self.key_size, self.visited = key_size, {}

@@ -48,7 +48,7 @@ class PerceptFit:
             )
         self.file = None
 
-    def doubt(self) -> str | None:
+    def unseen_percept(self) -> str | None:
         """Say, once, if a written rule tests a percept that a plain world has not shown so far.
 
         That is no error: such percepts are met one by one, so this one may yet come.

@@ -5,8 +5,8 @@ from typing import Any, cast
 
 from cogarch.errors import CogarchError
 from cogarch.learning.boosting import Boosted
+from cogarch.learning.compiler import RuleCompiler
 from cogarch.plugins import Plugin, find
-from cogarch.rules.learned import RuleCompiler
 from learners.space import Learner
 
 

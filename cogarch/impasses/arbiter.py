@@ -1,18 +1,17 @@
-"""What joins a world and the learning loop to the decision cycle, for one episode."""
+"""The arbiter of an agent in a world: it takes the impasses, and keeps the episode's record."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from typing import TypeAlias
 
-import numpy as np
-
 from cogarch.engine.decision import NO_CHANGE, TIE
 from cogarch.errors import CogarchError
-from cogarch.impasses.episode import Basis, Reason, Step
-from cogarch.impasses.search import Planner
-from cogarch.world import GOAL, OPEN, Options, Rows
-from cogarch.world.link import Link
+from cogarch.impasses.episode import Basis, Impasse, Reason, Step
+from cogarch.impasses.resolver import Planned, Resolver, Workspace
+from cogarch.rules.model import RuledWorld
+from cogarch.world import GOAL, OPEN, States
+from cogarch.world.io import WorldIO
 from memories.preference import Preference
 from memories.productions import ACCEPTABLE, REJECT, Production
 from memories.symbols import Identifier, Real, Symbol
@@ -20,72 +19,52 @@ from memories.symbols import Identifier, Real, Symbol
 # Given an impasse's kind and its items with their percepts: an action, or None for the learner.
 ImpasseHandler: TypeAlias = Callable[[str, dict[Hashable, dict[str, object]]], object]
 
-_NO_OPTIONS = Options(np.zeros(2, np.int32), np.zeros(0, np.int32))
 _CYCLES_PER_STEP = 100  # on average, before an agent that only thinks is stopped
 
 
-class Body:
-    """The engine calls `perceive`, `arbitrate`, `learn` and `act`."""
+class WorldArbiter:
+    """The engine calls `arbitrate` and `learn`; its `io` calls `arrive`, `stay` and `take`."""
 
-    def __init__(self, planner: Planner, rehearse: bool, at_impasse: ImpasseHandler | None) -> None:
-        self.planner, self.rehearse, self.at_impasse = planner, rehearse, at_impasse
-        self.episode, self.world, self.rulebook = planner.episode, planner.world, planner.rulebook
-        self.engine = self.rulebook.engine
-        self.link = Link(self.engine, self.rulebook.percepts)
-        self.options, self.here = _NO_OPTIONS, self.world.state
-        self._seen = self.world.state  # whose options those are; the world may have moved on
-        self._rows: Rows | None = None
-        self._moved, self._circled, self._forced = True, False, True
-        self._done: int | None = None  # an option that was done here and changed nothing
-        self._handled: int | None = None
+    def __init__(
+        self,
+        workspace: Workspace,
+        method: Callable[[Workspace], Resolver],
+        rehearse: bool,
+        at_impasse: ImpasseHandler | None,
+    ) -> None:
+        self.workspace, self.method, self.resolver = workspace, method, method(workspace)
+        self.rehearse, self.at_impasse = rehearse, at_impasse
+        self.episode, self.world, self.trace = workspace.episode, workspace.world, workspace.trace
+        self.rulebook, self.engine = workspace.learning.rulebook, workspace.learning.rulebook.engine
+        self.io = WorldIO(self.engine, self.world, self)
+        self.link, self.here = self.io.link, self.world.state
+        self._circled = False  # the agent has come back to a state
+        self._forced = True  # no step so far had an alternative
+        self._handled: int | None = None  # the choice of `at_impasse` in this state
         self._basis: Basis = "written"
         self._made: list[Preference] = []  # by the array matcher and by trace memory
-        self._aside: list[Symbol] = []
-        self._thoughts: list[bytes] = []
+        self._aside: list[Symbol] = []  # operators that changed nothing here
+        self._thoughts: list[bytes] = []  # what working memory has been here
 
-    def hooks(self) -> dict[str, Callable[..., object]]:
-        return {"input": self.perceive, "output": self.act}
-
-    def save(self) -> None:
-        """A world is its agent's, which attaches it to the copy."""
-
-    def load(self, saved: object) -> None:
-        pass
-
-    @property
-    def rows(self) -> Rows:
-        """The percepts of the present options."""
-        if self._rows is None and (goals := self.planner.goals(self.here)):
-            self._rows = self.world.perceive_under(goals[-1], self._seen, self.options)
-        elif self._rows is None:
-            self._rows = self.world.perceive(self._seen, self.options)
-        return self._rows
-
-    def perceive(self) -> None:
-        """Show the world's options, once it has moved."""
-        if self._moved:
-            self._arrive()
-        elif self.rulebook.routes().remembers:
-            self._think_on()
-        if columns := self.link.wanted():
-            self.link.show(self.rows, columns)
-        if self.engine.decisions > _CYCLES_PER_STEP * self.planner.learning.bound.steps:
-            self._give_up("budget", "the rules took too many decisions")
+    # Impasses
 
     def arbitrate(self, state: Identifier, kind: str, items: list[Symbol]) -> Symbol | None:
         """Ask the exact values in trace memory, then the advice of learned rules."""
-        among, planner = self._among(items), self.planner
+        among = self._among(items)
         if state is not self.engine.top_state or not among:
             return None
         choice, self._basis = self._handled, "handler"
         if choice is None:
             advised = kind == TIE and bool(self.rulebook.learned)
             if advised and self.rehearse and self._planned() not in among:
-                planner.rehearse(self.here, among)
-            choice, self._basis = self._planned(), planner.basis
+                self.resolver.rehearse(now := self._situation(), among)
+                self._carry_back(now)
+            if planned := self.trace.recall(self.here):
+                choice, self._basis = planned.option, planned.basis
             if advised and not self.rehearse and choice not in among:
-                choice, self._basis = planner.first_choice(self.options, among), "advice"
-        return self.link.operators[choice] if choice in among and choice is not None else None
+                model = RuledWorld(self.world, self.workspace.judge, among)
+                choice, self._basis = model.first_choice(self._situation()), "advice"
+        return self.link.operators[choice] if choice is not None and choice in among else None
 
     def learn(self, kind: str, attribute: str, state: Identifier, items: list[Symbol]) -> bool:
         """Take an impasse that no rule in its substate has anything to say about."""
@@ -103,113 +82,37 @@ class Body:
             self._resolve(kind, among)
         return True
 
-    def act(self) -> None:
-        """Do what the output link asks for."""
-        choice = self.link.command()
-        if choice is None or choice == self._done or self._moved:
-            return
-        episode, planner = self.episode, self.planner
-        bound, unplanned = planner.learning.bound, self._planned() is None
-        if len(episode.steps) >= bound.steps or episode.expanded + unplanned > bound.states:
-            self._give_up("budget", "the bound on steps or states was reached")
-            return
-        step = self.step_for(choice)
-        actions, written = step.actions, step.written
-        self.world.act(actions[choice])
-        episode.steps.append(step)
-        episode.expanded += unplanned
-        episode.reward += self.world.reward
-        episode.solved = self.world.kind == GOAL
-        if len(written) > len(actions):
-            self._involve(written)
-        self._forced &= len(actions) == 1
-        self._moved = planner.values.key(planner.situation()) != planner.values.key(self.here)
-        self._done = choice
-        planner.learning.events.announce("after_step", step)
+    def _handle(self, kind: str, among: list[int]) -> bool:
+        if self.at_impasse is None:
+            return False
+        actions, rows = self._actions(among), self.io.rows[among]
+        percepts = (dict[str, object](self.world.percepts.decode(row)) for row in rows)
+        action = self.at_impasse(kind, dict(zip(actions, percepts, strict=True)))
+        if action is not None and action not in actions:
+            raise CogarchError(f"at_impasse chose {action!r}, which is not one of {actions}")
+        self._handled = None if action is None else among[actions.index(action)]
+        return action is not None
 
-    def step_for(self, choice: int) -> Step:
-        """Return the record of taking option `choice` in the present state."""
-        engine, planner = self.engine, self.planner
-        plan = planner.values.recall(self.here)
-        return Step(
-            engine.decisions,
-            self.world.state,
-            self.link.operators,
-            self.options.actions.tolist(),
-            choice,
-            self._basis,
-            engine.preferences.operator_preferences(engine.top_state),
-            engine.preferences.advice(engine.top_state),
-            (plan and planner.advisers) or self.rulebook.advisers(),
-            planner.goals(self.here),
-            plan[0] if plan else None,
-        )
+    def _resolve(self, kind: str, among: list[int] | None) -> bool:
+        actions = self._actions(among or range(len(self.link.operators)))
+        impasse = Impasse(len(self.episode.steps), kind, tuple(actions))
+        try:
+            stop = self.resolver.resolve(now := self._situation(), among, impasse)
+            self._carry_back(now)
+        finally:
+            if impasse.ending:  # its values were found, even if compiling was then cut short
+                self.episode.impasses.append(impasse)
+        self.workspace.learning.events.announce("after_learning", impasse)
+        if stop and stop.reason in ("unsolvable", "deadlock"):
+            self._dead_end(stop.note, self._forced and stop.reason == "unsolvable")
+        elif stop:
+            self._give_up(*stop)
+        return stop is None
 
-    def rules_changed(self) -> None:
-        """Think again about the present state, because the user has added or removed a rule."""
-        self.planner.start_afresh()
-        if not self._moved:
-            self.here = self.planner.situation()
-            self._prefer()
-            self.link.show(self.rows, self.link.wanted())
-
-    def _involve(self, written: Sequence[Preference]) -> None:
-        self.planner.involved.update(
-            p.source.name for p in written if p.source and p.kind != ACCEPTABLE
-        )
-
-    def _arrive(self) -> None:
-        world, planner = self.world, self.planner
-        self._seen = world.state
-        self.options = world.options(world.state) if world.kind == OPEN else _NO_OPTIONS
-        self._rows = None if world.percepts.declared else world.perceive(world.state, self.options)
-        self._done = self._handled = None
-        self._basis, self._aside, self._thoughts = "written", [], []
-        self.link.offer(len(self.options.actions), world.kind)
-        planner.move_on()
-        self.here = planner.situation()
-        self._rows = None if planner.goals(self.here) else self._rows
-        self._prefer()
-        self._circled |= planner.values.visit(self.here)
-        if world.kind == GOAL:
-            self.episode.solved = True
-        elif ending := planner.ending():
-            self._give_up(*ending)
-        elif not len(self.options.actions):
-            self._dead_end("there are no options", self._forced)
-        elif self._circled and (self._planned() is not None or self._resolve("circle", None)):
-            self._prefer()
-        self._moved = False
-
-    def _prefer(self) -> None:
-        """Make the preferences that do not come from the Rete."""
-        for preference in self._made:
-            self.engine.remove_preference(preference)
-        self._made, operators = [], self.link.operators
-        if operators and (matcher := self.rulebook.routes().written):
-            for option, source, kind, number in matcher.preferences(self.rows):
-                self._make(kind, operators[option], number, source)
-        rejected = list(self._aside)
-        # Rules that have gone round in a circle would do so again, so the plan overrules them.
-        if self._circled and (planned := self._planned()) is not None:
-            rejected += [operator for i, operator in enumerate(operators) if i != planned]
-            self._basis = "circle"
-        for other in rejected:
-            self._make(REJECT, other, None, None)
-
-    def _make(
-        self, kind: str, operator: Symbol, referent: Real | None, source: Production | None
-    ) -> None:
-        engine = self.engine
-        self._made.append(engine.add_preference(engine.top_state, kind, operator, referent, source))
-
-    def _think_on(self) -> None:
-        """Stop operators that are no options from taking working memory round in a circle."""
-        key = self.planner.values.key(self.planner.situation())
-        if key in self._thoughts[:-1]:
-            self._give_up("deadlock", "the rules go round in a circle without acting")
-        elif key not in self._thoughts:
-            self._thoughts.append(key)
+    def _carry_back(self, now: States) -> None:
+        """Plans know a state as it was on arrival, though operators may have changed it since."""
+        if planned := self.trace.recall(now):
+            self.trace.remember(self.here, planned)
 
     def _set_aside(self) -> None:
         """Reject the selected operator in this state, since it changes nothing, and plan anew."""
@@ -226,28 +129,112 @@ class Body:
         if among and operator not in outcome.candidates and self._planned() not in among:
             self._resolve(NO_CHANGE, among)
 
-    def _handle(self, kind: str, among: list[int]) -> bool:
-        if self.at_impasse is None:
-            return False
-        actions = [self.world.action(action) for action in self.options.actions[among].tolist()]
-        percepts = (dict[str, object](self.world.percepts.decode(row)) for row in self.rows[among])
-        action = self.at_impasse(kind, dict(zip(actions, percepts, strict=True)))
-        if action is not None and action not in actions:
-            raise CogarchError(f"at_impasse chose {action!r}, which is not one of {actions}")
-        self._handled = None if action is None else among[actions.index(action)]
-        return action is not None
+    # Steps
 
-    def _resolve(self, kind: str, among: list[int] | None) -> bool:
-        planner = self.planner
-        if planner.resolve(self.here, kind, among):
-            return True
-        if ending := planner.ending():
-            self._give_up(*ending)
-        elif self.episode.impasses[-1].ending == "converged" and planner.space is not None:
-            self._dead_end("no way leads to the goal", self._forced and not planner.space.cut)
-        else:
-            self._give_up("budget", "the problem space reached its bound")
-        return False
+    def arrive(self) -> None:
+        """Take stock of a new state: the episode may end here, or have gone round in a circle."""
+        self._basis, self._handled, self._aside, self._thoughts = "written", None, [], []
+        self.rulebook.route()
+        self.here = self._situation()
+        stop = self.resolver.arrive(self.here)
+        if (planned := self.trace.recall(self.here)) and planned.goals:
+            self.io.pursue(planned.goals[-1])
+        self._prefer()
+        self._circled |= self.trace.visit(self.here)
+        if self.world.kind == GOAL:
+            self.episode.solved = True
+        elif note := self.world.ending(len(self.episode.steps)):
+            self._give_up("ended", note)
+        elif stop:
+            self._give_up(*stop)
+        elif not self.link.operators:
+            self._dead_end("there are no options", self._forced)
+        elif self._circled and (planned or self._resolve("circle", None)):
+            self._prefer()
+
+    def stay(self) -> None:
+        """Stop rules that only think, and operators that take working memory round in a circle."""
+        if self.engine.decisions > _CYCLES_PER_STEP * self.workspace.learning.bound.steps:
+            self._give_up("budget", "the rules took too many decisions")
+        elif self.workspace.judge.remembers:
+            key = self.trace.key(self._situation())
+            if key in self._thoughts[:-1]:
+                self._give_up("deadlock", "the rules go round in a circle without acting")
+            elif key not in self._thoughts:
+                self._thoughts.append(key)
+
+    def take(self, option: int) -> None:
+        """Really take `option`, if the bound allows, and record the step."""
+        episode, learning = self.episode, self.workspace.learning
+        bound, unplanned = learning.bound, self._planned() is None
+        if len(episode.steps) >= bound.steps or episode.expanded + unplanned > bound.states:
+            self._give_up("budget", "the bound on steps or states was reached")
+            return
+        step = self.step_for(option)
+        self.io.take(option)
+        episode.steps.append(step)
+        episode.expanded += unplanned
+        episode.reward += self.world.reward
+        episode.solved = self.world.kind == GOAL
+        if len(step.written) > len(step.actions):
+            self._involve(step.written)
+        self._forced &= len(step.actions) == 1
+        self.io.moved = self.trace.key(self._situation()) != self.trace.key(self.here)
+        learning.events.announce("after_step", step)
+
+    def step_for(self, option: int) -> Step:
+        """Return the record of taking `option` in the present state."""
+        engine = self.engine
+        planned = self.trace.recall(self.here) or Planned(option, self._basis)
+        return Step(
+            engine.decisions,
+            self.world.state,
+            self.link.operators,
+            self.io.options.actions.tolist(),
+            option,
+            self._basis,
+            engine.preferences.operator_preferences(engine.top_state),
+            engine.preferences.advice(engine.top_state),
+            planned.advisers or self.rulebook.advisers(),
+            planned.goals,
+            planned.values,
+        )
+
+    def rules_changed(self) -> None:
+        """Think again about the present state, because the user has added or removed a rule."""
+        self.trace.forget(self.world.key_size + self.workspace.judge.remembers)
+        self.resolver = self.method(self.workspace)
+        if not self.io.moved:
+            self.here = self._situation()
+            self.resolver.arrive(self.here)
+            self._prefer()
+            self.io.show()
+
+    def _prefer(self) -> None:
+        """Make the preferences that do not come from the Rete."""
+        for preference in self._made:
+            self.engine.remove_preference(preference)
+        self._made, operators = [], self.link.operators
+        if operators and (matcher := self.rulebook.routes.written):
+            for option, source, kind, number in matcher.preferences(self.io.rows):
+                self._make(kind, operators[option], number, source)
+        rejected = list(self._aside)
+        # Rules that have gone round in a circle would do so again, so the plan overrules them.
+        if self._circled and (planned := self._planned()) is not None:
+            rejected += [operator for i, operator in enumerate(operators) if i != planned]
+            self._basis = "circle"
+        for other in rejected:
+            self._make(REJECT, other, None, None)
+
+    def _make(
+        self, kind: str, operator: Symbol, referent: Real | None, source: Production | None
+    ) -> None:
+        engine = self.engine
+        self._made.append(engine.add_preference(engine.top_state, kind, operator, referent, source))
+
+    def _involve(self, written: Sequence[Preference]) -> None:
+        names = (p.source.name for p in written if p.source and p.kind != ACCEPTABLE)
+        self.workspace.judge.involved.update(names)
 
     def _dead_end(self, note: str, from_start: bool) -> None:
         if from_start:
@@ -260,10 +247,17 @@ class Body:
             self.episode.reason, self.episode.note = reason, note
         self.engine.halt()
 
+    def _situation(self) -> States:
+        return self.workspace.judge.situation(self.world.state)
+
     def _planned(self) -> int | None:
-        known = self.planner.values.recall(self.here)
-        return None if known is None else known[1]
+        planned = self.trace.recall(self.here)
+        return None if planned is None else planned.option
 
     def _among(self, items: Sequence[Symbol]) -> list[int]:
         numbers = self.link.numbers
         return sorted(numbers[item] for item in items if item in numbers)
+
+    def _actions(self, among: Sequence[int]) -> list[object]:
+        actions = self.io.options.actions.tolist()
+        return [self.world.action(actions[option]) for option in among]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
+from cogarch.common.views import html_of
+
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
@@ -78,9 +80,7 @@ class Episode:
         return tuple(self.world.action(step.actions[step.chosen]) for step in self.steps)
 
     def _repr_html_(self) -> str:
-        from cogarch.workbench import episode_view
-
-        return episode_view(self)._repr_html_()
+        return html_of("episode", self)
 
     def trace(self) -> str:
         """Return a line for each impasse and action, and for each call of a subgoal and return."""

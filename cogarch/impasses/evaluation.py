@@ -12,7 +12,7 @@ from cogarch.rules.simulation import RuledSimulation
 
 
 class Evaluation(NamedTuple):
-    """Each episode's sum of rewards; the steps in all; and the ties, which the dice settled."""
+    """Each episode's sum of rewards; the steps in all; and the ties, which were drawn by lot."""
 
     returns: NDArray[np.float64]
     steps: int
@@ -35,10 +35,10 @@ class Evaluation(NamedTuple):
         )
 
 
-def evaluate(
+def simulate(
     simulation: RuledSimulation, episodes: int, longest: int, random: np.random.Generator
 ) -> Evaluation:
-    """Play so many episodes, of at most `longest` steps."""
+    """Imagine so many episodes, of at most `longest` steps."""
     returns, steps, ties = np.zeros(episodes), 0, 0
     for episode in range(episodes):
         state, total = simulation.start(), 0.0

@@ -1,4 +1,4 @@
-"""Values of pooled cells are only roughly right, so fresh episodes choose among their rules."""
+"""Model selection: pooled values are only roughly right, so fresh episodes choose the rules."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from cogarch.impasses.evaluation import Evaluation
 from cogarch.learning.cases import Cases
-from cogarch.learning.from_samples import lessons
+from cogarch.learning.from_samples import sample_cases
 from learners.sampling import Estimate
 
 REGIONS = (6, 8, 12, 16, 24, 32)  # a candidate of each size is tried in each round
@@ -18,7 +18,7 @@ GOOD_ENOUGH = 0.985  # of what an episode would earn if every step paid the most
 PATIENCE = 4  # rounds that bring no better rules, before the best are kept
 
 
-class Candidate(NamedTuple):
+class RuleCandidate(NamedTuple):
     """Cases, the seed that compiles them, and what their rules earned."""
 
     cases: Cases
@@ -26,14 +26,14 @@ class Candidate(NamedTuple):
     mean_return: float = -np.inf
 
 
-class Contest:
+class ModelSelection:
     """Keeps the best candidate. `teach` makes one the agent's rules, and `play` tries those."""
 
     def __init__(
-        self, teach: Callable[[Candidate], None], play: Callable[[int], Evaluation]
+        self, teach: Callable[[RuleCandidate], None], play: Callable[[int], Evaluation]
     ) -> None:
         self.teach, self.play = teach, play
-        self.best: Candidate | None = None
+        self.best: RuleCandidate | None = None
         self.settled = False
         self._waited = 0
 
@@ -43,15 +43,15 @@ class Contest:
         ceiling = GOOD_ENOUGH * most * estimate.task.horizon if most > 0 else np.inf
         self._waited += 1
         for regions in REGIONS:
-            cases = lessons(estimate, regions, random.exponential(size=len(estimate.cells)))
+            cases = sample_cases(estimate, regions, random.exponential(size=len(estimate.cells)))
             if len(cases):
-                self._try(Candidate(cases, int(random.integers(2**63))))
+                self._try(RuleCandidate(cases, int(random.integers(2**63))))
             if self.best is not None and self.best.mean_return >= ceiling:
                 self.settled = True
                 return
         self.settled = self._waited >= PATIENCE and self.best is not None
 
-    def _try(self, candidate: Candidate) -> None:
+    def _try(self, candidate: RuleCandidate) -> None:
         self.teach(candidate)
         returns: list[float] = []
         for episodes in HEATS:

@@ -1,89 +1,88 @@
-"""Learning across real episodes, in a world that cannot be put back."""
+"""Resolving impasses online, across real episodes, in a world that cannot be put back."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from cogarch.impasses.episode import Basis
-from cogarch.impasses.sampler import StepPlanner
+from cogarch.impasses.episode import Basis, Impasse
+from cogarch.impasses.resolver import Workspace
+from cogarch.impasses.sampler import Sampler
 from cogarch.learning.cases import Cases
-from cogarch.learning.from_samples import lessons
+from cogarch.learning.from_samples import sample_cases
 from cogarch.rules.simulation import Choices
 from cogarch.world import States
 
 TITLE = "real episodes"  # the origin of its cases, which each estimate replaces
 
 
-class Living(StepPlanner):
+class Online:
     """Nothing can be rehearsed, so it acts on advice, and sometimes tries a rival for real."""
 
-    _last: tuple[int, Choices] | None = None  # the latest state, by its step
-
-    def start_afresh(self) -> None:
-        super().start_afresh()
-        self.history = self.learning.experience.history
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.learning, self.sampler = (
+            workspace,
+            workspace.learning,
+            Sampler(workspace),
+        )
+        self.simulation, self.history = self.sampler.simulation, self.learning.experience.history
+        self._last: tuple[int, Choices] | None = None  # the latest state, by its step
         if not self.learning.frozen:
-            self.history.begin(self.world.task, self.learning.sampling)
+            self.history.begin(self.sampler.world.task, self.learning.sampling)
 
-    def move_on(self) -> None:
-        present, steps = self._present(), len(self.episode.steps)
-        choices = self.simulation.choices(present)
+    def arrive(self, here: States) -> None:
+        steps = len(self.workspace.episode.steps)
         if not self.learning.frozen:
+            choices = self._choices(here)
             self._note_step(choices)
             self._last = steps, choices
             self._revise()
-        if self.ending() is None:
-            self._take_advice()
+        if not self.workspace.world.ending(steps):
+            self.rehearse(here, [])
 
     def rehearse(self, here: States, items: list[int]) -> None:
         """Take the advice unchecked."""
-        self._take_advice()
+        advice = self.simulation.advice(self.simulation.situation(here))
+        if advice is not None and self.learning.frozen:
+            self.sampler.plan(here, advice, "advice")
+        elif advice is not None:
+            self._choose(here, advice)
 
-    def resolve(self, here: States, kind: str, items: list[int] | None) -> bool:
+    def resolve(self, here: States, items: list[int] | None, impasse: Impasse) -> None:
         """Choose one of `items` to try for real."""
-        choices = self.simulation.choices(self._present())
-        if choices.actions and not self.learning.frozen:
-            self._choose(choices, None)
-        impasse = self._impasse(kind, items)
+        if not self.learning.frozen and self._choices(here).actions:
+            self._choose(here, None)
         impasse.ending = "trial"
-        self._resolved(here, impasse, items)
-        return True
+        self.sampler.keep_to(here, items)
 
-    def _take_advice(self) -> None:
-        present = self._present()
-        if (advice := self.simulation.advice(present)) is not None:
-            self._choose(self.simulation.choices(present), advice)
+    def _choices(self, here: States) -> Choices:
+        return self.simulation.choices(self.simulation.situation(here))
 
-    def _choose(self, choices: Choices, advice: int | None) -> None:
-        history, estimate = self.history, self.estimate
-        if self.learning.frozen and advice is not None:
-            self._plan(advice, "advice")
-            return
-        option, cell = history.choose(choices.rows, advice, self.random), None
+    def _choose(self, here: States, advice: int | None) -> None:
+        history, estimate, rows = self.history, self.sampler.estimate, self._choices(here).rows
+        option, cell = history.choose(rows, advice, self.workspace.random), None
         basis: Basis = "trial"
         if estimate is not None:
-            cell = estimate.cells.find(history.record, history.meet(choices.rows))
+            cell = estimate.cells.find(history.record, history.meet(rows))
             if estimate.knows(cell) and estimate.equal[estimate.options(cell)][option]:
                 basis = "values"
-        self._plan(option, "advice" if option == advice else basis, cell)
+        self.sampler.plan(here, option, "advice" if option == advice else basis, cell)
 
     def _note_step(self, after: Choices) -> None:
-        steps = self.episode.steps
+        steps = self.workspace.episode.steps
         if self._last is not None and self._last[0] == len(steps) - 1:
             before, chosen = self._last[1], steps[-1].chosen
             if chosen in before.numbers:
                 option = before.numbers.index(chosen)
-                self.history.add(before.rows, option, self.world.reward, after.rows)
+                self.history.add(before.rows, option, self.workspace.world.reward, after.rows)
 
     def _revise(self) -> None:
-        history, learning = self.history, self.learning
-        earlier = history.estimate
-        revised = history.revise(self.world.task, learning.sampling)
-        self.estimate = history.estimate
-        if revised and self.estimate is not None:
-            cases = lessons(self.estimate)
-            if earlier is None or not _alike(cases, lessons(earlier)):
-                self._teach(cases, TITLE, self.random)
+        history, sampler, earlier = self.history, self.sampler, self.history.estimate
+        revised = history.revise(sampler.world.task, self.learning.sampling)
+        sampler.estimate = history.estimate
+        if revised and history.estimate is not None:
+            cases = sample_cases(history.estimate)
+            if earlier is None or not _alike(cases, sample_cases(earlier)):
+                sampler.teach(cases, TITLE, self.workspace.random)
 
 
 def _alike(one: Cases, other: Cases) -> bool:

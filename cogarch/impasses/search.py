@@ -1,196 +1,144 @@
-"""One episode's problem spaces: rehearsing advice, and learning at an impasse."""
+"""Resolving an impasse by search in a problem space (solver paper, section 2.5 and figure 3)."""
 
 from __future__ import annotations
 
-import warnings
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
-from cogarch.engine.interrupts import interruptible
-from cogarch.errors import LearningWarning
-from cogarch.impasses.episode import Basis, Episode, Impasse, Reason
-from cogarch.learning.loop import Learning
-from cogarch.learning.subroutines import WorldSubroutines
+from cogarch.impasses.episode import Basis, Impasse
+from cogarch.impasses.resolver import Planned, Stop, Workspace
+from cogarch.learning.cases import Cases
+from cogarch.learning.from_search import search_cases
+from cogarch.learning.subroutines import WorldSubroutines, subroutine_cases
 from cogarch.rules.model import RuledWorld
-from cogarch.rules.rulebook import Advisers
-from cogarch.rules.scratch import Memories, Scratch
-from cogarch.world import Options, States, Subgoal
-from learners.graph import CHOSEN
+from cogarch.world import States
 from learners.space import ProblemSpace, Values
-from memories.values import ValueMemory
+from learners.sweep import Sweep
 
-Plan: TypeAlias = Sequence[tuple[int, int]]  # each node on the way, and the edge taken from it
+Way: TypeAlias = Sequence[tuple[int, int]]  # each node on it, and the edge taken from there
 
 
 class Rehearsal(NamedTuple):
     """Advice that has been followed in a problem space, from the present state."""
 
-    model: RuledWorld
+    space: ProblemSpace
     items: list[int] | None
     withdrawn: str  # why the advice was, or "" if there was none to follow
 
 
-class Planner:
-    """Finds ways to the goal and keeps them in trace memory, as `values`.
+class Search:
+    """Finds a whole way to the goal, in a world that has no chance in it and can be put back."""
 
-    `items` are always the numbers of the options that the present decision may choose among.
-    """
-
-    def __init__(self, episode: Episode, learning: Learning, random: np.random.Generator) -> None:
-        self.episode, self.learning, self.random = episode, learning, random
-        self.world, self.rulebook = episode.world, learning.rulebook
-        self.values = ValueMemory(0)
-        self.basis: Basis = "values"  # of the plan that is being followed
-        self.advisers: Advisers | None = None  # under which that plan was made
-        self.involved: set[str] = set()  # written rules that have had a say
-        self.space: ProblemSpace | None = None  # the latest, and what was learned in it
-        self.learned: Values | None = None
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.learning = workspace, workspace.learning
         self._rehearsed: Rehearsal | None = None
-        self._memories: Memories | None = None
-        self._scratch: tuple[int, Scratch] | None = None
-        self.start_afresh()
 
-    def start_afresh(self) -> None:
-        """Forget what was worked out under rules that have now changed."""
-        remembers = self.rulebook.routes().remembers
-        if self.values.key_size != self.world.key_size + remembers:
-            self.values = ValueMemory(self.world.key_size + remembers)
-            self._memories = Memories() if remembers else None
-        self.values.forget()
-        self._goals: dict[bytes, tuple[Subgoal, ...]] = {}
-        self._rehearsed = self._scratch = None
-
-    def situation(self) -> States:
-        """Return the present state as a problem space sees it."""
-        if self._memories is None:
-            return self.world.state
-        return np.insert(self.world.state, 0, self._memories.number(self.rulebook.engine), axis=1)
-
-    def goals(self, state: States) -> tuple[Subgoal, ...]:
-        """Return the subgoals that the plan has open in `state`, outermost first."""
-        return self._goals.get(self.values.key(state), ()) if self._goals else ()
-
-    def move_on(self) -> None:
-        """Note that the world has moved, so that a failed rehearsal no longer counts."""
+    def arrive(self, here: States) -> None:
         self._rehearsed = None
-
-    def ending(self) -> tuple[Reason, str] | None:
-        """Return why the episode cannot go on from here, if there is more to it than a dead end."""
-        return None
-
-    def first_choice(self, options: Options, items: list[int]) -> int | None:
-        """Return the option that the advice favours, unchecked."""
-        standings = self._model(items).judge(self.situation(), options, True)[0].tolist()
-        return standings.index(CHOSEN) if CHOSEN in standings else None
 
     def rehearse(self, here: States, items: list[int]) -> None:
         """Follow the advice in a problem space, once. If it reaches the goal, that is the plan."""
         if self._rehearsed is not None and self._rehearsed.items == items:
             return
-        model = self._model(items)
-        with self._exploring(self._open(model)) as space:
+        space = self.workspace.space = self._open(here, items)
+        with self._exploring(space):
             path, end = space.follow()
         unadvised = end == "tie" and len(path) == 1
-        self._rehearsed = Rehearsal(model, items, "" if unadvised else end)
+        self._rehearsed = Rehearsal(space, items, "" if unadvised else end)
         if end == "goal":
-            self.learned = Values(space.back_up(), "first-solution")
-            plan = list(zip(path[:-1], space.nodes["choice"][path[:-1]].tolist(), strict=True))
-            self._remember(here, space, self.learned, plan, "advice")
-            self._generalise(model, space, self.learned, plan, surprised=False)
+            values = self.workspace.values = Values(space.back_up(), "first-solution")
+            way = list(zip(path[:-1], space.nodes["choice"][path[:-1]].tolist(), strict=True))
+            self._remember(here, space, values, way, "advice")
+            self._generalise(space, values, way, surprised=False)
 
-    def resolve(self, here: States, kind: str, items: list[int] | None) -> bool:
-        """Learn at an impasse (solver paper, section 2.5). Return whether the goal was reached."""
-        model, space, withdrawn = self._problem_space(items)
-        with self._exploring(space):  # which then puts the world back
-            values = self.learned = self.learning.learner.learn(space, self.random)
-        plan = space.plan(values.q)
+    def resolve(self, here: States, items: list[int] | None, impasse: Impasse) -> Stop | None:
+        """Have the learner find values, going on from where a rehearsal failed."""
+        workspace = self.workspace
+        if self._rehearsed is not None and self._rehearsed.items == items:
+            space, _, impasse.withdrawn = self._rehearsed
+        else:
+            space = workspace.space = self._open(here, items)
+        self._rehearsed = None
+        with self._exploring(space):
+            values = workspace.values = self.learning.learner.learn(space, workspace.random)
+        impasse.ending, impasse.expanded, impasse.steps = values.ending, space.expanded, space.steps
+        if (way := space.plan(values.q)) is not None:
+            self._remember(here, space, values, way, "values")
+            self._generalise(space, values, way, surprised=True)
+            return None
+        if values.ending == "converged":
+            return Stop("deadlock" if space.cut else "unsolvable", "no way leads to the goal")
+        return Stop("budget", "the problem space reached its bound")
 
-        impasse = self._impasse(kind, items)
-        impasse.withdrawn, impasse.ending = withdrawn, values.ending
-        impasse.expanded, impasse.steps = space.expanded, space.steps
-        self.episode.impasses.append(impasse)
-        if plan is not None:
-            self._remember(here, space, values, plan, "values")
-            self._generalise(model, space, values, plan, surprised=True)
-        self.learning.events.announce("after_learning", impasse)
-        return plan is not None
-
-    def _problem_space(self, items: list[int] | None) -> tuple[RuledWorld, ProblemSpace, str]:
-        """Go on from where a rehearsal failed, and say why it did; or else open a new space."""
-        rehearsed, self._rehearsed = self._rehearsed, None
-        if rehearsed is not None and rehearsed.items == items and self.space is not None:
-            return rehearsed.model, self.space, rehearsed.withdrawn
-        model = self._model(items)
-        return model, self._open(model), ""
-
-    def _impasse(self, kind: str, items: list[int] | None) -> Impasse:
-        actions = self.world.options(self.world.state).actions.tolist()
-        among = tuple(self.world.action(actions[i]) for i in (items or range(len(actions))))
-        return Impasse(len(self.episode.steps), kind, among)
-
-    def _remember(
-        self, here: States, space: ProblemSpace, values: Values, plan: Plan, basis: Basis
-    ) -> None:
-        """Put the values along `plan` in trace memory, so that later cycles need no search."""
-        for node, edge in plan:
-            edges = space.edges_of(node)
-            state = space.states[node] if node else here
-            self.values.remember(state, values.q[edges].copy(), edge - edges.start)
-        self._goals = {
-            self.values.key(space.states[step.node] if step.node else here): step.goals
-            for step in values.pursuits
-        }
-        self.basis, self.advisers = basis, self.rulebook.advisers()
-
-    def _generalise(
-        self, model: RuledWorld, space: ProblemSpace, values: Values, plan: Plan, surprised: bool
-    ) -> None:
-        """Have the values made into cases and productions (section 2.6), and count the cost."""
-        path, title, before = [node for node, _ in plan], self.episode.title, space.expanded
-        try:
-            self.learning.absorb(model, space, values, path, title, surprised, self.random)
-        finally:
-            self.episode.expanded += space.expanded - before
-            self.episode.studied += space.expanded - before
-
-    def _open(self, model: RuledWorld) -> ProblemSpace:
-        start, bound = self.situation(), self.learning.bound
-        key = self.values.key(start)
-        visited = [state for other, state in self.values.visited.items() if other != key]
-        left = replace(bound, states=max(bound.states - self.episode.expanded, 0))
-        self.space = self.learned = None  # so that two large spaces are never held at once
-        self.space = ProblemSpace(model, start, visited, self.learning.rewards, left)
-        kept = self.learning.experience.subroutines
-        self.space.subroutines = WorldSubroutines(
-            model, ChainMap({}, kept) if self.learning.frozen else kept
+    def _open(self, here: States, items: list[int] | None) -> ProblemSpace:
+        workspace, learning = self.workspace, self.learning
+        workspace.space = workspace.values = self._rehearsed = None  # never hold two large spaces
+        key, bound = workspace.trace.key(here), learning.bound
+        visited = [state for other, state in workspace.trace.visited.items() if other != key]
+        left = replace(bound, states=max(bound.states - workspace.episode.expanded, 0))
+        model, kept = (
+            RuledWorld(workspace.world, workspace.judge, items),
+            learning.experience.subroutines,
         )
-        return self.space
+        space = ProblemSpace(model, here, visited, learning.rewards, left)
+        space.subroutines = WorldSubroutines(
+            workspace.world, workspace.judge, ChainMap({}, kept) if learning.frozen else kept
+        )
+        return space
 
     @contextmanager
-    def _exploring(self, space: ProblemSpace) -> Iterator[ProblemSpace]:
+    def _exploring(self, space: ProblemSpace) -> Iterator[None]:
         before = space.expanded
         try:
-            with interruptible(self.rulebook.engine.control):
-                yield space
+            with self.workspace.exploring():
+                yield
         finally:
-            self.episode.expanded += space.expanded - before
-            self.world.put_back()
+            self.workspace.episode.expanded += space.expanded - before
 
-    def _model(self, items: list[int] | None) -> RuledWorld:
-        rulebook, engine = self.rulebook, self.rulebook.engine
-        general = rulebook.routes().general
-        if not (general or rulebook.advises_in_rete or rulebook.decides_otherwise):
-            return RuledWorld(self.world, rulebook, None, self.involved, items)
-        if self._scratch is None or self._scratch[0] != engine.recognition.version:
-            scratch = Scratch(engine, rulebook.percepts, self._memories)
-            self._scratch = engine.recognition.version, scratch
-        if general:
-            cause = f"{general[0]} tests more than one option's percepts"
-            effect = "each state of a problem space goes through working memory, which is slower"
-            warnings.warn(f"{cause}, so {effect}", LearningWarning, stacklevel=1)
-        return RuledWorld(self.world, rulebook, self._scratch[1], self.involved, items)
+    def _remember(
+        self, here: States, space: ProblemSpace, values: Values, way: Way, basis: Basis
+    ) -> None:
+        """Put the values along `way` in trace memory, so that later cycles need no search."""
+        goals = {step.node: step.goals for step in values.pursuits}
+        advisers, states = self.learning.rulebook.advisers(), space.states
+        for node, edge in way:
+            edges = space.edges_of(node)
+            q = values.q[edges].copy()
+            planned = Planned(edge - edges.start, basis, q, advisers, goals.get(node, ()))
+            self.workspace.trace.remember(states[node] if node else here, planned)
+
+    def _generalise(self, space: ProblemSpace, values: Values, way: Way, surprised: bool) -> None:
+        """Make cases of the values, which in time become productions (section 2.6)."""
+        workspace, learning = self.workspace, self.learning
+        if learning.frozen:
+            return
+        effort = space.expanded / len(way)
+        with self._exploring(space):
+            if values.ending == "first-solution" and isinstance(learning.learner, Sweep):
+                values = self._study(space, values)
+                way = space.plan(values.q) or way
+            exact = values.ending == "converged"
+            if not (exact or learning.experience.wants(effort, workspace.random)):
+                return
+            explored, path = (workspace.world, workspace.judge, space), [node for node, _ in way]
+            cases = search_cases(*explored, values.q, path, workspace.random)
+            if values.pursuits:
+                parts = [cases, *subroutine_cases(*explored, values)]
+                cases = Cases.joined(parts, learning.rulebook.percepts)
+        learning.take(cases, workspace.episode.title, exact, surprised, workspace.random)
+
+    def _study(self, space: ProblemSpace, values: Values) -> Values:
+        """Now and then, see a space through to the end: only that proves which options lose."""
+        experience, before = self.learning.experience, space.expanded
+        experience.tally.searched += before
+        if not (allowance := min(experience.study_allowance(), space.allowance)):
+            return values
+        space.bound = replace(space.bound, states=before + allowance)
+        try:
+            return Sweep(converge=True).learn(space, self.workspace.random)
+        finally:
+            experience.tally.studied += space.expanded - before
+            self.workspace.episode.studied += space.expanded - before

@@ -13,7 +13,7 @@ import numpy as np
 from cogarch.learning.cases import BEST, Array, Cases
 from cogarch.learning.coding import Coding
 from cogarch.learning.confident import confident_rules
-from cogarch.learning.odds import pull
+from cogarch.learning.odds import softmax_gradient
 from cogarch.learning.trees import C45, Inducer, Partition, inducer
 from cogarch.rules.learned import LearnedRule
 from memories.option_matcher import OptionMatcher
@@ -90,40 +90,40 @@ class Votes:
         self.trees: list[list[tuple[OptionRule, LearnedRule]]] = []
 
     def add_tree(self, leaves: int, prior: float) -> None:
-        """Grow a tree on which way each sum is pulled, and give each leaf a step of Newton's."""
-        force, curvature = pull(self.cases, self.aim, self.sums)
-        strength = np.abs(force)
+        """Grow a tree on the sign of the gradient, and give each leaf a Newton step."""
+        gradient, curvature = softmax_gradient(self.cases, self.aim, self.sums)
+        strength = np.abs(gradient)
         chance = np.minimum(strength * (SAMPLE / strength.sum()), 1)
-        drawn = np.flatnonzero(self.random.random(len(force)) < chance)
+        drawn = np.flatnonzero(self.random.random(len(gradient)) < chance)
         tree = self.tree(
-            self.coding, drawn, force[drawn] > 0, strength[drawn] / chance[drawn], leaves
+            self.coding, drawn, gradient[drawn] > 0, strength[drawn] / chance[drawn], leaves
         )
         leaf, size = tree.leaves(), max(tree.regions) + 1
-        pulls = np.bincount(leaf, force, size)
-        steps = self.rate * pulls / (np.bincount(leaf, curvature, size) + prior)
+        gradients = np.bincount(leaf, gradient, size)
+        steps = self.rate * gradients / (np.bincount(leaf, curvature, size) + prior)
         numbers = np.clip(steps, -LARGEST_NUMBER, LARGEST_NUMBER).round(3)
         numbers *= len(tree.regions) > 1  # a lone leaf says the same of every option
-        self._add(tree, leaf, numbers, pulls, drawn)
+        self._add(tree, leaf, numbers, gradients, drawn)
 
     def add_exceptions(self) -> None:
-        """Where the sums still pick a poorer option, lift the best, by a tree grown until pure."""
+        """Where the sums still pick a poorer option, raise the best, by a tree grown until pure."""
         cases, sums = self.cases, self.sums
         lags = np.maximum.reduceat(sums, cases.starts)[cases.states] - sums
         wrong = cases.having((lags < 1e-9) & ~self.best)[cases.states]
-        standing = np.lexsort((lags, ~self.best, cases.states))[cases.starts]
-        lifted = standing[(wrong & self.best)[standing]]
-        if not len(lifted):
+        leaders = np.lexsort((lags, ~self.best, cases.states))[cases.starts]
+        raised = leaders[(wrong & self.best)[leaders]]
+        if not len(raised):
             return
         poorer = np.flatnonzero(~self.best)
-        among = np.concatenate([lifted, poorer])
+        among = np.concatenate([raised, poorer])
         tree = self.tree(self.coding, among, self.best[among], np.ones(len(among)), None)
         leaf, numbers = tree.leaves(), np.zeros(max(tree.regions) + 1)
-        np.maximum.at(numbers, leaf[lifted], (lags[lifted] + MARGIN).round(3))
+        np.maximum.at(numbers, leaf[raised], (lags[raised] + MARGIN).round(3))
         numbers[leaf[poorer]] = 0  # the percepts cannot tell these apart
-        self._add(tree, leaf, numbers, np.bincount(leaf[lifted], minlength=len(numbers)), among)
+        self._add(tree, leaf, numbers, np.bincount(leaf[raised], minlength=len(numbers)), among)
 
     def _add(
-        self, tree: Partition, leaf: Array, numbers: Array, pulls: Array, drawn: Array
+        self, tree: Partition, leaf: Array, numbers: Array, gradients: Array, drawn: Array
     ) -> None:
         self.sums += numbers[leaf]
         shapes = {
@@ -136,7 +136,7 @@ class Votes:
             for rank, (node, region) in enumerate(tree.regions.items(), 1)
             if numbers[node]
         }
-        self.trees.append(list(self._with_evidence(shapes, leaf, numbers, pulls, drawn)))
+        self.trees.append(list(self._with_evidence(shapes, leaf, numbers, gradients, drawn)))
 
     def fit_exactly(self, most: int, leaves: int) -> None:
         """Add trees until each state has one top option, a best one. Keep those that helped."""
@@ -156,9 +156,7 @@ class Votes:
             if first is not rule:
                 both = one._replace(number=round((one.number or 0) + (shape.number or 0), 3))
                 lead = first if abs(one.number or 0) >= abs(shape.number or 0) else rule
-                joined = replace(
-                    lead, production=both.production(), use=min(first.use + rule.use, 1)
-                )
+                joined = replace(lead, form=both, use=min(first.use + rule.use, 1))
                 merged[frozenset(shape.conditions)] = both, joined
         return [rule for _, rule in merged.values()]
 
@@ -179,7 +177,12 @@ class Votes:
         return float((cases.weights * (2 * wrong + level)).sum(dtype=float)), aim
 
     def _with_evidence(
-        self, shapes: dict[int, OptionRule], leaf: Array, numbers: Array, pulls: Array, drawn: Array
+        self,
+        shapes: dict[int, OptionRule],
+        leaf: Array,
+        numbers: Array,
+        gradients: Array,
+        drawn: Array,
     ) -> Iterator[tuple[OptionRule, LearnedRule]]:
         """A vote is right if it favours a best option, or opposes another."""
         by_verdict = np.bincount(2 * leaf + self.best, minlength=2 * len(numbers))
@@ -192,6 +195,6 @@ class Votes:
             some = borne[edges[node] : edges[node + 1]][:64]
             example = self.cases.rows[some[0]].copy() if len(some) else None
             # Of two rules that help alike, the shorter is the better lesson.
-            use = min(float(pulls[node] * numbers[node]) / len(leaf) / len(shape.conditions), 1)
+            use = min(float(gradients[node] * numbers[node]) / len(leaf) / len(shape.conditions), 1)
             evidence = sum(counts[node]), counts[node][int(numbers[node] > 0)], use, example
-            yield shape, LearnedRule(shape.production(), *evidence, self.cases.origins(some))
+            yield shape, LearnedRule(shape, *evidence, self.cases.origins(some))

@@ -11,6 +11,7 @@ import numpy as np
 
 from cogarch.learning.cases import BEST, UNKNOWN, WORST, Array, Cases
 from cogarch.learning.coding import Coding
+from cogarch.learning.compiler import borne_out
 from cogarch.learning.rule_sets import RuleSet
 from cogarch.learning.trees import Inducer
 from cogarch.rules.learned import LearnedRule
@@ -70,8 +71,8 @@ def confident_rules(
             wide = len(np.unique(known.problems[known.states[right]])) >= least
             if wide and mistakes <= MOST_MISLEADING[kind.preference] * decisions:
                 rank += 1
-                production = shape._replace(name=f"{kind.preference}*{rank}").production()
-                rule = LearnedRule.of(production, known, right, int(cover.sum()))
+                named = shape._replace(name=f"{kind.preference}*{rank}")
+                rule = borne_out(named, known, right, int(cover.sum()))
                 use = gain / len(known)
                 yield replace(rule, use=use + 1 if use > WIDE else use)
 

@@ -11,7 +11,7 @@ from learners.sampling.regions import by_region
 REGIONS = 16
 
 
-def lessons(estimate: Estimate, regions: int = REGIONS, weights: Array | float = 1.0) -> Cases:
+def sample_cases(estimate: Estimate, regions: int = REGIONS, weights: Array | float = 1.0) -> Cases:
     """Return the cases. An option that trails the best, but not clearly, is unknown.
 
     Cells pool their evidence in so many `regions`, and `weights` say how much each counts.

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from cogarch.learning.cases import Array, Cases
-from cogarch.rules.model import RuledWorld
+from cogarch.rules.judge import Judge
+from cogarch.world import BatchWorld, States
 from learners.graph import CUT
 from learners.space import ProblemSpace
 
@@ -16,14 +17,19 @@ SAMPLED = 300  # states from a larger one
 PATH_WEIGHT = 2  # of the states on the way taken, against all the others together
 
 
-def lessons(
-    model: RuledWorld, space: ProblemSpace, q: Array, path: list[int], random: np.random.Generator
+def search_cases(
+    world: BatchWorld,
+    judge: Judge,
+    space: ProblemSpace,
+    q: Array,
+    path: list[int],
+    random: np.random.Generator,
 ) -> Cases:
     """Return the cases of the states on `path`, and of winnable ones whose values are all known."""
     chosen = np.array(path, np.int64)
     if space.expanded > len(path):
         first, last = space.nodes["first"], space.nodes["first"] + space.nodes["count"]
-        unknown = np.isnan(q) & (space.edges["standing"] != CUT)
+        unknown = np.isnan(q) & (space.edges["rank"] != CUT)
         wins, gaps = (np.concatenate([[0], np.cumsum(marks)]) for marks in (q > 0, unknown))
         others = (wins[last] > wins[first]) & (gaps[last] == gaps[first])
         others[chosen] = False
@@ -32,23 +38,22 @@ def lessons(
             some = random.choice(some, SAMPLED, replace=False)
         chosen = np.concatenate([chosen, some])
     weights = np.ones(len(chosen), np.float32)
-    if not model.world.percepts.declared:
+    if not world.percepts.declared:
         # Percepts that someone wrote with a solution in mind may fit no other states.
         weights[: len(path)] = max(1, PATH_WEIGHT * (len(chosen) - len(path)) / max(len(path), 1))
-    return _cases(model, space, q, chosen, weights)
+    return _cases(world, judge.outer(space.states[chosen]), space, q, chosen, weights)
 
 
 def _cases(
-    model: RuledWorld, space: ProblemSpace, q: Array, chosen: Array, weights: Array
+    world: BatchWorld, states: States, space: ProblemSpace, q: Array, chosen: Array, weights: Array
 ) -> Cases:
-    states = model.outer(space.states[chosen])
-    options = model.world.options(states)
-    rows, counts = model.world.perceive(states, options), np.diff(options.starts)
+    options = world.options(states)
+    rows, counts = world.perceive(states, options), np.diff(options.starts)
     edges = (space.nodes["first"][chosen] - options.starts[:-1]).repeat(counts) + np.arange(
         len(rows)
     )
     if space.cut:  # what written rules forbid is no candidate, and teaches nothing
-        allowed = space.edges["standing"][edges] != CUT
+        allowed = space.edges["rank"][edges] != CUT
         counts = np.bincount(np.arange(len(chosen)).repeat(counts)[allowed], minlength=len(chosen))
         rows, edges = rows[allowed], edges[allowed]
     # Going back to where the agent has been is poor in this episode, but says nothing of another.

@@ -1,13 +1,13 @@
 """The learning loop's second half: values, cases, productions (solver paper, section 2.6).
 
-`Planner.resolve` is the first half: impasse, problem space, values.
+`cogarch.impasses` is the first half: impasse, problem space, values.
 """
 
 from __future__ import annotations
 
 import warnings
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,18 +15,15 @@ from cogarch.engine.interrupts import interruptible
 from cogarch.errors import LearningWarning
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
+from cogarch.learning.compiler import RuleCompiler
 from cogarch.learning.confusion import Confusion
 from cogarch.learning.events import Events
 from cogarch.learning.experience import Experience
-from cogarch.learning.from_search import lessons
 from cogarch.learning.repair import review
-from cogarch.learning.subroutines import compile_by_subgoal, subroutine_cases
-from cogarch.rules.learned import RuleCompiler
-from cogarch.rules.model import RuledWorld
+from cogarch.learning.subroutines import compile_by_subgoal
 from cogarch.rules.rulebook import Rulebook
 from learners.sampling import Sampling
-from learners.space import Bound, Learner, ProblemSpace, Rewards, Values
-from learners.sweep import Sweep
+from learners.space import Bound, Learner, Rewards
 
 REPAIRS_KEPT = 1_000
 MOST_CONFUSED = 0.3  # of the decisions, before the user is told that the percepts fall short
@@ -48,32 +45,6 @@ class Learning:
     experience: Experience = field(default_factory=Experience)
     repairs: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=REPAIRS_KEPT))
 
-    def absorb(
-        self,
-        model: RuledWorld,
-        space: ProblemSpace,
-        values: Values,
-        path: list[int],
-        title: str,
-        surprised: bool,
-        random: np.random.Generator,
-    ) -> None:
-        """Turn the values of a solved problem space into cases, and those in time into rules."""
-        if self.frozen:
-            return
-        effort = space.expanded / len(path)
-        with interruptible(self.rulebook.engine.control):
-            if values.ending == "first-solution" and isinstance(self.learner, Sweep):
-                values = self._study(model, space, values, random)
-                path = [node for node, _ in space.plan(values.q) or ()] or path
-            if values.ending != "converged" and not self.experience.wants(effort, random):
-                return
-            cases = lessons(model, space, values.q, path, random)
-            if values.pursuits:
-                parts = [cases, *subroutine_cases(model, space, values)]
-                cases = Cases.joined(parts, self.rulebook.percepts)
-        self.take(cases, title, values.ending == "converged", surprised, random)
-
     def take(
         self, cases: Cases, title: str, exact: bool, surprised: bool, random: np.random.Generator
     ) -> None:
@@ -83,6 +54,19 @@ class Learning:
             self.compile(self.compiler, random)
         elif self.repair and self.rulebook.learned and self.experience.review_due():
             self._review()
+
+    def supersede(self, cases: Cases, title: str, random: np.random.Generator) -> None:
+        """Put `cases` in the place of those that they bring up to date, and compile."""
+        rulebook, experience = self.rulebook, self.experience
+        withdrawn = experience.withdraw(title, cases, rulebook.percepts)
+        if len(cases):
+            self.take(cases, title, exact=True, surprised=True, random=random)
+        elif withdrawn and self.compiler is not None and experience.titles:
+            self.compile(self.compiler, random)
+        elif withdrawn and self.compiler is not None:  # no evidence is left for any rule
+            rulebook.advise(
+                (), [rule.name for rule in rulebook.learned.values() if not rule.planted]
+            )
 
     def compile(self, compiler: RuleCompiler, random: np.random.Generator) -> None:
         """Replace the compiled rules by those that `compiler` finds in all experience."""
@@ -103,21 +87,6 @@ class Learning:
         if self.repair and planted:
             self._review()
         tally.reviewed = tally.seen
-
-    def _study(
-        self, model: RuledWorld, space: ProblemSpace, values: Values, random: np.random.Generator
-    ) -> Values:
-        """Now and then, see a space through to the end: only that proves which options lose."""
-        self.experience.tally.searched += space.expanded
-        allowance, before = min(self.experience.study_allowance(), space.allowance), space.expanded
-        if not allowance:
-            return values
-        space.bound = replace(space.bound, states=before + allowance)
-        try:
-            return Sweep(converge=True).learn(space, random)
-        finally:
-            model.world.put_back()
-            self.experience.tally.studied += space.expanded - before
 
     def _review(self) -> None:
         rulebook, experience = self.rulebook, self.experience

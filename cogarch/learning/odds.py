@@ -13,8 +13,8 @@ from cogarch.learning.cases import Array, Cases
 _EXTREME = 40.0  # beyond it, odds would overflow and mean no more
 
 
-def pull(cases: Cases, best: Array, sums: Array) -> tuple[Array, Array]:
-    """Return how each option's sum should move for the likelihood to rise, and its curvature."""
+def softmax_gradient(cases: Cases, best: Array, sums: Array) -> tuple[Array, Array]:
+    """Return the gradient of the log likelihood in each option's sum, and its curvature."""
     odds = np.exp(np.clip(sums, -_EXTREME, _EXTREME))
     chance = odds / (1 + np.add.reduceat(odds, cases.starts))[cases.states]
     odds *= best

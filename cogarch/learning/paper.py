@@ -11,6 +11,7 @@ import numpy as np
 
 from cogarch.learning.cases import BEST, UNKNOWN, WORST, Array, Cases
 from cogarch.learning.coding import Coding, Region
+from cogarch.learning.compiler import borne_out
 from cogarch.learning.trees import C45, inducer
 from cogarch.rules.learned import LearnedRule
 from memories import productions
@@ -54,7 +55,7 @@ class PaperCompiler:
             ):
                 conditions = named + coding.conditions(region)
                 rule = OptionRule(f"{kind}*{word}*{rank}", conditions, (kind,), number)
-                rules.append(LearnedRule.of(rule.production(), cases, right, covered))
+                rules.append(borne_out(rule, cases, right, covered))
         for (word, mine, named), (rival, theirs, other) in itertools.permutations(operators, 2):
             against = np.full(len(cases.counts), UNKNOWN)
             against[cases.states[theirs]] = verdicts[theirs]
@@ -66,7 +67,7 @@ class PaperCompiler:
                 production = Production(
                     f"better*{word}*{rival}*{rank}", both, (better,), origin=LEARNED
                 )
-                rules.append(LearnedRule.of(production, cases, right, covered))
+                rules.append(borne_out(production, cases, right, covered))
         return rules
 
     def _leaves(

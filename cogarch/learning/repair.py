@@ -1,8 +1,8 @@
 """Repair of rules that mislead (solver paper, section 4), without compiling anew.
 
 Recent cases say what came of each decision. A best or worst rule that they contradict is narrowed
-by its counter-examples, or loses that preference. A number that they clearly pull against is
-weakened, the most strongly pulled first. A rule left with nothing to say is dropped.
+by its counter-examples, or loses that preference. A number that the gradient clearly opposes
+is weakened, the most strongly opposed first. A rule left with nothing to say is dropped.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ import numpy as np
 from cogarch.learning.cases import BEST, Array, Cases
 from cogarch.learning.coding import Coding, Region
 from cogarch.learning.confident import misleading
-from cogarch.learning.odds import pull
+from cogarch.learning.odds import softmax_gradient
 from cogarch.learning.rule_sets import MOST_CONDITIONS
 from cogarch.rules.learned import LearnedRule
 from cogarch.rules.rulebook import Advisers
@@ -132,8 +132,8 @@ class Review:
         planted = np.array([rule.planted for rule in self.advisers.rules])
         clear = np.where(planted, CLEAR_IF_PLANTED, CLEAR)
         for _ in range(MOST_MOVES if len(self._rules) else 0):
-            # Only a pull against a rule counts: the ways found follow the rules, and flatter them.
-            strain = -np.sign(numbers) * self._pulls(sums) / clear
+            # Only a gradient against a rule counts: the ways found follow it, and flatter it.
+            strain = -np.sign(numbers) * self._gradients(sums) / clear
             index = int(strain.argmax())
             if strain[index] < 1:
                 return
@@ -146,26 +146,26 @@ class Review:
             why = f"{old:+g} became {new:+g}: lately {taken} were best"
             self._change(index, self._shape(index)._replace(number=new or None), why)
 
-    def _pulls(self, sums: Array) -> Array:
-        """Return how hard the cases pull on each rule, in standard errors.
+    def _gradients(self, sums: Array) -> Array:
+        """Return the gradient of each rule's number, in standard errors.
 
         A problem shows the same situation again and again, so it counts as one observation.
         """
         rules, problems = len(self.advisers.rules), int(self._problems.max()) + 1
-        forces = pull(self.cases, self._best, sums)[0][self._options]
+        slopes = softmax_gradient(self.cases, self._best, sums)[0][self._options]
         pairs = self._problems[self._options] * rules + self._rules
-        by_problem = np.bincount(pairs, forces, problems * rules).reshape(problems, rules)
-        pulls: Array = by_problem.sum(axis=0) / np.sqrt((by_problem**2).sum(axis=0) + 1)
-        return pulls
+        by_problem = np.bincount(pairs, slopes, problems * rules).reshape(problems, rules)
+        gradients: Array = by_problem.sum(axis=0) / np.sqrt((by_problem**2).sum(axis=0) + 1)
+        return gradients
 
     def _best_move(self, sums: Array, matched: Array, sign: float, size: float) -> float:
-        """Bisect for the move at which the cases stop pulling harder than a weak spring."""
-        low, high, spring = 0.0, size + 4, 1 / (1 + size**2)
+        """Bisect for the move at which the gradient is balanced by a weak L2 penalty."""
+        low, high, penalty = 0.0, size + 4, 1 / (1 + size**2)
         for _ in range(10):
             move = (low + high) / 2
-            pulls = pull(self.cases, self._best, sums + sign * move * matched)[0]
-            force = sign * pulls[matched].sum()
-            low, high = (move, high) if force > spring * move else (low, move)
+            gradients = softmax_gradient(self.cases, self._best, sums + sign * move * matched)[0]
+            slope = sign * gradients[matched].sum()
+            low, high = (move, high) if slope > penalty * move else (low, move)
         return float(sign * low)
 
     def _repair(self, index: int) -> Repair:

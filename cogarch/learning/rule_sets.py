@@ -13,11 +13,11 @@ import itertools
 from collections.abc import Iterator
 
 import numpy as np
-from numba import njit
 
 from cogarch.learning.cases import Array
 from cogarch.learning.coding import Coding, Region
 from cogarch.learning.trees import Inducer
+from learners.kernels import njit
 
 MOST_CONDITIONS = 6
 LEAVES, SAMPLE, PATHS, PASSES = 96, 30_000, 10, 3

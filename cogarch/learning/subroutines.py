@@ -12,9 +12,10 @@ from dataclasses import replace
 import numpy as np
 
 from cogarch.learning.cases import BEST, UNKNOWN, WORSE, Array, Cases
-from cogarch.rules.learned import LearnedRule, RuleCompiler
-from cogarch.rules.model import RuledWorld
-from cogarch.world import NO_SUBGOAL, SUBGOAL, Offer, States, Subgoal, WorldError
+from cogarch.learning.compiler import RuleCompiler
+from cogarch.rules.judge import Judge
+from cogarch.rules.learned import LearnedRule
+from cogarch.world import NO_SUBGOAL, SUBGOAL, BatchWorld, Offer, States, Subgoal, WorldError
 from learners.space import ProblemSpace, Values
 from memories.option_rules import OPTION, PerceptTest, offered
 from memories.percepts import Percepts
@@ -24,12 +25,14 @@ from memories.productions import Test
 class WorldSubroutines:
     """A world's subgoals with the agent's rules and values for them, as RGoal asks for these."""
 
-    def __init__(self, model: RuledWorld, values: MutableMapping[bytes, bytes]) -> None:
-        self.model, self.values = model, values
+    def __init__(
+        self, world: BatchWorld, judge: Judge, values: MutableMapping[bytes, bytes]
+    ) -> None:
+        self.world, self.judge, self.values = world, judge, values
         self._advised: dict[str, bool] = {}
 
     def offer(self, goal: Subgoal | None, state: States) -> Offer | None:
-        world, outer = self.model.world, self.model.outer(state)
+        world, outer = self.world, self.judge.outer(state)
         offer = world.pursue(goal, outer)
         if offer is None and goal is None:
             raise WorldError("pursue gave None for the task, but the state is not solved")
@@ -40,7 +43,7 @@ class WorldSubroutines:
         return Offer(named, offer.calls, offer.view)
 
     def costs(self, goal: Subgoal, state: States) -> Array | None:
-        rulebook, world, outer = self.model.rulebook, self.model.world, self.model.outer(state)
+        rulebook, world, outer = self.judge.rulebook, self.world, self.judge.outer(state)
         if goal.name not in self._advised:
             prefix = _prefix(goal.name)
             self._advised[goal.name] = any(name.startswith(prefix) for name in rulebook.learned)
@@ -52,14 +55,15 @@ class WorldSubroutines:
         return costs
 
 
-def subroutine_cases(model: RuledWorld, space: ProblemSpace, values: Values) -> Iterator[Cases]:
+def subroutine_cases(
+    world: BatchWorld, judge: Judge, space: ProblemSpace, values: Values
+) -> Iterator[Cases]:
     """Yield a case for each choice that a subroutine made on the way to the goal.
 
     Values are relative to a routine's own return, so they compare only within a state and goal.
     """
-    world = model.world
     for node, edge, _, decisions in values.pursuits:
-        state, first = model.outer(space.states[node : node + 1]), space.edges_of(node).start
+        state, first = judge.outer(space.states[node : node + 1]), space.edges_of(node).start
         for goal, worse in decisions:
             rows = world.perceive_under(goal, state, world.options(state))
             verdicts = np.full(len(rows), UNKNOWN, np.uint8)
@@ -94,7 +98,7 @@ def _under(subgoal: str, rule: LearnedRule) -> LearnedRule:
     _, pursued = offered(OPTION, [PerceptTest(SUBGOAL, (Test("=", subgoal),))])
     proposal, *others = rule.production.conditions
     name, conditions = _prefix(subgoal) + rule.name, (proposal, pursued, *others)
-    return replace(rule, production=rule.production._replace(name=name, conditions=conditions))
+    return replace(rule, form=rule.production._replace(name=name, conditions=conditions))
 
 
 def _prefix(subgoal: str) -> str:

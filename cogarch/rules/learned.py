@@ -1,26 +1,23 @@
-"""Learned rules, and what a rule compiler is."""
+"""A learned rule: a production, with its evidence."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol
+from functools import cached_property
 
+from cogarch.common.views import html_of
 from cogarch.language import show
 from memories.option_rules import OptionRule, option_rule
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from cogarch.learning.cases import Array, Cases
-    from memories.percepts import Percepts, Rows
-    from memories.productions import Production
+from memories.percepts import Percepts, Rows
+from memories.productions import Production
 
 
 @dataclass(frozen=True, eq=False)
 class LearnedRule:
     """A production whose preferences are advice, with its evidence.
 
+    form     the production or, from a compiler, just its tests and preferences
     covered  the cases that it matched
     right    those of them that bore it out
     use      how much it helps, as a rank among the rules: higher comes first
@@ -31,7 +28,7 @@ class LearnedRule:
     percepts those of the agent that holds it, which say how to read the example
     """
 
-    production: Production
+    form: Production | OptionRule
     covered: int = 0
     right: int = 0
     use: float = 0.0
@@ -41,25 +38,24 @@ class LearnedRule:
     planted: bool = False
     percepts: Percepts | None = None
 
-    @classmethod
-    def of(cls, production: Production, cases: Cases, right: Array, covered: int) -> LearnedRule:
-        """Return a rule that matches `covered` of `cases`, and is right about those numbered so."""
-        evidence = covered, len(right), len(right) / len(cases)
-        return cls(production, *evidence, cases.rows[right[0]].copy(), cases.origins(right))
-
     @property
     def name(self) -> str:
         """The production's name."""
-        return self.production.name
+        return self.form.name
 
-    @property
+    @cached_property
+    def production(self) -> Production:
+        """The rule as Soar has it."""
+        return self.form.production() if isinstance(self.form, OptionRule) else self.form
+
+    @cached_property
     def shape(self) -> OptionRule | None:
         """Its conditions and preferences, if it tests just one option's percepts."""
-        return option_rule(self.production)
+        return self.form if isinstance(self.form, OptionRule) else option_rule(self.form)
 
     def repaired(self, production: Production, why: str) -> LearnedRule:
         """Return this rule with another production, and `why` on its record."""
-        return replace(self, production=production, repairs=(*self.repairs[-9:], why))
+        return replace(self, form=production, repairs=(*self.repairs[-9:], why))
 
     def __str__(self) -> str:
         return show(self.production)
@@ -68,9 +64,7 @@ class LearnedRule:
         return f"<LearnedRule {self.name!r}: right in {self.right:,} of {self.covered:,} cases>"
 
     def _repr_html_(self) -> str:
-        from cogarch.workbench import rule_picture
-
-        return rule_picture(self)._repr_html_()
+        return html_of("rule", self)
 
 
 class Rules(list[LearnedRule]):
@@ -81,20 +75,9 @@ class Rules(list[LearnedRule]):
         return repr(self[:3]).removesuffix("]") + more
 
     def _repr_html_(self) -> str:
-        from cogarch.workbench import rules_view
-
-        return rules_view(self)._repr_html_()
+        return html_of("rules", self)
 
 
 def ranked(rules: Iterable[LearnedRule]) -> list[LearnedRule]:
     """Return `rules` with the planted ones first, then the most useful."""
     return Rules(sorted(rules, key=lambda rule: (not rule.planted, -rule.use)))
-
-
-class RuleCompiler(Protocol):
-    """Generalises cases into rules (solver paper, section 2.6)."""
-
-    def compile(
-        self, cases: Cases, percepts: Percepts, random: np.random.Generator
-    ) -> list[LearnedRule]:
-        """Return rules to replace those that the last call gave."""

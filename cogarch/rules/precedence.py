@@ -1,6 +1,6 @@
 """Who is believed, on arrays: written preferences first, then the advice of learned rules.
 
-This is Soar's procedure for unary preferences, for a batch of states at once. Each array has an
+This applies the decision procedure's `FILTERS` to a batch of states at once. Each array has an
 entry per option, and state i has those from `starts[i]` to `starts[i + 1]`.
 """
 
@@ -8,70 +8,83 @@ import math
 from typing import Any, Final
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from cogarch.engine.decision import FILTERS
 from learners.graph import CANDIDATE, CHOSEN, CUT, PASSED_OVER
+from learners.kernels import njit
 from memories.option_matcher import FLAGS
-from memories.productions import BEST, PROHIBIT, REJECT, REQUIRE, WORST
+from memories.productions import BETTER, REQUIRE
 
 Array = NDArray[Any]
 
 DOMINATED: Final = 1 << 7  # beside FLAGS: another option is better
-_BEST, _WORST, _REQUIRE = FLAGS[BEST], FLAGS[WORST], FLAGS[REQUIRE]
-_FORBIDDEN: Final = FLAGS[REJECT] | FLAGS[PROHIBIT]
+# These cut a problem space. The others only order it, and they alone count as advice.
+CUTTING: Final = [REQUIRE, *(step.kind for step in FILTERS if step.strict and step.kind != BETTER)]
+ORDERING: Final = [step for step in FILTERS if step.kind not in CUTTING]
+# For each filter: its flag, whether it keeps those that have it, and whether it cuts.
+_STEPS: Final = np.array(
+    [(FLAGS.get(step.kind, DOMINATED), step.keeps, step.kind in CUTTING) for step in FILTERS]
+)
+_REQUIRE: Final = FLAGS[REQUIRE]
 
 EQUAL: Final = 1e-9  # sums this close are an equal top
 STEP_COST: Final = 0.002  # of following the rules, so that shorter ways come first among equals
 OVERRULED_COST: Final = 3.0  # of an option that a best, worst or better puts behind
 MOST_COST: Final = 50.0  # however strong the advice, it only orders the exploration
-DOUBT: Final = 0.5  # the weight of a state's looking hopeless
+DEAD_END_WEIGHT: Final = 0.5  # of the rules' belief that a state leads nowhere
 
 
-@njit(cache=True)
-def _filter(flags: Array, standings: Array, first: Any, last: Any, dropped: Any) -> None:
-    """Among the options still chosen: drop the dominated, keep the best, drop the worst."""
-    for flag, wanted in ((DOMINATED, 0), (_BEST, _BEST), (_WORST, 0)):
-        some = False
-        for option in range(first, last):
-            some |= standings[option] == CHOSEN and flags[option] & flag == wanted
-        for option in range(first, last if some else first):
-            if standings[option] == CHOSEN and flags[option] & flag != wanted:
-                standings[option] = dropped
-
-
-@njit(cache=True)
-def stand(
+def rank_options(
     starts: Array, written: Array, order: Array, advice: Array, sums: Array
 ) -> tuple[Array, Array]:
-    """Return each option's standing and cost, from written flags and numbers, then learned ones.
+    """Return each option's rank and cost, from written flags and numbers, then learned ones.
 
     The numbers are log odds, against giving the state up at 0. So the cost is the log of how many
-    times likelier the rules think the best sibling, plus a share of their doubt in the state.
+    times likelier the rules think the best sibling, plus a share of the state's own log loss.
     """
-    standings, costs = np.empty(len(sums), np.uint8), np.empty(len(sums))
+    return _rank(_STEPS, starts, written, order, advice, sums)
+
+
+@njit(cache=True)
+def _narrow(steps: Array, flags: Array, ranks: Array, first: Any, last: Any, loser: Any) -> None:
+    """Apply each filter to the options still chosen. Advice, whose losers stay in, never cuts."""
+    for step in range(len(steps)):
+        flag, keeps, cuts = steps[step, 0], steps[step, 1] != 0, steps[step, 2] != 0
+        applies = cuts and loser != CANDIDATE
+        for option in range(first, first if cuts else last):
+            applies |= ranks[option] == CHOSEN and (flags[option] & flag != 0) == keeps
+        for option in range(first, last if applies else first):
+            if ranks[option] == CHOSEN and (flags[option] & flag != 0) != keeps:
+                ranks[option] = CUT if cuts else loser
+
+
+@njit(cache=True)
+def _rank(
+    steps: Array, starts: Array, written: Array, order: Array, advice: Array, sums: Array
+) -> tuple[Array, Array]:
+    ranks, costs = np.empty(len(sums), np.uint8), np.empty(len(sums))
     for state in range(len(starts) - 1):
-        first, last, required = np.int64(starts[state]), np.int64(starts[state + 1]), False
+        first, last, said = np.int64(starts[state]), np.int64(starts[state + 1]), 0
         for option in range(first, last):
-            required |= written[option] & _REQUIRE != 0
+            said |= written[option]
         for option in range(first, last):
-            allowed = written[option] & _REQUIRE if required else not written[option] & _FORBIDDEN
-            standings[option] = CHOSEN if allowed else CUT
-        if not required:
-            _filter(written, standings, first, last, np.int64(PASSED_OVER))
-        _filter(advice, standings, first, last, np.int64(CANDIDATE))
+            ranks[option] = CUT if said & ~written[option] & _REQUIRE else CHOSEN
+        if said and not said & _REQUIRE:
+            _narrow(steps, written, ranks, first, last, np.int64(PASSED_OVER))
+        _narrow(steps, advice, ranks, first, last, np.int64(CANDIDATE))
         top, lead, equals = -np.inf, -np.inf, 0
         for option in range(first, last):
-            if standings[option] == CHOSEN:
+            if ranks[option] == CHOSEN:
                 top, lead = max(top, sums[option]), max(lead, sums[option] + order[option])
         for option in range(first, last):
-            equals += standings[option] == CHOSEN and sums[option] >= top - EQUAL
-        doubt = DOUBT * math.log1p(math.exp(min(-top, MOST_COST))) if top else 0.0
+            equals += ranks[option] == CHOSEN and sums[option] >= top - EQUAL
+        log_loss = DEAD_END_WEIGHT * math.log1p(math.exp(min(-top, MOST_COST))) if top else 0.0
         for option in range(first, last):
             cost = max(lead - sums[option] - order[option], 0.0)
-            if standings[option] != CHOSEN:
+            if ranks[option] != CHOSEN:
                 cost = max(cost, OVERRULED_COST)
             elif equals > 1 or sums[option] < top - EQUAL:
-                standings[option] = CANDIDATE
-            costs[option] = min(cost + doubt, MOST_COST) + STEP_COST
-    return standings, costs
+                ranks[option] = CANDIDATE
+            costs[option] = min(cost + log_loss, MOST_COST) + STEP_COST
+    return ranks, costs

@@ -32,9 +32,9 @@ class Advisers(NamedTuple):
 class Routes(NamedTuple):
     """Where the written rules are matched, and what that asks of a problem space."""
 
-    written: WrittenMatcher | None  # the written option rules, if the Rete needs none of them
-    general: tuple[str, ...]  # rules that steer, and need the Rete
-    remembers: bool  # some of those may make o-supported structure
+    written: WrittenMatcher | None = None  # the written option rules, if the Rete needs none
+    general: tuple[str, ...] = ()  # rules that steer, and need the Rete
+    remembers: bool = False  # some of those may make o-supported structure
 
 
 class Rulebook:
@@ -46,16 +46,17 @@ class Rulebook:
         self.learned: dict[str, LearnedRule] = {}
         self.version = 0  # rises when a written rule comes or goes
         self._shapes: dict[str, OptionRule] = {}  # the learned rules that arrays can match
-        self._lifted: dict[str, Production] = {}  # written rules taken out of the Rete
+        self._on_arrays: dict[str, Production] = {}  # written rules taken out of the Rete
         self.world_text = ""
         self._world_rules: dict[str, Production] = {}
-        self._routes: tuple[object, Routes] | None = None
-        self._advisers: tuple[object, Advisers] | None = None
+        self.routes = Routes()  # as `route` last left them
+        self._routed: object = None
+        self._advisers: Advisers | None = None
 
     def written(self) -> list[Production]:
         """Return the rules that people wrote, the world's own among them, and chunks."""
         in_rete = (rule for rule in self.engine.recognition if rule.origin != LEARNED)
-        return [*in_rete, *self._lifted.values()]
+        return [*in_rete, *self._on_arrays.values()]
 
     def adopt(self, text: str) -> None:
         """Make the productions in `text` the world's own, in place of the last world's."""
@@ -68,7 +69,7 @@ class Rulebook:
                 if rule.name not in given:
                     self.engine.add(rule)
             self.world_text, self._world_rules = text, {rule.name: rule for rule in rules}
-            self._changed()
+            self.version += 1
 
     def load(self, program: Program) -> None:
         """Add written rules, all or nothing."""
@@ -77,9 +78,9 @@ class Rulebook:
         for rule in program.rules:
             if rule.name in self.learned:
                 raise CogarchError(f"{rule.name} is a learned rule's name: excise that one first")
-        self._lower()
+        self._return_to_rete()
         load(self.engine, program)
-        self._changed()
+        self.version += 1
 
     def plant(self, rules: Sequence[Production]) -> None:
         """Add the user's `rules` as advice."""
@@ -92,7 +93,8 @@ class Rulebook:
 
     def advise(self, rules: Iterable[LearnedRule], instead_of: Iterable[str] = ()) -> None:
         """Drop the learned rules named `instead_of`, and add `rules` or put them in their place."""
-        shapes = [(rule, rule.shape) for rule in rules]
+        held = (replace(rule, percepts=self.percepts) for rule in rules)
+        shapes = [(rule, rule.shape) for rule in held]
         gone = list(instead_of)
         same_conditions = not gone and all(
             shape
@@ -107,8 +109,7 @@ class Rulebook:
         for rule, shape in shapes:
             if rule.name in self.learned and rule.name not in self._shapes:
                 self.engine.excise(rule.name)
-            known = rule.percepts is self.percepts
-            self.learned[rule.name] = rule if known else replace(rule, percepts=self.percepts)
+            self.learned[rule.name] = rule
             if shape is not None:
                 self._shapes[rule.name] = shape
                 continue
@@ -116,9 +117,8 @@ class Rulebook:
             if not self.engine.add(rule.production):
                 del self.learned[rule.name]  # it says just what another rule says
         if same_conditions and self._advisers is not None:
-            stamp, advisers = self._advisers
-            matcher = advisers.matcher.with_actions([*self._shapes.values()])
-            self._advisers = stamp, self._with(matcher)
+            matcher = self._advisers.matcher.with_actions([*self._shapes.values()])
+            self._advisers = self._with(matcher)
         else:
             self._advisers = None
 
@@ -131,17 +131,15 @@ class Rulebook:
         if name not in names:
             hint = nearest(name, [*names, *self.learned])
             raise CogarchError(f"no rule is called {name}: {hint}")
-        self._lower()
+        self._return_to_rete()
         self.engine.excise(name)
-        self._changed()
+        self.version += 1
 
     def advisers(self) -> Advisers:
         """Return the learned rules that arrays match."""
-        stamp = self.percepts, self.percepts.version
-        if self._advisers is None or self._advisers[0] != stamp:
-            matcher = OptionMatcher(list(self._shapes.values()), self.percepts)
-            self._advisers = stamp, self._with(matcher)
-        return self._advisers[1]
+        if self._advisers is None or self._advisers.matcher.percepts is not self.percepts:
+            self._advisers = self._with(OptionMatcher([*self._shapes.values()], self.percepts))
+        return self._advisers
 
     @property
     def advises_in_rete(self) -> bool:
@@ -153,29 +151,29 @@ class Rulebook:
         """Whether the user has replaced Soar's decision procedure, which arrays cannot follow."""
         return self.engine.decide is not decide
 
-    def routes(self) -> Routes:
-        """Move the written rules to their matchers, and say where they went.
+    def route(self) -> None:
+        """Move the written rules to their matchers, if they or the percepts have changed.
 
         Option rules leave the Rete only if no other rule steers: else they might be meant for
         operators that are no options, or for substates.
         """
-        stamp = self.percepts, self.percepts.version
-        if self._routes is None or self._routes[0] != stamp:
-            self._lower()
-            own = self.own()
-            given = (rule for rule in self.written() if rule.origin == WRITTEN and rule not in own)
-            rules = [rule for rule in given if steers(rule)]
-            known = self.percepts, self.engine.functions
-            general = tuple(rule.name for rule in rules if shape_of(rule, *known) is None)
-            if general or not rules or self.decides_otherwise:
-                routes = Routes(None, general, any(map(reads_selection, rules)))
-            else:
-                for rule in rules:
-                    self._lifted[rule.name] = rule
-                    self.engine.excise(rule.name)
-                routes = Routes(WrittenMatcher(rules, *known), (), remembers=False)
-            self._routes = stamp, routes
-        return self._routes[1]
+        stamp = self.percepts, len(self.percepts), self.version
+        if self._routed == stamp:
+            return
+        self._return_to_rete()
+        own = self.own()
+        given = (rule for rule in self.written() if rule.origin == WRITTEN and rule not in own)
+        rules = [rule for rule in given if steers(rule)]
+        known = self.percepts, self.engine.functions
+        general = tuple(rule.name for rule in rules if shape_of(rule, *known) is None)
+        if general or not rules or self.decides_otherwise:
+            self.routes = Routes(None, general, any(map(reads_selection, rules)))
+        else:
+            for rule in rules:
+                self._on_arrays[rule.name] = rule
+                self.engine.excise(rule.name)
+            self.routes = Routes(WrittenMatcher(rules, *known))
+        self._routed = stamp
 
     def _with(self, matcher: OptionMatcher) -> Advisers:
         return Advisers(matcher, tuple(map(self.learned.__getitem__, self._shapes)))
@@ -184,11 +182,7 @@ class Rulebook:
         """Return the world's own rules."""
         return [rule for rule in self.written() if self._world_rules.get(rule.name) == rule]
 
-    def _lower(self) -> None:
-        for rule in self._lifted.values():
+    def _return_to_rete(self) -> None:
+        for rule in self._on_arrays.values():
             self.engine.add(rule)
-        self._lifted, self._routes = {}, None
-
-    def _changed(self) -> None:
-        self._routes = None
-        self.version += 1
+        self._on_arrays, self.routes, self._routed = {}, Routes(), None

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from cogarch.engine import Engine
+from cogarch.engine.decision import Ballot, decide, dominated, is_numeric
 from cogarch.engine.scratch import Persistent, persistent, restore, scratch
-from cogarch.rules.precedence import DOMINATED, Array
-from cogarch.world import OPEN, Options, Percepts, Rows, States
-from cogarch.world.link import Link
+from cogarch.rules.precedence import CUTTING, DOMINATED, Array
+from cogarch.world import OPEN, Percepts, Rows, States
+from cogarch.world.link import OptionLink
 from memories.option_matcher import FLAGS
 from memories.preference import Preference
 from memories.productions import (
     ACCEPTABLE,
     BEST,
-    BETTER,
-    PROHIBIT,
     REJECT,
-    REQUIRE,
-    WORSE,
-    WORST,
 )
 from memories.symbols import Real, Symbol
 
@@ -31,7 +26,7 @@ MOST_THOUGHTS = 1_000
 
 
 class Said(NamedTuple):
-    """For each option: flags and numbers as `stand` takes them, and the memory after it."""
+    """For each option: flags and numbers as `rank_options` takes them, and the memory after it."""
 
     written: Array
     order: Array
@@ -40,7 +35,7 @@ class Said(NamedTuple):
     memories: Array
 
 
-class Memories:
+class Structures:
     """Numbers each o-supported structure that is met, so that it can be part of a state's row."""
 
     def __init__(self) -> None:
@@ -59,20 +54,20 @@ class Memories:
 class Scratch:
     """A muted copy of `engine`. With `memories`, a state's first word is one of their numbers."""
 
-    def __init__(self, engine: Engine, percepts: Percepts, memories: Memories | None) -> None:
+    def __init__(self, engine: Engine, percepts: Percepts, memories: Structures | None) -> None:
         self.real, self.engine, self.memories = engine, scratch(engine), memories
-        self.link = Link(self.engine, percepts)
+        self.link = OptionLink(self.engine, percepts)
 
-    def consult(self, states: States, options: Options, rows: Rows, involved: set[str]) -> Said:
-        """Return what the rules say of `options`, and add the names of those that spoke."""
+    def consult(self, states: States, starts: Array, rows: Rows, involved: set[str]) -> Said:
+        """Return what the rules say of the options, and add the names of those that spoke."""
         said = Said(*(np.zeros(len(rows), kind) for kind in ("u1", "f8", "u1", "f8", "u4")))
         try:
             for i, memory in enumerate(states[:, 0].tolist()):
-                mine = slice(options.starts[i], options.starts[i + 1])
+                mine = slice(starts[i], starts[i + 1])
                 self._consult(memory, rows[mine], Said(*(array[mine] for array in said)), involved)
         except BaseException:  # Ctrl-C is not held back here, so it may have left the Rete torn
             self.engine = scratch(self.real)
-            self.link = Link(self.engine, self.link.percepts)
+            self.link = OptionLink(self.engine, self.link.percepts)
             raise
         return said
 
@@ -84,14 +79,15 @@ class Scratch:
         said.written[:] = FLAGS[REJECT]
         if not survivors:
             return
-        barred = _having(REJECT, preferences) | _having(PROHIBIT, preferences)
-        required = _having(REQUIRE, preferences)
-        allowed = set() if required else _having(ACCEPTABLE, preferences) - barred
-        said.written[[link.numbers[o] for o in allowed if o in link.numbers]] = 0
+        # A procedure of the user's need not give reasons, so what is cut is for Soar's to say.
+        losers = decide(preferences).losers()
+        proposed = Ballot(preferences).values(ACCEPTABLE)
+        allowed = (o for o in proposed if o in link.numbers and losers.get(o) not in CUTTING)
+        said.written[[link.numbers[operator] for operator in allowed]] = 0
         said.written[survivors] = FLAGS[BEST]
-        said.order[:] = tally(preferences, link.numbers, survivors)[0]
+        said.order[:] = _tally(preferences, link, survivors)[0]
         advice = engine.preferences.advice(engine.top_state)
-        said.sums[:], said.advice[:] = tally(advice, link.numbers, survivors)
+        said.sums[:], said.advice[:] = _tally(advice, link, survivors)
         if self.memories is not None:
             for option in np.flatnonzero(said.written != FLAGS[REJECT]).tolist():
                 self._enter(memory, rows)
@@ -111,7 +107,7 @@ class Scratch:
             operator = outcome.candidates[0]
             before, memory = memory, self._apply(operator)
             if memory == before:  # it changes nothing, so it is set aside, as in the real cycle
-                if operator in _having(REJECT, preferences):
+                if operator in Ballot(preferences).values(REJECT):
                     break
                 engine.add_preference(engine.top_state, REJECT, operator, None, None)
                 engine.deselect(engine.top_state)
@@ -141,25 +137,17 @@ class Scratch:
         return 0 if self.memories is None else self.memories.number(self.engine)
 
 
-def tally(
-    preferences: Iterable[Preference], numbers: Mapping[Symbol, int], survivors: Sequence[int]
+def _tally(
+    preferences: list[Preference], link: OptionLink, survivors: list[int]
 ) -> tuple[Array, Array]:
     """Return sums and flags, as the array matcher does, for preferences that the Rete made."""
-    sums, flags = np.zeros(len(numbers)), np.zeros(len(numbers), np.uint8)
+    sums, flags = np.zeros(len(link.numbers)), np.zeros(len(link.numbers), np.uint8)
     for preference in preferences:
-        option, referent = numbers.get(preference.value), preference.referent
-        if option is None:
-            continue
-        if preference.kind in (BETTER, WORSE):
-            other = None if referent is None else numbers.get(referent)
-            if other is not None and other != option and {option, other} <= set(survivors):
-                flags[other if preference.kind == BETTER else option] |= DOMINATED
-        elif isinstance(referent, int | Real):
+        option, referent = link.numbers.get(preference.value), preference.referent
+        if option is not None and is_numeric(preference):
             sums[option] += referent.value if isinstance(referent, Real) else referent
-        elif preference.kind in (BEST, WORST):
-            flags[option] |= FLAGS[preference.kind]
+        elif option is not None and referent is None:
+            flags[option] |= FLAGS.get(preference.kind, 0)
+    losers = dominated([link.operators[option] for option in survivors], Ballot(preferences))
+    flags[[link.numbers[loser] for loser in losers if loser in link.numbers]] |= DOMINATED
     return sums, flags
-
-
-def _having(kind: str, preferences: Iterable[Preference]) -> set[Symbol]:
-    return {preference.value for preference in preferences if preference.kind == kind}

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cogarch.rules.model import RuledWorld
+from cogarch.rules.judge import Judge
 from cogarch.rules.precedence import Array
-from cogarch.world import Options, Rows
+from cogarch.world import Rows, States
 from cogarch.world.batched import checked_offer
 from cogarch.world.sampled import Sampled
 from learners.graph import CANDIDATE, CHOSEN
-from learners.sampling import Outcome
+from learners.sampling import Transition
 
 # The world's state, and the number of the o-supported structure that written rules keep.
 Situation: TypeAlias = tuple[Any, int]
@@ -34,14 +34,19 @@ class Choices(NamedTuple):
 class RuledSimulation:
     """Its options are those that survive the written preferences, as in a real decision."""
 
-    def __init__(self, sampled: Sampled, model: RuledWorld) -> None:
-        self.sampled, self.world, self._model = sampled, sampled.world, model
+    def __init__(self, sampled: Sampled, judge: Judge) -> None:
+        self.sampled, self.world, self.judge = sampled, sampled.world, judge
         self._choices: dict[Hashable, Choices] = {}
         self._advice: dict[Hashable, int | None] = {}
 
-    def ask(self, model: RuledWorld) -> None:
-        """Take advice from `model` from now on, because the learned rules have changed."""
-        self._model, self._advice = model, {}
+    def forget_advice(self) -> None:
+        """Ask the learned rules again, because they have changed."""
+        self._advice = {}
+
+    def situation(self, here: States) -> Situation:
+        """Return a real state, which is given as a problem space has it."""
+        judge = self.judge
+        return self.sampled.snapshot(judge.outer(here)), here.item(0) if judge.remembers else 0
 
     def start(self) -> Situation:
         return self._reached(self.world.begin()), 0
@@ -57,10 +62,10 @@ class RuledSimulation:
     def rows(self, state: Situation) -> Rows:
         return self.choices(state).rows
 
-    def step(self, state: Situation, option: int) -> Outcome:
+    def step(self, state: Situation, option: int) -> Transition:
         choices = self.choices(state)
         after, reward, ended, cut_off = self.sampled.sample(state[0], choices.actions[option])
-        return Outcome((self._reached(after), choices.memories[option]), reward, ended, cut_off)
+        return Transition((self._reached(after), choices.memories[option]), reward, ended, cut_off)
 
     def choices(self, state: Situation) -> Choices:
         """Return what may be done in `state`."""
@@ -91,21 +96,20 @@ class RuledSimulation:
 
     def _advice_in(self, state: Situation) -> int | None:
         choices = self.choices(state)
-        standings = self._judge(state, choices.offered, advised=True)[0].tolist()
-        return choices.numbers.index(standings.index(CHOSEN)) if CHOSEN in standings else None
+        ranks = self._rank(state, choices.offered, advised=True)[0].tolist()
+        return choices.numbers.index(ranks.index(CHOSEN)) if CHOSEN in ranks else None
 
     def _choices_in(self, state: Situation) -> Choices:
         world, seen = self.world, state[0]
         offer = {} if world.solved(seen) or world.lost(seen) else world.options(seen)
         checked_offer(offer, f"{type(world).__name__}.options")
         actions, rows = list(offer), self.sampled.encode([(offer, action) for action in offer])
-        if not (self._model.steered and actions):
+        if not (self.judge.steers and actions):
             return Choices(range(len(actions)), actions, rows, [0] * len(actions), rows)
-        standings, _, memories = self._judge(state, rows, advised=False)
-        left = np.flatnonzero(standings >= CANDIDATE).tolist()
+        ranks, _, memories = self._rank(state, rows, advised=False)
+        left = np.flatnonzero(ranks >= CANDIDATE).tolist()
         return Choices(left, [actions[i] for i in left], rows[left], memories[left].tolist(), rows)
 
-    def _judge(self, state: Situation, rows: Rows, advised: bool) -> tuple[Array, Array, Array]:
-        options = Options(np.array([0, len(rows)], np.int32), np.empty(len(rows), np.int32))
-        memory = np.array([[state[1]]], np.uint32)
-        return self._model.judge(memory, options, advised, self.sampled.percepts.widen(rows))
+    def _rank(self, state: Situation, rows: Rows, advised: bool) -> tuple[Array, Array, Array]:
+        memory, starts = np.array([[state[1]]], np.uint32), np.array([0, len(rows)], np.int32)
+        return self.judge.rank(memory, starts, self.sampled.percepts.widen(rows), advised)

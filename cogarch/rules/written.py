@@ -38,7 +38,7 @@ class WrittenMatcher(OptionMatcher):
     ) -> None:
         shapes = (shape_of(rule, percepts, functions) for rule in sources)
         super().__init__([shape for shape in shapes if shape], percepts)
-        self.sources, self._percepts = sources, percepts
+        self.sources = sources
         self._python = {
             index: (_firing(rule, functions), _columns(rule, percepts, functions))
             for index, rule in enumerate(sources)
@@ -47,7 +47,7 @@ class WrittenMatcher(OptionMatcher):
 
     def preferences(self, rows: Rows) -> Iterator[tuple[int, Production, str, Real | None]]:
         """Yield for each preference the number of its row, its rule, its kind and its number."""
-        for row, index in self._pairs(rows):
+        for row, index in self._pairs(rows := self.percepts.widen(rows)):
             rule = self.rules[index]
             if index in self._python:
                 said = self._ask(index, rows[row])
@@ -80,7 +80,7 @@ class WrittenMatcher(OptionMatcher):
 
     def _ask(self, index: int, row: Rows) -> list[tuple[str, float | None]]:
         firing, columns = self._python[index]
-        values = [self._percepts[c].symbol(row.item(c)) for c in columns if c is not None]
+        values = [self.percepts[c].symbol(row.item(c)) for c in columns if c is not None]
         try:
             return firing.opinions(values)
         except Exception as error:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from cogarch.engine import Engine
 from cogarch.engine.decision import Procedure, decide
@@ -24,13 +23,11 @@ from cogarch.workbench.steps import (
     scene,
     step_numbered,
 )
+from cogarch.workbench.subject import Inspectable
 from cogarch.workbench.view import Part, Row, View, brief, counted, listed
 from cogarch.world import OPEN
-from cogarch.world.link import Link
+from cogarch.world.link import OptionLink
 from memories.productions import Production
-
-if TYPE_CHECKING:
-    from cogarch.agent.agent import Agent
 
 BASES = {
     "advice": "advice of learned rules",
@@ -41,7 +38,7 @@ BASES = {
 }
 
 
-def why(agent: Agent, subject: int | str | None = None) -> View:
+def why(agent: Inspectable, subject: int | str | None = None) -> View:
     """Explain a step, a rule by its name, or else the latest step or the reason for giving up."""
     if isinstance(subject, str):
         return explain_rule(rule_named(agent, subject))
@@ -51,14 +48,14 @@ def why(agent: Agent, subject: int | str | None = None) -> View:
     return explain_step(episode, -1 if subject is None else subject, agent.engine.decide)
 
 
-def why_not(agent: Agent, name: str, number: int | None = None) -> WhyNot:
+def why_not(agent: Inspectable, name: str, number: int | None = None) -> WhyNot:
     """Hold a rule against a step; by default the present state or, once solved, the last step."""
     rule, episode = rule_named(agent, name), agent.episode
-    remembers = agent.rulebook.routes().remembers
+    remembers = agent.rulebook.routes.remembers
     if isinstance(rule, LearnedRule):
         shape = rule.shape
     else:
-        shape = shape_of(rule, agent.percepts, agent.engine.functions)
+        shape = shape_of(rule, agent.rulebook.percepts, agent.engine.functions)
     in_rete = name in agent.engine.recognition
     now = number is None and (not _finished(episode) or (in_rete and remembers))
     if now or _is_next(episode, number):
@@ -72,7 +69,7 @@ def why_not(agent: Agent, name: str, number: int | None = None) -> WhyNot:
         rows = percepts_at(episode.world, step) if step.operators else ()
         names = option_names(episode.world, step).values()
         return on_options(
-            shape, dict(zip(names, map(agent.percepts.decode, rows), strict=True)), when
+            shape, dict(zip(names, map(agent.rulebook.percepts.decode, rows), strict=True)), when
         )
     if remembers:
         raise CogarchError(
@@ -82,7 +79,7 @@ def why_not(agent: Agent, name: str, number: int | None = None) -> WhyNot:
     return in_working_memory(_rebuilt(agent, step), name, when)
 
 
-def rule_named(agent: Agent, name: str) -> LearnedRule | Production:
+def rule_named(agent: Inspectable, name: str) -> LearnedRule | Production:
     """Return a learned or written rule. Raise CogarchError if there is none of that name."""
     written = {rule.name: rule for rule in agent.rulebook.written()}
     if rule := agent.rulebook.learned.get(name) or written.get(name):
@@ -98,32 +95,34 @@ def gave_up(episode: Episode) -> bool:
     return episode.reason not in (None, "ended")
 
 
-def sees(agent: Agent) -> bool:
+def sees(agent: Inspectable) -> bool:
     """Return whether a world has been perceived."""
-    return agent.body is not None and bool(agent.engine.input_link.elements)
+    return agent.arbiter is not None and bool(agent.engine.input_link.elements)
 
 
-def present_step(agent: Agent) -> Step:
+def present_step(agent: Inspectable) -> Step:
     """Return the step that the agent is about to take, or is still deciding on."""
-    body, engine = agent.body, agent.engine
-    if body is None or not sees(agent):
+    arbiter, engine = agent.arbiter, agent.engine
+    if arbiter is None or not sees(agent):
         raise CogarchError("the agent has not perceived a world yet: solve one, or take a step")
     selected = engine.operator(engine.top_state)
-    chosen = UNDECIDED if selected is None else body.link.numbers.get(selected, UNDECIDED)
-    steps = body.episode.steps
-    if steps and steps[-1].operators is body.link.operators:  # taken, and not yet perceived
+    chosen = UNDECIDED if selected is None else arbiter.link.numbers.get(selected, UNDECIDED)
+    steps = arbiter.episode.steps
+    if steps and steps[-1].operators is arbiter.link.operators:  # taken, and not yet perceived
         return steps[-1]
-    return body.step_for(chosen)
+    return arbiter.step_for(chosen)
 
 
-def explain_present(agent: Agent) -> Why:
+def explain_present(agent: Inspectable) -> Why:
     """Explain the state that the agent is in, and which rules to suspect if it has given up."""
     step, episode, procedure = present_step(agent), agent.episode, agent.engine.decide
     taken = bool(episode.steps) and step is episode.steps[-1]
     preface = "The problem is solved." if episode.solved else ""
-    if gave_up(episode) and agent.body:
+    if gave_up(episode) and agent.arbiter:
         preface = f"The agent gave up ({episode.reason}): {episode.note}."
-        steps: dict[str, list[str]] = {name: [] for name in sorted(agent.body.planner.involved)}
+        steps: dict[str, list[str]] = {
+            name: [] for name in sorted(agent.arbiter.workspace.judge.involved)
+        }
         for number, each in enumerate(episode.steps, 1):
             for name in _deciding_rules(each, procedure):
                 steps.setdefault(name, []).append(str(number))
@@ -168,7 +167,7 @@ def episode_view(episode: Episode, procedure: Procedure = decide, shown: int = 1
     return View(f"{episode.title}: {ending}", parts, rows)
 
 
-def agent_view(agent: Agent) -> View:
+def agent_view(agent: Inspectable) -> View:
     """Sum up an agent: its parts, its experience, and its most useful rules."""
     learning, rules = agent.learning, agent.rules
     origins = Counter(rule.origin for rule in agent.rulebook.written())
@@ -179,7 +178,8 @@ def agent_view(agent: Agent) -> View:
         "rules": held or "none",
         "learner": type(learning.learner).__name__,
         "compiler": type(learning.compiler).__name__ if learning.compiler else "none",
-        "percepts": agent.percepts.name or listed(percept.name for percept in agent.percepts),
+        "percepts": agent.rulebook.percepts.name
+        or listed(percept.name for percept in agent.rulebook.percepts),
         "frozen": learning.frozen or None,
     }
     parts: list[Part] = [brief([facts])]
@@ -202,12 +202,12 @@ def _finished(episode: Episode) -> bool:
     return bool(episode.steps) and episode.over and not gave_up(episode)
 
 
-def _rebuilt(agent: Agent, step: Step) -> Engine:
+def _rebuilt(agent: Inspectable, step: Step) -> Engine:
     """Return a scratch engine whose working memory is as it was when `step` was to be decided."""
     engine = scratch(agent.engine)
-    link = Link(engine, agent.percepts)
+    link = OptionLink(engine, agent.rulebook.percepts)
     link.offer(len(step.operators), OPEN)
-    link.show(percepts_at(agent.episode.world, step), range(len(agent.percepts)))
+    link.show(percepts_at(agent.episode.world, step), range(len(agent.rulebook.percepts)))
     while engine.phase != "decide" and not engine.halted:
         engine.step()
     return engine

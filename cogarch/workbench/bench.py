@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 from cogarch.engine import Engine
 from cogarch.errors import CogarchError, nearest
 from cogarch.language import load, read_rules
+from cogarch.rules.learned import LearnedRule
 from cogarch.workbench import agents, graphs, memories
 from cogarch.workbench.decisions import explain_decision, instead_of_operator, operator_name
 from cogarch.workbench.matches import WhyNot, in_working_memory, moment
 from cogarch.workbench.picture import Picture
 from cogarch.workbench.rule_views import explain_rule
 from cogarch.workbench.steps import explain_choice, scene
+from cogarch.workbench.subject import Coupled, Inspectable
 from cogarch.workbench.view import Code, Part, View, counted, listed
 from cogarch.workbench.watch import Watch
-
-if TYPE_CHECKING:
-    from cogarch.agent.agent import Agent
-    from cogarch.rules.learned import LearnedRule
-    from cogarch.world import BatchWorld, World
-    from memories.productions import Production
+from cogarch.world import BatchWorld, World
+from memories.productions import Production
 
 Unit = Literal["phase", "decision", "impasse"]
 STOPS = {"halt": "it has halted", "interrupt": "a rule interrupted", "goal-depth": "max-goal-depth"}
@@ -41,14 +41,18 @@ class Workbench:
     """
 
     def __init__(
-        self, subject: Agent | Engine | str | Path, world: World | BatchWorld | None = None
+        self,
+        subject: Inspectable | Coupled | Engine | str | Path,
+        world: World | BatchWorld | None = None,
     ) -> None:
-        self.agent: Agent | None = None
+        self.agent: Inspectable | None = None
         if isinstance(subject, str | Path):
             self.engine = Engine(write=lambda text: print(text, end=""))
             load(self.engine, read_rules(subject))
         elif isinstance(subject, Engine):
             self.engine = subject
+        elif isinstance(subject, Coupled):
+            self.engine = subject.engine
         else:
             self.agent, self.engine = subject, subject.engine
         if world is not None:
@@ -69,6 +73,16 @@ class Workbench:
     def run(self, decisions: int | None = None) -> View:
         """Run up to a breakpoint or the end, or for at most so many decisions."""
         return self._advance("decision", decisions)
+
+    def run_until(self, done: Callable[[], bool]) -> View:
+        """Run phases until `done()`, which is asked before each, or up to a breakpoint."""
+        watch = self._watch
+        with watch.listening():
+            while not (watch.hits or self.engine.halted or done()):
+                (self.agent or self.engine).step()
+                if self.engine.stop in STOPS:
+                    watch.hits[STOPS[self.engine.stop]] = None
+        return self._status()
 
     def break_on(self, *, rule: str | None = None, operator: str | None = None) -> None:
         """Stop after the phase in which `rule` fires, or in which `operator` is selected.
@@ -119,11 +133,11 @@ class Workbench:
     def trace(self) -> View:
         """List the past decisions."""
         names = {
-            made.number: self._watch.heard[made].ballot.names[made.operator]
+            made.number: self._watch.heard[made].past.names[made.operator]
             for made in self.engine.trace
             if made in self._watch.heard and made.operator is not None
         }
-        if self.agent and self.agent.body:
+        if self.agent and self.agent.arbiter:
             episode = self.agent.episode
             names |= {
                 s.decision: str(a) for s, a in zip(episode.steps, episode.actions, strict=True)
@@ -153,7 +167,7 @@ class Workbench:
             raise CogarchError(f"this workbench did not listen to decision {made.number}")
         if agent and heard.step:
             return explain_choice(agent.episode, heard.step, heard.steps, procedure)
-        return explain_decision(heard.ballot, procedure)
+        return explain_decision(heard.past, procedure)
 
     def why_not(self, rule: str) -> WhyNot:
         """Show the first condition of `rule` that fails now."""
@@ -170,18 +184,14 @@ class Workbench:
     def _advance(self, unit: Unit, count: int | None) -> View:
         if count is not None and count < 0:
             raise CogarchError(f"cannot run {count} {unit}s")
-        watch, phases = self._watch, 0
+        watch, phases = self._watch, itertools.count()
         watch.decisions = watch.impasses = 0
-        with watch.listening():
-            while not watch.hits and not self.engine.halted:
-                done = {"phase": phases, "decision": watch.decisions, "impasse": watch.impasses}
-                if count is not None and done[unit] >= count:
-                    break
-                (self.agent or self.engine).step()
-                phases += 1
-                if self.engine.stop in STOPS:
-                    watch.hits[STOPS[self.engine.stop]] = None
-        return self._status()
+
+        def done() -> bool:
+            run = {"phase": next(phases), "decision": watch.decisions, "impasse": watch.impasses}
+            return count is not None and run[unit] >= count
+
+        return self.run_until(done)
 
     def _status(self) -> View:
         engine, watch = self.engine, self._watch
@@ -190,17 +200,17 @@ class Workbench:
         if made is not None:
             result = instead_of_operator(made)
             if made.operator is not None:
-                names = watch.heard[made].ballot.names if made in watch.heard else {}
+                names = watch.heard[made].past.names if made in watch.heard else {}
                 result = names.get(made.operator) or operator_name(made.operator)
             title = f"Decision {made.number}: {result}."
         lines = [f"Stopped: {listed(watch.hits)}."] if watch.hits and not engine.halted else []
         lines += [f"Fired: {listed(watch.fired, 6)}."] if watch.fired else []
         parts: list[Part] = [" ".join(lines)]
         onward = "Halted." if engine.halted else f"Next is the {engine.phase} phase."
-        if self.agent and self.agent.body and (episode := self.agent.episode).over:
+        if self.agent and self.agent.arbiter and (episode := self.agent.episode).over:
             steps = counted(len(episode.steps), "step")
             onward = f"Solved in {steps}." if episode.solved else f"Over: {episode.note}."
-        if self.agent and self.agent.body:
+        if self.agent and self.agent.arbiter:
             parts.append(self._scene(self.agent.episode.world))
         return View(f"{title} {onward}", parts)
 

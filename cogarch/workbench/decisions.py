@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from cogarch.engine import decision
-from cogarch.engine.decision import Outcome, Procedure
+from cogarch.engine.decision import Narrowing, Outcome, Procedure
 from cogarch.language import show_symbol
 from cogarch.workbench.picture import shortened
 from cogarch.workbench.view import Part, Row, View, brief, counted, listed
@@ -132,7 +131,7 @@ class Why(View):
         return next((each for each in self.candidates if each.outcome == CHOSEN), None)
 
 
-class Ballot(NamedTuple):
+class PastDecision(NamedTuple):
     """A decision, with what is needed to explain it once its operators have gone."""
 
     decision: Decision
@@ -142,10 +141,10 @@ class Ballot(NamedTuple):
     selected: Symbol | None  # at that state, also under an operator no-change
 
 
-def explain_decision(ballot: Ballot, procedure: Procedure) -> Why:
+def explain_decision(past: PastDecision, procedure: Procedure) -> Why:
     """Explain a decision that written rules made, or failed to make."""
-    made, names, selected = ballot.decision, ballot.names, ballot.selected
-    candidates, outcome = weigh(ballot.preferences, names, procedure)
+    made, names, selected = past.decision, past.names, past.selected
+    candidates, outcome = weigh(past.preferences, names, procedure)
     summary = conclude(candidates, outcome, selected)
     if made.operator is not None:
         result = names[made.operator]
@@ -153,9 +152,9 @@ def explain_decision(ballot: Ballot, procedure: Procedure) -> Why:
         result = instead_of_operator(made)
         if selected is not None:
             summary = f"{names[selected]} was selected before, and no rule has made it go."
-    title = f"Decision {made.number}, in {ballot.state}: {result}"
+    title = f"Decision {made.number}, in {past.state}: {result}"
     why = Why(title, summary, [*candidates.values()])
-    why.rules |= {p.source.name: p.source for p in ballot.preferences if p.source}
+    why.rules |= {p.source.name: p.source for p in past.preferences if p.source}
     return why
 
 
@@ -169,31 +168,31 @@ def weigh(
         if preference.value in candidates:
             candidates[preference.value].says.append(say_of(preference, names))
     outcome = procedure(preferences)
-    if procedure is decision.decide:
-        blame(candidates, preferences)
-    else:
+    if outcome.reasons is None:
         for operator in candidates.keys() - set(outcome.candidates):
             candidates[operator].outcome = "dropped by your procedure"
+    blame(candidates, preferences, outcome.reasons or [])
     return candidates, outcome
 
 
 def blame(
-    candidates: Mapping[Symbol, Candidate], preferences: Sequence[Preference], prefix: str = ""
+    candidates: Mapping[Symbol, Candidate],
+    preferences: Sequence[Preference],
+    reasons: Sequence[Narrowing],
+    prefix: str = "",
 ) -> None:
-    """Give each loser the step of Soar's procedure that removed it, and the rules behind that."""
-    losers = decision.decide(preferences).losers()
-    forbidden = {operator for operator, step in losers.items() if step in (PROHIBIT, REJECT)}
-    running = candidates.keys() - forbidden
-    for loser, step in losers.items():
-        if step in (REQUIRE, BEST):
-            behind = [p for p in preferences if p.kind == step and p.value not in losers]
-            behind = [p for p in behind if p.value in candidates]
-        elif step == BETTER:
-            behind = [p for p in preferences if _winner_over(loser, p) in running - {loser}]
-        else:
-            behind = [p for p in preferences if p.kind == step and p.value == loser]
-        candidates[loser].outcome = prefix + LOSSES[step]
-        candidates[loser].rules = tuple(dict.fromkeys(map(_rule_behind, behind)))
+    """Give each loser the recorded step that removed it, and the rules behind that."""
+    for step in reasons:
+        for loser in candidates.keys() & step.losers():
+            if step.kind in (REQUIRE, BEST):
+                behind = [p for p in preferences if p.kind == step.kind and p.value in step.after]
+            elif step.kind == BETTER:
+                rivals = set(step.before) - {loser}
+                behind = [p for p in preferences if _winner_over(loser, p) in rivals]
+            else:
+                behind = [p for p in preferences if p.kind == step.kind and p.value == loser]
+            candidates[loser].outcome = prefix + LOSSES[step.kind]
+            candidates[loser].rules = tuple(dict.fromkeys(map(_rule_behind, behind)))
 
 
 def instead_of_operator(made: Decision) -> str:

@@ -6,7 +6,7 @@ import dataclasses
 import math
 from collections import Counter
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,13 +17,11 @@ from cogarch.workbench.layout import draw_graph
 from cogarch.workbench.memories import objects
 from cogarch.workbench.picture import AMBER, BLUE, GREEN, GREY, INK, RED, RULE, Picture
 from cogarch.workbench.steps import Pictured
+from cogarch.workbench.subject import Inspectable
+from cogarch.world import States
 from learners import graph as kinds
+from learners.space import ProblemSpace
 from memories.symbols import Identifier
-
-if TYPE_CHECKING:
-    from cogarch.agent.agent import Agent
-    from cogarch.world import States
-    from learners.space import ProblemSpace
 
 CONSTANTS_SHOWN = 6  # of one object
 LARGEST_GRAPH = 20_000  # states that become nodes; networkx takes about 1 kB for each
@@ -62,7 +60,7 @@ def working_picture(engine: Engine, most: int = 30) -> Picture:
     return dataclasses.replace(picture, graph=engine.working.graph())
 
 
-def latest_space(agent: Agent) -> tuple[ProblemSpace, States, kinds.Array]:
+def latest_space(agent: Inspectable) -> tuple[ProblemSpace, States, kinds.Array]:
     """Return the latest problem space, the world's state at each node, and each node's value.
 
     A value is that of the state's best option. It is NaN if unknown.
@@ -73,7 +71,7 @@ def latest_space(agent: Agent) -> tuple[ProblemSpace, States, kinds.Array]:
     sources = order.repeat(nodes["count"][order])
     values = np.full(len(nodes), np.nan)
     np.fmax.at(values, sources, q)
-    unknown = np.isnan(q) & (space.edges["standing"] > kinds.PASSED_OVER)
+    unknown = np.isnan(q) & (space.edges["rank"] > kinds.PASSED_OVER)
     values[np.isin(np.arange(len(nodes)), sources[unknown]) & ~(values > 0)] = np.nan
     values[np.isin(nodes["kind"], (kinds.EXPANDED, kinds.LOST)) & (nodes["count"] == 0)] = 0
     terminal = nodes["kind"] >= kinds.GOAL
@@ -82,7 +80,7 @@ def latest_space(agent: Agent) -> tuple[ProblemSpace, States, kinds.Array]:
     return space, np.ascontiguousarray(space.states[:, -words:]), values
 
 
-def space_graph(agent: Agent) -> Any:
+def space_graph(agent: Inspectable) -> Any:
     """Return the latest problem space as a `networkx.DiGraph`, whose node 0 is the start.
 
     Nodes have `kind`, `value` and `state`; edges have `action`. A terminal state has no edges out.
@@ -113,7 +111,7 @@ def space_graph(agent: Agent) -> Any:
     return graph
 
 
-def space_picture(agent: Agent, most: int = 12) -> Picture:
+def space_picture(agent: Inspectable, most: int = 12) -> Picture:
     """Draw about `most` states: the chosen way, each kind of terminal state, and their neighbours.
 
     >>> from cogarch import Agent
@@ -155,11 +153,11 @@ def space_picture(agent: Agent, most: int = 12) -> Picture:
     return dataclasses.replace(picture, graph=graph)
 
 
-def _action_values(agent: Agent) -> tuple[ProblemSpace, kinds.Array]:
-    planner = agent.body.planner if agent.body else None
-    if planner is None or planner.space is None:
+def _action_values(agent: Inspectable) -> tuple[ProblemSpace, kinds.Array]:
+    workspace = agent.arbiter.workspace if agent.arbiter else None
+    if workspace is None or workspace.space is None:
         raise CogarchError("there is no problem space: no search has opened one in this episode")
-    space, learned = planner.space, planner.learned
+    space, learned = workspace.space, workspace.values
     if learned is None or len(learned.q) != len(space.edges):  # it has been studied further
         return space, space.back_up()
     return space, learned.q

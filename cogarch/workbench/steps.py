@@ -9,11 +9,11 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from cogarch.engine.decision import CONFLICT, Procedure, decide
+from cogarch.engine.decision import Ballot, Narrowing, Procedure, decide, narrow
 from cogarch.errors import CogarchError
 from cogarch.impasses.episode import Episode, Impasse, Step
 from cogarch.rules.learned import LearnedRule
-from cogarch.rules.precedence import EQUAL
+from cogarch.rules.precedence import EQUAL, ORDERING
 from cogarch.workbench.decisions import (
     CHOSEN,
     Candidate,
@@ -29,9 +29,8 @@ from cogarch.workbench.picture import Picture, shortened
 from cogarch.workbench.view import Code, counted, listed
 from cogarch.world import BatchWorld, Rows, States
 from cogarch.world.sampled import Sampled
-from memories.option_matcher import OptionMatcher
 from memories.preference import Preference
-from memories.productions import ACCEPTABLE, BEST, BETTER, WORSE, WORST
+from memories.productions import BEST, BETTER
 from memories.symbols import Symbol
 
 UNDECIDED = -1  # in place of a step's chosen option
@@ -161,14 +160,12 @@ def _add_advice(
     candidates: Mapping[Symbol, Candidate],
     names: Mapping[Symbol, str],
 ) -> tuple[list[Preference], dict[str, LearnedRule]]:
-    """Give the candidates what learned rules say. Return that, less the numbers, and the rules."""
+    """Give the candidates what learned rules say. Return that as preferences, and the rules."""
     said = [(p.value, say_of(p, names)) for p in step.advice]
     advice, advisers = list(step.advice), {}
     matcher, rules = step.advisers
     if rules and step.operators:
         rows = percepts_at(world, step)
-        if not world.percepts.declared:  # words may have been met since it was built
-            matcher = OptionMatcher(matcher.rules, world.percepts)
         starts, matched = matcher.matches(rows)
         for option, indices in zip(step.operators, np.split(matched, starts[1:-1]), strict=True):
             for index in indices.tolist():
@@ -183,17 +180,18 @@ def _add_advice(
             candidate.says.append(say)
             if say.number is not None:
                 candidate.advice = (candidate.advice or 0) + say.number
-    return [p for p in advice if p.kind in (BEST, WORST, BETTER, WORSE)], advisers
+    return advice, advisers
 
 
 def _advised(tied: Mapping[Symbol, Candidate], advice: list[Preference]) -> dict[Symbol, Candidate]:
     """Return stand-ins for the candidates, with the outcome that advice alone would give them."""
     stand_ins = {operator: Candidate(each.name) for operator, each in tied.items()}
-    preferences = [Preference(ACCEPTABLE, operator) for operator in tied] + advice
-    if decide(preferences).impasse == CONFLICT:
-        preferences = [p for p in preferences if p.kind not in (BETTER, WORSE)]
-    blame(stand_ins, preferences, "advice: ")
-    sums = {o: tied[o].advice or 0 for o, each in stand_ins.items() if not each.outcome}
+    left, ballot, reasons = list(tied), Ballot(advice), []
+    for step in ORDERING:
+        reasons.append(Narrowing(step.kind, left, narrow(left, step, ballot) or left))
+        left = reasons[-1].after
+    blame(stand_ins, advice, reasons, "advice: ")
+    sums = {operator: tied[operator].advice or 0 for operator in left}
     for operator, total in sums.items():
         if total < max(sums.values()) - EQUAL:
             stand_ins[operator].outcome = "advice: lower sum"

@@ -5,26 +5,24 @@ from __future__ import annotations
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from cogarch.engine import Engine
 from cogarch.engine.decision import NO_CHANGE
 from cogarch.engine.functions import text_of
 from cogarch.impasses.episode import Step
 from cogarch.workbench.agents import present_step, sees
-from cogarch.workbench.decisions import Ballot, operator_name
+from cogarch.workbench.decisions import PastDecision, operator_name
 from cogarch.workbench.steps import UNDECIDED, option_names, percepts_at
+from cogarch.workbench.subject import Inspectable
 from memories.symbols import Symbol
 from memories.trace import Decision, Instantiation
-
-if TYPE_CHECKING:
-    from cogarch.agent.agent import Agent
 
 
 class Heard(NamedTuple):
     """A decision. If it was among a world's options, `step` is that, after so many `steps`."""
 
-    ballot: Ballot
+    past: PastDecision
     step: Step | None
     steps: int
 
@@ -32,7 +30,7 @@ class Heard(NamedTuple):
 class Watch:
     """`fired` and `hits` gather from the start of `listening`. `heard` is as long as the trace."""
 
-    def __init__(self, engine: Engine, agent: Agent | None) -> None:
+    def __init__(self, engine: Engine, agent: Inspectable | None) -> None:
         self.engine, self.agent = engine, agent
         self.rule_breaks: set[str] = set()
         self.operator_breaks: set[str] = set()
@@ -81,7 +79,7 @@ class Watch:
         if agent and step and step.operators and step.operators is not self._matched:
             self._matched, rulebook = step.operators, agent.rulebook
             rows = percepts_at(agent.episode.world, step)
-            for matcher in filter(None, (rulebook.routes().written, rulebook.advisers().matcher)):
+            for matcher in filter(None, (rulebook.routes.written, rulebook.advisers().matcher)):
                 for index in sorted(set(matcher.matches(rows)[1].tolist())):
                     self._note_rule(matcher.rules[index].name)
 
@@ -90,11 +88,11 @@ class Watch:
         state = engine.states[made.depth - (2 if made.impasse else 1)]
         preferences = engine.preferences.operator_preferences(state)
         names = {p.value: operator_name(p.value) for p in preferences} | self.option_names(step)
-        ballot = Ballot(made, state, preferences, names, engine.operator(state))
+        past = PastDecision(made, state, preferences, names, engine.operator(state))
         chose_otherwise = step and step.chosen == UNDECIDED and not made.impasse
         if state is not engine.top_state or made.impasse == NO_CHANGE or chose_otherwise:
             step = None
-        self.heard[made] = Heard(ballot, step, len(self.agent.episode.steps) if self.agent else 0)
+        self.heard[made] = Heard(past, step, len(self.agent.episode.steps) if self.agent else 0)
         while len(self.heard) > max(len(engine.trace), 1):
             self.heard.popitem(last=False)
         self.decisions += 1
@@ -105,6 +103,6 @@ class Watch:
     def _note_operator(self, names: set[str], step: Step | None) -> None:
         if self.agent and step:
             row = percepts_at(self.agent.episode.world, step)[step.chosen]
-            names.add(str(self.agent.percepts.decode(row).get("name")))
+            names.add(str(self.agent.rulebook.percepts.decode(row).get("name")))
         for name in sorted(names & self.operator_breaks):
             self.hits[f"{name} was selected"] = None

@@ -3,7 +3,7 @@
     (input-link ^status playing|solved|lost ^option <o> ...)   (<o> ^percept value ...)
     (output-link ^do <o>)
 
-Only the percepts that some rule in the Rete tests are put there, until `reveal` asks for all.
+Only the percepts that some rule in the Rete tests are put there, until a view asks for all.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from memories.working import Element
 STATUS = {OPEN: "playing", GOAL: "solved", LOST: "lost"}
 
 
-class Link:
+class OptionLink:
     """The input and output links of one engine."""
 
     def __init__(self, engine: Engine, percepts: Percepts) -> None:
@@ -52,7 +52,7 @@ class Link:
     def wanted(self) -> list[int]:
         """Return the columns that rules in the Rete test, and that are not shown yet."""
         recognition, percepts = self.engine.recognition, self.percepts
-        stamp = recognition.version, percepts.version
+        stamp = recognition.version, len(percepts)
         if self._tested[0] != stamp:
             tested = [i for i, p in enumerate(percepts) if recognition.tests_attribute(p.name)]
             self._tested = stamp, tested

@@ -9,7 +9,7 @@ import numpy as np
 
 from cogarch.world import GOAL, LOST, OPEN, Percepts, World, WorldError
 from cogarch.world.batched import Batched
-from learners.sampling import Outcome, Task
+from learners.sampling import Task, Transition
 from learners.space import Rewards
 
 
@@ -23,7 +23,7 @@ class Sampled(Batched):
 
     def __init__(self, world: World, percepts: Percepts, rewards: Rewards) -> None:
         super().__init__(world, percepts)
-        self.outcomes: list[Outcome] = []  # of the real steps
+        self._earned = 0.0  # by the last real step
         self._goal_reward = None if world.rewarded else rewards.goal
         discount = rewards.discount if world.discount is None else world.discount
         if not 0 <= discount < 1:
@@ -33,19 +33,27 @@ class Sampled(Batched):
         self.task = Task(discount, world.chance, world.horizon or Task().horizon)
 
     def reset(self) -> None:
-        self._snapshots, self.outcomes = [], []
+        self._snapshots, self._offers = [], {}
         self._enter(self.world.begin())
 
     def act(self, action: int) -> None:
         outcome = self.sample(self._snapshots[-1], self._actions[action])
         self._enter(outcome.state)
-        self.outcomes.append(outcome)
+        self._earned = outcome.reward
 
     @property
     def reward(self) -> float:
-        return self.outcomes[-1].reward
+        return self._earned
 
-    def sample(self, state: Any, action: Any) -> Outcome:
+    def ending(self, steps: int) -> str | None:
+        world = self.world
+        if self.kind != OPEN or not self._offer(self.state.item(1)):
+            return "the world ended the episode"
+        if world.cut_off(world.state) or (world.horizon and steps >= world.horizon):
+            return f"the world cut the episode off after {steps} steps"
+        return None
+
+    def sample(self, state: Any, action: Any) -> Transition:
         """Take `action` in `state`, once."""
         world = self.world
         after = world.successor(state, action)
@@ -54,7 +62,7 @@ class Sampled(Batched):
             reward = self._goal_reward if solved else 0.0
         else:
             reward = self._number(world.reward(state, action, after))
-        return Outcome(after, reward, solved or world.lost(after), world.cut_off(after))
+        return Transition(after, reward, solved or world.lost(after), world.cut_off(after))
 
     def _number(self, reward: Any) -> float:
         if not hasattr(reward, "__float__") or not math.isfinite(reward):

@@ -72,7 +72,7 @@ class Simulator(World):
         return 0.0
 
     def save(self) -> Hashable:
-        """Return a value that `restore` can go back to. Leave the dice out of it."""
+        """Return a value that `restore` can go back to. Leave the random generator out of it."""
         return None
 
     def restore(self, saved: Any) -> None:

@@ -100,8 +100,8 @@ class Exploration(RuleSource):
         if new := self.space.edges["target"][self.table.effect_count :].tolist():
             self.table.add_effects([(1.0, target, STEP_REWARD) for target in new])
         edges = self.space.edges_of(node)
-        standings = self.space.edges["standing"][edges].tolist()
-        actions = [each for each in offer.actions if standings[each[0]] > graph.PASSED_OVER]
+        ranks = self.space.edges["rank"][edges].tolist()
+        actions = [each for each in offer.actions if ranks[each[0]] > graph.PASSED_OVER]
         self._hemmed_in |= len(actions) < len(offer.actions)
         options = [(PRIMITIVE, edges.start + place) for place, _ in actions]
         options += [(CALL, self.goals.number(subgoal)) for subgoal in offer.calls]

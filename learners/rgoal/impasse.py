@@ -8,7 +8,7 @@ from learners.rgoal.exploration import TASK, Exploration, OutOfRoom
 from learners.rgoal.settings import LONGEST_TIMEOUT, Settings
 from learners.rgoal.table import PRIMITIVE, RETURN, Records
 from learners.space import ProblemSpace, Values
-from learners.subgoals import Decision, Pursuit, Subgoal
+from learners.subgoals import Pursuit, Subgoal, SubroutineChoice
 from learners.sweep import Sweep
 
 # A problem space has no chance in it, so one sample of a step is the truth. Values start at 0,
@@ -82,7 +82,7 @@ def _pursuits(exploration: Exploration, steps: Records) -> list[Pursuit]:
     """Return the primitive steps of an episode, each with the subgoals that were open."""
     q = exploration.trainer.values["q"]
     goals: list[Subgoal] = []
-    decisions: list[Decision] = []
+    decisions: list[SubroutineChoice] = []
     pursuits = []
     for step in steps[steps["kind"] != RETURN]:
         if (goal := exploration.goals.items[step.goal]) is None:
@@ -91,7 +91,7 @@ def _pursuits(exploration: Exploration, steps: Records) -> list[Pursuit]:
             goals = [*goals[: step.depth - 2], goal]
             rivals = exploration.table.choices_at(step.state, step.goal)
             worse = (rivals["kind"] == PRIMITIVE) & (q[rivals["rule"]] < q[step.rule] - TOLERANCE)
-            decisions.append(Decision(goal, tuple(rivals["argument"][worse].tolist())))
+            decisions.append(SubroutineChoice(goal, tuple(rivals["argument"][worse].tolist())))
         if step.kind == PRIMITIVE:
             pursuits.append(Pursuit(int(step.state), int(step.argument), (*goals,), (*decisions,)))
             decisions = []

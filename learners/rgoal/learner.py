@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from learners.rgoal.program import Program
-from learners.rgoal.results import Episode, Outcome, Step, StepKind, Training
+from learners.rgoal.results import Outcome, RGoalEpisode, RGoalStep, StepKind, Training
 from learners.rgoal.settings import Settings
 from learners.rgoal.table import START_RULE, with_room
 from learners.rgoal.tabular import Hierarchy
@@ -52,15 +52,15 @@ class RGoal(Trainer):
         """Run greedy episodes and learn nothing from them."""
         return Training(self._run(goal, episodes, start, self._greedy()))
 
-    def episode(self, goal: Any, start: Any = None, *, learn: bool = False) -> Episode:
+    def episode(self, goal: Any, start: Any = None, *, learn: bool = False) -> RGoalEpisode:
         """Run one episode and return its steps. It is greedy unless it is to `learn`."""
         (summary,) = self._run(goal, 1, start, self.settings if learn else self._greedy())
         steps = []
         for step in self.last_steps(summary.steps):
             state, subgoal, rule, action = self.rules.describe(step)
             kind, reward = KINDS[step.kind], float(step.reward)
-            steps.append(Step(int(step.depth) - 1, state, subgoal, rule, kind, action, reward))
-        return Episode(Outcome(summary.outcome), tuple(steps))
+            steps.append(RGoalStep(int(step.depth) - 1, state, subgoal, rule, kind, action, reward))
+        return RGoalEpisode(Outcome(summary.outcome), tuple(steps))
 
     def value(self, rule: Any) -> Value:
         """Return Q and Base of a rule."""

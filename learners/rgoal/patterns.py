@@ -12,7 +12,7 @@ Atom: TypeAlias = str | int
 
 
 @dataclass(frozen=True)
-class Variable:
+class PatternVariable:
     """Stands for one atom throughout a rule. It never stands for a compound term."""
 
     name: str
@@ -41,8 +41,8 @@ class Compound:
         return f"{self.functor}({inside})" if inside else self.functor
 
 
-Term: TypeAlias = Atom | Variable | Wildcard | Compound
-Bindings: TypeAlias = dict[Variable, Atom]
+Term: TypeAlias = Atom | PatternVariable | Wildcard | Compound
+Bindings: TypeAlias = dict[PatternVariable, Atom]
 ANY = Wildcard()
 
 
@@ -74,12 +74,12 @@ class Registers:
         return Registers(*both)
 
 
-def variables(names: str) -> tuple[Variable, ...]:
+def variables(names: str) -> tuple[PatternVariable, ...]:
     """Return a variable for each word.
 
     >>> s, g = variables("s g")
     """
-    return tuple(map(Variable, names.split()))
+    return tuple(map(PatternVariable, names.split()))
 
 
 def functor(name: str) -> Callable[..., Compound]:
@@ -117,7 +117,7 @@ def w(*registers: Registers) -> Registers:
 
 def checked(term: object) -> Term:
     """Return `term`; raise TypeError if it is not one."""
-    if not isinstance(term, str | int | Variable | Wildcard | Compound):
+    if not isinstance(term, str | int | PatternVariable | Wildcard | Compound):
         raise TypeError(f"{term!r} is not a string, an integer, a variable, ANY or a compound")
     return term
 
@@ -133,7 +133,7 @@ def match(pattern: Term, term: Term | None, bindings: Bindings) -> bool:
     """Say whether `term` fits `pattern`, and add to `bindings` what that takes."""
     if isinstance(pattern, Wildcard):
         return True
-    if isinstance(pattern, Variable):
+    if isinstance(pattern, PatternVariable):
         return isinstance(term, str | int) and bindings.setdefault(pattern, term) == term
     if isinstance(pattern, Compound) and isinstance(term, Compound):
         return (
@@ -149,7 +149,7 @@ def match(pattern: Term, term: Term | None, bindings: Bindings) -> bool:
 
 def bind(term: Term, bindings: Bindings) -> Term:
     """Return `term` with its variables replaced."""
-    if isinstance(term, Variable):
+    if isinstance(term, PatternVariable):
         return bindings[term]
     if isinstance(term, Compound):
         return Compound(term.functor, tuple(bind(part, bindings) for part in term.arguments))

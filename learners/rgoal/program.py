@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from learners.rgoal.numbering import Numbering
-from learners.rgoal.patterns import Registers, Term, Variable, as_registers, checked, match
-from learners.rgoal.rule_language import STEP_REWARD, Action, Effect, Rule
+from learners.rgoal.patterns import PatternVariable, Registers, Term, as_registers, checked, match
+from learners.rgoal.rule_language import STEP_REWARD, ActionRule, Effect, RuleAction
 from learners.rgoal.table import CALL, EXIT, EXTERNAL, PRIMITIVE, RETURN, RuleTable
 from learners.rgoal.trainer import RuleSource
 
@@ -43,9 +43,9 @@ class Program(RuleSource):
     'TOO_DEEP'
     """
 
-    def __init__(self, rules: Iterable[Rule], world: Environment | None = None) -> None:
+    def __init__(self, rules: Iterable[ActionRule], world: Environment | None = None) -> None:
         self.world = world
-        self.rules: dict[str, Rule] = {}
+        self.rules: dict[str, ActionRule] = {}
         for place, each in enumerate(rules, 1):
             name = each.name or str(place)
             if name in self.rules:
@@ -56,7 +56,7 @@ class Program(RuleSource):
         self._names = list(self.rules)
         self._minds: Numbering[Mind] = Numbering()
         self._goals: Numbering[Registers] = Numbering()
-        self._primitives: Numbering[Action] = Numbering()
+        self._primitives: Numbering[RuleAction] = Numbering()
         self._perceived: dict[tuple[int, Term], int] = {}
 
     def goal_number(self, goal: Registers) -> int:
@@ -118,7 +118,7 @@ class Program(RuleSource):
         name = self._names[step.rule - self._first_rule]
         return state, goal, name, str(self.rules[name].action_in(state, goal))
 
-    def _choice(self, rule: int, action: Action, mind: Mind) -> tuple[int, int, int]:
+    def _choice(self, rule: int, action: RuleAction, mind: Mind) -> tuple[int, int, int]:
         if action.function is not None:
             return EXTERNAL, rule, self._primitives.number(action)
         if action.name == "call":
@@ -147,6 +147,6 @@ def _recall(mind: Mind, cue: Registers) -> Mind:
 
 
 def _without_variables(registers: Registers) -> Registers:
-    if any(isinstance(term, Variable) for term in as_registers(registers).terms()):
+    if any(isinstance(term, PatternVariable) for term in as_registers(registers).terms()):
         raise ValueError(f"{registers} holds a variable, but only a rule can bind one")
     return registers

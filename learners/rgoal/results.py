@@ -33,7 +33,7 @@ ENDINGS = {
 
 
 @dataclass(frozen=True)
-class Step:
+class RGoalStep:
     """A rule fired in a state, under a goal, `depth` calls below the task."""
 
     depth: int
@@ -51,11 +51,11 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Episode:
+class RGoalEpisode:
     """One episode, step by step. Printed, it shows calls and returns by indentation."""
 
     outcome: Outcome
-    steps: tuple[Step, ...]
+    steps: tuple[RGoalStep, ...]
 
     def __str__(self) -> str:
         ending = f"{ENDINGS[self.outcome]} after {len(self.steps)} steps"

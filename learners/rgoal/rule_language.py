@@ -9,9 +9,9 @@ from learners.rgoal.patterns import (
     ANY,
     Bindings,
     Compound,
+    PatternVariable,
     Registers,
     Term,
-    Variable,
     as_registers,
     checked,
 )
@@ -30,7 +30,7 @@ Function = Callable[..., Term | Effect | None]
 
 
 @dataclass(frozen=True)
-class Action:
+class RuleAction:
     """A call, exit, set or recall with its registers, or a primitive with its arguments."""
 
     name: str
@@ -47,18 +47,18 @@ class Action:
         """The arguments of a primitive."""
         return self.registers.a.arguments if isinstance(self.registers.a, Compound) else ()
 
-    def bound(self, bindings: Bindings) -> "Action":
+    def bound(self, bindings: Bindings) -> "RuleAction":
         """Return this action with its variables replaced."""
         return replace(self, registers=self.registers.bound(bindings))
 
 
 @dataclass(frozen=True)
-class Rule:
+class ActionRule:
     """In a state and under a goal that fit the two patterns, take the action."""
 
     state: Registers
     goal: Registers
-    action: Action
+    action: RuleAction
     name: str = ""
 
     def __repr__(self) -> str:
@@ -70,9 +70,13 @@ class Rule:
         patterns = self.state, self.goal
         registers = sum(term is not None for each in patterns for term in (each.a, each.e))
         terms = [term for each in patterns for term in each.terms() if term != ANY]
-        return registers + len(terms) - len({term for term in terms if isinstance(term, Variable)})
+        return (
+            registers
+            + len(terms)
+            - len({term for term in terms if isinstance(term, PatternVariable)})
+        )
 
-    def action_in(self, state: Registers, goal: Registers) -> Action | None:
+    def action_in(self, state: Registers, goal: Registers) -> RuleAction | None:
         """Return the action with its variables bound, or None if the rule does not match."""
         bindings: Bindings = {}
         if self.state.matches(state, bindings) and self.goal.matches(goal, bindings):
@@ -80,7 +84,7 @@ class Rule:
         return None
 
 
-def rule(state: Registers, goal: Registers, action: Action, name: str = "") -> Rule:
+def rule(state: Registers, goal: Registers, action: RuleAction, name: str = "") -> ActionRule:
     """Return a rule. Raise ValueError if its action uses a variable that nothing binds.
 
     >>> from learners.rgoal import a, functor, variables, w
@@ -88,40 +92,40 @@ def rule(state: Registers, goal: Registers, action: Action, name: str = "") -> R
     >>> rule(w(a(s)), w(a(g)), call(a(F(s, ANY, g))))
     rule(w(a(s)), w(a(g)), call(a(F(s,+,g))))
     """
-    if not isinstance(action, Action):
+    if not isinstance(action, RuleAction):
         raise TypeError(f"{action!r} is not a call, exit_, set_, recall or applied primitive")
-    made = Rule(as_registers(state), as_registers(goal), action, name)
+    made = ActionRule(as_registers(state), as_registers(goal), action, name)
     for term in action.registers.terms():
-        if isinstance(term, Variable) and term not in state.terms() + goal.terms():
+        if isinstance(term, PatternVariable) and term not in state.terms() + goal.terms():
             raise ValueError(f"{name or made}: variable {term} is bound by neither pattern")
     return made
 
 
-def call(goal: Registers) -> Action:
+def call(goal: Registers) -> RuleAction:
     """Make `goal` the goal until the state fits it, then return."""
-    return Action("call", as_registers(goal))
+    return RuleAction("call", as_registers(goal))
 
 
-def exit_(state: Registers) -> Action:
+def exit_(state: Registers) -> RuleAction:
     """Leave the routine short of its goal, and overwrite the registers named."""
-    return Action("exit", _definite(state, "exit_"))
+    return RuleAction("exit", _definite(state, "exit_"))
 
 
-def set_(thought: Registers) -> Action:
+def set_(thought: Registers) -> RuleAction:
     """Overwrite register `a`, and add the term to episodic memory."""
     if _definite(thought, "set_").a is None or thought.e is not None:
         raise ValueError(f"set_ takes a(...) alone, not {thought}")
-    return Action("set", thought)
+    return RuleAction("set", thought)
 
 
-def recall(cue: Registers) -> Action:
+def recall(cue: Registers) -> RuleAction:
     """Put in register `e` the newest memory that fits the cue, or empty it."""
     if as_registers(cue).e is None or cue.a is not None:
         raise ValueError(f"recall takes e(...) alone, not {cue}")
-    return Action("recall", cue)
+    return RuleAction("recall", cue)
 
 
-def primitive(function: Function, name: str = "") -> Callable[..., Action]:
+def primitive(function: Function, name: str = "") -> Callable[..., RuleAction]:
     """Make a Python function an action. It is called with the world and the arguments.
 
     What it returns is written to register `a`, unless that is None. The step costs 1,
@@ -136,9 +140,9 @@ def primitive(function: Function, name: str = "") -> Callable[..., Action]:
     """
     label = name or function.__name__
 
-    def applied(*arguments: Any) -> Action:
+    def applied(*arguments: Any) -> RuleAction:
         term = Compound(label, tuple(map(checked, arguments)))
-        return Action(label, _definite(Registers(term), label), function)
+        return RuleAction(label, _definite(Registers(term), label), function)
 
     return applied
 

@@ -7,9 +7,9 @@ equal shares of what was seen, and states whose options fall in the same bins ar
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
-from learners.sampling.record import Array, Record
+from learners.kernels import njit
+from learners.sampling.record import Array, Samples
 
 MEASURED = 200  # different fractions that make a percept a measurement
 STEPS_PER_CELL = 60
@@ -26,7 +26,7 @@ class Cells:
     rows    [options, percepts]  measurements are at the top of their bin, where a rule should cut
     """
 
-    def __init__(self, record: Record) -> None:
+    def __init__(self, record: Samples) -> None:
         rows, starts = record.rows, np.array(record.starts)
         self._tops = _tops(rows[:: 1 + len(rows) // LOOKED_AT | 1], len(record))
         self.pooled = bool(np.isfinite(self._tops).any())
@@ -44,7 +44,7 @@ class Cells:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def find(self, record: Record, state: int) -> int:
+    def find(self, record: Samples, state: int) -> int:
         """Return the cell of any state in `record`. One that is new is numbered past the others."""
         return self.holding(record.rows_of(state)) if self.pooled else state
 

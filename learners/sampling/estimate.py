@@ -8,7 +8,7 @@ import numpy as np
 
 from learners.sampling.cells import Cells
 from learners.sampling.model import SampledModel
-from learners.sampling.record import Array, Record
+from learners.sampling.record import Array, Samples
 from learners.sampling.task import Task
 
 REPLICAS = 32  # of the samples' noise, which is backed up to give the errors
@@ -30,7 +30,7 @@ class Estimate:
     """
 
     def __init__(
-        self, record: Record, task: Task, evidence: float, random: np.random.Generator
+        self, record: Samples, task: Task, evidence: float, random: np.random.Generator
     ) -> None:
         self.task, self.cells, self.evidence = task, Cells(record), evidence
         model = self.model = SampledModel(record, self.cells, task.discount)
@@ -61,7 +61,7 @@ class Estimate:
         return cell is not None and cell < len(self.cells) and bool(self.visits[cell])
 
     @property
-    def doubt(self) -> float:
+    def regret(self) -> float:
         """What a step may lose by options not yet told apart, as a share of a usual value."""
         risks = np.where(self.behind, 0, self.gaps + self.errors)
         stakes = np.average(np.abs(self.values[:-1]), weights=self.visits)

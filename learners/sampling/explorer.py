@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from learners.sampling.estimate import Estimate
-from learners.sampling.record import Record
+from learners.sampling.record import Samples
 from learners.sampling.task import Task
 
 
@@ -17,7 +17,7 @@ class Explorer:
     It goes by `estimate`, and by the steps that it has been told of since.
     """
 
-    def __init__(self, record: Record, task: Task, estimate: Estimate | None) -> None:
+    def __init__(self, record: Samples, task: Task, estimate: Estimate | None) -> None:
         self.record, self.estimate = record, estimate
         self.needed = task.least_tries(False) if estimate is None else estimate.needed
         self._tries: dict[int, list[int]] = {}

@@ -10,7 +10,7 @@ from learners.sampling.cells import mark
 from learners.sampling.estimate import Estimate
 from learners.sampling.explorer import Explorer
 from learners.sampling.learner import Sampling
-from learners.sampling.record import END, Array, Record
+from learners.sampling.record import END, Array, Samples
 from learners.sampling.task import Task
 
 GROWTH, POOLED_GROWTH = 1.05, 1.2  # of the record, between estimates
@@ -24,7 +24,7 @@ class History:
     """
 
     def __init__(self) -> None:
-        self.record = Record()
+        self.record = Samples()
         self.estimate: Estimate | None = None
         self._explorer: Explorer | None = None
         self._estimated = 0  # the steps that `estimate` is of
@@ -115,7 +115,7 @@ class History:
 
     def _replay(self, arrays: Mapping[str, Array], steps: slice, afresh: bool) -> None:
         if afresh:
-            self.record, self._explorer = Record(), None
+            self.record, self._explorer = Samples(), None
         rows, starts = arrays["rows"], arrays["starts"]
         columns = (arrays[name][steps].tolist() for name in STEPS)
         for source, option, reward, target in zip(*columns, strict=True):

@@ -1,4 +1,4 @@
-"""Q-learning on a sampled model: try, back up, and try again where it is still in doubt."""
+"""Q-learning on a sampled model: try, back up, and try again where it is still uncertain."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ class Sampling:
     tolerance  it stops once an episode stands to lose no more than this share of a usual value
 
     >>> import numpy as np
-    >>> from learners.sampling import Outcome, Task
+    >>> from learners.sampling import Transition, Task
     >>> random = np.random.default_rng(0)
     >>> class Coins:
     ...     start = lambda self: "hand"
     ...     key = lambda self, state: state
     ...     rows = lambda self, state: np.zeros((2, 0))
     ...     def step(self, state, coin):
-    ...         return Outcome(None, float(random.random() < (0.4, 0.6)[coin]), ended=True)
+    ...         return Transition(None, float(random.random() < (0.4, 0.6)[coin]), ended=True)
     >>> *_, estimate = Sampling().rounds(Trials(Coins(), Task(), random))
     >>> estimate.q.round(1).tolist(), estimate.behind.tolist()
     ([0.4, 0.6], [True, False])
@@ -70,4 +70,4 @@ class Sampling:
         if not trials.task.chance:
             return True
         length = steps / trials.episodes
-        return steps >= LEAST_WITH_CHANCE and estimate.doubt * length <= self.tolerance
+        return steps >= LEAST_WITH_CHANCE and estimate.regret * length <= self.tolerance

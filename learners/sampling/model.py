@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from learners.kernels import njit
 from learners.sampling.cells import Cells
-from learners.sampling.record import END, Array, Record
+from learners.sampling.record import END, Array, Samples
 
 SLICE = 30_000_000  # outcomes per kernel call, so that Ctrl-C is heard
 # A few steps that all stayed in a pooled cell would make it look safe for ever. So each option is
@@ -23,7 +23,7 @@ class SampledModel:
     often it was that one in `shares`. An episode's end is one more cell, the last.
     """
 
-    def __init__(self, record: Record, cells: Cells, discount: float) -> None:
+    def __init__(self, record: Samples, cells: Cells, discount: float) -> None:
         sources, options, self.earned, targets = record.steps()
         self.starts, size, width = cells.starts, cells.starts[-1], len(cells) + 1
         self.taken = cells.starts[cells.of[sources]] + options

@@ -14,7 +14,7 @@ Array = NDArray[Any]
 END: Final = -1  # the target of a step that ended its episode
 
 
-class Record:
+class Samples:
     """States are numbered as they come. State i has `rows[starts[i]:starts[i + 1]]`, one an option.
 
     A step took an option of its source state, earned a reward, and led to a target state or to END.

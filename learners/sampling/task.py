@@ -22,7 +22,7 @@ class Task(NamedTuple):
         return LEAST_TRIES if self.chance or pooled else 1
 
 
-class Outcome(NamedTuple):
+class Transition(NamedTuple):
     """What came of a step. After an end nothing more is earned; a cut-off only stops the trial."""
 
     state: Any
@@ -43,5 +43,5 @@ class Simulation(Protocol):
     def rows(self, state: Any) -> Array:
         """Return a row of numbers for each option. With no options, the episode has ended."""
 
-    def step(self, state: Any, option: int) -> Outcome:
+    def step(self, state: Any, option: int) -> Transition:
         """Take the option with that number, once."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from learners.sampling.estimate import Estimate
 from learners.sampling.explorer import Explorer
-from learners.sampling.record import END, Record
+from learners.sampling.record import END, Samples
 from learners.sampling.task import Simulation, Task
 
 CURIOSITY = 0.2  # the share of steps that are taken at random
@@ -19,7 +19,7 @@ EVENTFUL, PERSISTENCE = 100, 0.9
 MOST_RETURNS = 100  # to pooled cells in one round: there are always more that are seldom seen
 
 
-class Place(NamedTuple):
+class Waypoint(NamedTuple):
     """A state to go back to, its number in the record, and the steps that led to it."""
 
     state: Any
@@ -32,11 +32,11 @@ class Trials:
 
     def __init__(self, simulation: Simulation, task: Task, random: np.random.Generator) -> None:
         self.simulation, self.task, self.random = simulation, task, random
-        self.record = Record()
+        self.record = Samples()
         self.estimate: Estimate | None = None  # the latest
         self.episodes = 0
         self._persistent = False
-        self._wanting: dict[int, Place] = {}  # by cell: those with options that need trying
+        self._wanting: dict[int, Waypoint] = {}  # by cell: those with options that need trying
         self._explorer = Explorer(self.record, task, None)
 
     @property
@@ -88,10 +88,10 @@ class Trials:
         """Play from `state`, by `policy` or else exploring. Return whether that came to an end."""
         self.episodes += 1
         number = self.number(state)
-        return number == END or self._run(Place(state, number, 0), until, policy, brief=False)
+        return number == END or self._run(Waypoint(state, number, 0), until, policy, brief=False)
 
     def _run(
-        self, place: Place, until: int, policy: Callable[[Any], int] | None, brief: bool
+        self, place: Waypoint, until: int, policy: Callable[[Any], int] | None, brief: bool
     ) -> bool:
         """If `brief`, stop at the first state that needs no trying."""
         simulation, record, explorer = self.simulation, self.record, self._explorer
@@ -108,7 +108,7 @@ class Trials:
                 del self._wanting[cell]
             if target == END or cut_off:
                 return target == END
-            place = Place(after, target, depth + 1)
+            place = Waypoint(after, target, depth + 1)
             cell = self._note(place)
             if brief and cell not in self._wanting:
                 break
@@ -120,7 +120,7 @@ class Trials:
             return last
         return self._explorer.choose(cell, number, CURIOSITY, self.random)
 
-    def _note(self, place: Place) -> int:
+    def _note(self, place: Waypoint) -> int:
         """Return the cell of `place`. If that needs trying, keep the shortest way back to it."""
         explorer = self._explorer
         cell = explorer.cell(place.number)

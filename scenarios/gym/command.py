@@ -3,12 +3,11 @@
 import ast
 import json
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cogarch.cli.console import say, track
 from cogarch.cli.keeping import keeping
-from cogarch.cli.options import Count, Flag, JsonFlag
+from cogarch.cli.options import Count, JsonFlag, Repeated, SaveOptions
 from cogarch.errors import CogarchError
 
 if TYPE_CHECKING:
@@ -24,16 +23,11 @@ def gym(
     env_id: str,
     /,
     *,
-    seed: int = 0,
     episodes: Count | None = None,
     samples: Count | None = None,
     real_episodes: Count | None = None,
-    setting: tuple[str, ...] = (),
-    rules: tuple[Path, ...] = (),
-    load: Path | None = None,
-    save: Path | None = None,
-    overwrite: Flag = False,
-    frozen: Flag = False,
+    setting: Repeated[str] = (),
+    options: SaveOptions = SaveOptions(),
     as_json: JsonFlag = False,
 ) -> None:
     """Learn rules for a Gymnasium environment from samples, then evaluate the rules alone.
@@ -42,8 +36,6 @@ def gym(
     ----------
     env_id
         A registered environment with discrete actions, such as FrozenLake-v1 or module:Name-v0.
-    seed
-        For learning and for evaluating, whose episodes differ.
     episodes
         To evaluate on. By default 10,000, or 100 for long episodes and Box observations.
     samples
@@ -52,36 +44,24 @@ def gym(
         Never put the environment back, and learn across so many real episodes.
     setting
         NAME=VALUE for gymnasium.make, such as is_slippery=False. May be repeated.
-    rules
-        Soar files of written rules.
-    load
-        A knowledge file to start from.
-    save
-        Where to write the knowledge.
-    overwrite
-        Let --save replace a file that was not loaded.
-    frozen
-        Learn nothing, only evaluate.
     as_json
         Print an object for the learning, then one for the evaluation.
     """
-    from cogarch import Agent, Sampling, Saver
+    from cogarch import Sampling
     from scenarios.gym import GymWorld
 
-    saver = None if save is None else Saver(save, load, overwrite)
+    saver = options.saver()
     world = GymWorld(env_id, reversible=real_episodes is None, **dict(map(_parsed, setting)))
     try:
-        sampling = Sampling() if samples is None else Sampling(samples)
-        settings: dict[str, Any] = {"seed": seed, "sampling": sampling, "frozen": frozen}
-        agent = Agent(**settings) if load is None else Agent.load(load, **settings)
+        agent = options.agent(sampling=Sampling() if samples is None else Sampling(samples))
         if foreign := {percept.name for percept in agent.percepts} - {"name", *world.names}:
-            raise CogarchError(f"{load} is about ^{min(foreign)}, which {env_id} does not show")
-        for file in rules:
-            agent.add_rules(file)
+            raise CogarchError(
+                f"{options.load} is about ^{min(foreign)}, which {env_id} does not show"
+            )
         with keeping(agent, saver):
-            if not frozen:
+            if not options.frozen:
                 _report(_learn(agent, world, real_episodes or 1), LEARNED, as_json)
-        _report(_evaluate(agent, world, episodes, seed), EVALUATED, as_json)
+        _report(_evaluate(agent, world, episodes, options.seed), EVALUATED, as_json)
     finally:
         world.env.close()
 

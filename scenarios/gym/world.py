@@ -16,7 +16,7 @@ Move = tuple[int | None, int | str]  # the seed that the dice were given first, 
 
 
 @dataclass(frozen=True, eq=False)
-class Saved:
+class Replayable:
     """What is seen, and the way there: `reset(seed)`, then the first `count` of `moves`."""
 
     seen: tuple[Any, ...]
@@ -85,10 +85,10 @@ class GymWorld(Simulator):
     def earned(self) -> float:
         return self._reward
 
-    def save(self) -> Saved:
-        return Saved(self._seen, self._seed, self._moves, len(self._moves))
+    def save(self) -> Replayable:
+        return Replayable(self._seen, self._seed, self._moves, len(self._moves))
 
-    def restore(self, saved: Saved) -> None:
+    def restore(self, saved: Replayable) -> None:
         self._start(saved.seed)
         for seed, action in saved.moves[: saved.count]:
             self._play(seed, action)

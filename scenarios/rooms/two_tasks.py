@@ -5,7 +5,7 @@ The figure was not to hand, so the paths are rebuilt from the numbers in the tex
 
 from itertools import pairwise
 
-from learners.rgoal import Program, Rule, a, call, rule, set_
+from learners.rgoal import ActionRule, Program, a, call, rule, set_
 
 TASKS = (a("P1"), a("G1")), (a("P2"), a("G2"))
 """The start and the goal of each task."""
@@ -27,7 +27,7 @@ def two_tasks_program() -> Program:
     )
 
 
-def _route(goal: str, states: str, call_from: str = "") -> list[Rule]:
+def _route(goal: str, states: str, call_from: str = "") -> list[ActionRule]:
     """Return rules that go from each state to the next: by a step, or by a call."""
     return [
         rule(

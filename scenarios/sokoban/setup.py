@@ -2,16 +2,11 @@
 
 from __future__ import annotations
 
-import functools
-import os
-import time
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cogarch import Agent, Bound, CogarchError, Episode, Rewards
-from cogarch.blame import blaming
 from cogarch.cli.console import warn_written
 from cogarch.plugins import Plugin, names
 from scenarios.sokoban.board import Board, parse_level
@@ -138,23 +133,3 @@ class Setup:
 
             result = result._replace(replay=replay(agent))
         return result, episode
-
-    def play_apart(self, levels: Sequence[Level], jobs: int) -> Iterator[Result]:
-        """Play `levels` in `jobs` processes, frozen. The results come in order."""
-        from joblib import Parallel, delayed
-
-        call = Path.cwd(), time.time_ns()
-        tasks = (delayed(_play)(self, call, level) for level in levels)
-        yield from Parallel(min(jobs, len(levels)), return_as="generator")(tasks)
-
-
-@functools.lru_cache(maxsize=1)
-def _started(setup: Setup, call: tuple[Path, int]) -> Agent:
-    """joblib keeps its processes between calls, when the folder and the files may have changed."""
-    os.chdir(call[0])
-    return setup.start()[0]
-
-
-def _play(setup: Setup, call: tuple[Path, int], level: Level) -> Result:
-    with blaming():  # here, since a traceback does not leave its process
-        return setup.play(_started(setup, call), level)[0]

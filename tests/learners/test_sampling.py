@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from learners.sampling import Estimate, History, Outcome, Record, Sampling, Task, Trials
+from learners.sampling import Estimate, History, Samples, Sampling, Task, Transition, Trials
 from learners.sampling.record import END
 from learners.space import Bound
 
@@ -26,7 +26,7 @@ class Table:
     def step(self, state, option):
         outcomes = self.outcomes[state][option]
         after, reward = outcomes[int(self.random.random() * len(outcomes))]
-        return Outcome(after, reward, ended=after is None)
+        return Transition(after, reward, ended=after is None)
 
 
 def true_values(outcomes, discount):
@@ -79,7 +79,7 @@ def test_the_error_counts_chance_that_comes_later():
     """Both first steps are certain, and lead to fair coins."""
     gaps, errors = [], []
     for seed in range(150):
-        random, record = np.random.default_rng(seed), Record()
+        random, record = np.random.default_rng(seed), Samples()
         for state, options in enumerate((2, 1, 1)):
             record.enter(state, np.zeros((options, 0)))
         for step in range(200):

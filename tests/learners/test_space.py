@@ -44,8 +44,8 @@ class Unadvised:
     def expand(self, states, advised):
         options = self.world.options(states)
         successors, kinds = self.world.successors(states, options)[:2]
-        standings = np.full(len(kinds), CANDIDATE, np.uint8)
-        return Expansion(options.starts, successors, kinds, standings, np.ones(len(kinds)))
+        ranks = np.full(len(kinds), CANDIDATE, np.uint8)
+        return Expansion(options.starts, successors, kinds, ranks, np.ones(len(kinds)))
 
 
 def state(number):

@@ -1,4 +1,4 @@
-"""The array matcher and the Rete give the same preferences, and `stand` decides as Soar does."""
+"""The array matcher and the Rete give the same preferences, and ranks follow Soar's order."""
 
 import numpy as np
 from hypothesis import given
@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from cogarch.engine import Engine
 from cogarch.engine.decision import decide
 from cogarch.language import parse, show
-from cogarch.rules.precedence import stand
+from cogarch.rules.precedence import rank_options
 from cogarch.world import OPEN, RULES
-from cogarch.world.link import Link
+from cogarch.world.link import OptionLink
 from learners.graph import CANDIDATE
 from memories.option_matcher import FLAGS, OptionMatcher
 from memories.option_rules import option_rule
@@ -39,10 +39,11 @@ def test_both_matchers_match_the_same(bodies, offered):
         for i, body in enumerate(bodies)
     )
     rules, percepts, engine = parse("\n".join(texts)), Percepts(), Engine()
+    engine.recognition.rete.chunk_stop = False
     rows = percepts.encode(offered)
     for rule in (*parse(RULES), *rules):
         engine.add(rule)
-    link = Link(engine, percepts)
+    link = OptionLink(engine, percepts)
     link.offer(len(rows), OPEN)
     link.show(rows, link.wanted())
     engine.step()
@@ -62,15 +63,15 @@ kinds = st.sets(st.sampled_from(["best", "worst", "reject", "prohibit", "require
 
 
 @given(st.lists(kinds, min_size=1, max_size=5))
-def test_standings_are_those_of_soars_procedure(unary):
+def test_ranks_are_those_of_soars_procedure(unary):
     preferences = [
         Preference(kind, i) for i, some in enumerate(unary) for kind in ("acceptable", *some)
     ]
     written = np.array([sum(FLAGS[kind] for kind in some) for some in unary], np.uint8)
     nothing = np.zeros(len(unary))
     starts = np.array([0, len(unary)], np.int32)
-    standings, _ = stand(starts, written, nothing, np.zeros_like(written), nothing)
-    assert np.flatnonzero(standings >= CANDIDATE).tolist() == decide(preferences).candidates
+    ranks, _ = rank_options(starts, written, nothing, np.zeros_like(written), nothing)
+    assert np.flatnonzero(ranks >= CANDIDATE).tolist() == decide(preferences).candidates
 
 
 def test_rules_of_other_shapes_are_left_to_the_rete():

@@ -6,9 +6,9 @@ The window is turned so that the push points ahead. Nothing here knows of deadlo
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from cogarch.world import Options, Percept, Rows, States
+from learners.kernels import njit
 from scenarios.sokoban.board import MAX_SIDE
 from scenarios.sokoban.kernel import BOX, CONTENTS, DIRECTIONS, LAST, PLAYER, Array, unpack, walk
 from scenarios.sokoban.maze import Maze

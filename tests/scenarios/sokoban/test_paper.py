@@ -13,7 +13,7 @@ def runs():
     for board in PAPER_BOARDS:
         assert agent.solve(setup.world(board)).solved
         worst_up = [rule for rule in agent.rules if rule.name.startswith("worst*up")]
-        runs.append((worst_up, agent.body.planner.space, agent.rules))
+        runs.append((worst_up, agent.arbiter.workspace.space, agent.rules))
     return runs
 
 

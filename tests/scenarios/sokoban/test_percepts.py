@@ -59,21 +59,21 @@ def test_options_are_the_legal_pushes_and_the_window_is_turned(seed):
 def converged(board, percepts="informed"):
     agent, world = Agent(frozen=True, learner=Sweep(converge=True)), Sokoban(board, percepts)
     agent.solve(world)
-    return world, agent.body.planner
+    return world, agent.arbiter.workspace
 
 
 @settings(max_examples=25)
 @given(seeds)
 def test_what_is_called_a_deadlock_cannot_be_won(seed):
-    world, planner = converged(generate(seed, width=8, height=8, boxes=3))
-    if planner.space is not None:
-        space = planner.space
+    world, workspace = converged(generate(seed, width=8, height=8, boxes=3))
+    if workspace.space is not None:
+        space = workspace.space
         expanded = np.flatnonzero(space.nodes["count"])
         states = space.states[expanded[np.argsort(space.nodes["first"][expanded])]]
         deadlock = world.perceive(states, world.options(states))[
             :, world.percepts.columns["deadlock"]
         ]
-        assert not (planner.learned.q[deadlock > 0] > 0).any()
+        assert not (workspace.values.q[deadlock > 0] > 0).any()
 
 
 @pytest.mark.parametrize(

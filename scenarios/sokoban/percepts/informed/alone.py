@@ -1,8 +1,8 @@
 """The percepts that would hold were each box alone on the board."""
 
 import numpy as np
-from numba import njit
 
+from learners.kernels import njit
 from scenarios.sokoban.kernel import (
     BOX,
     GOAL,

@@ -1,9 +1,9 @@
 """The informed percepts: what each means, its values, and its column in a row."""
 
 import numpy as np
-from numba import njit
 
 from cogarch.world import Percept
+from learners.kernels import njit
 
 TOP, SWING = 12, 6  # counts stop at TOP, and changes at SWING either way
 _COUNT, _CHANGE = tuple(range(TOP + 1)), tuple(range(-SWING, SWING + 1))

@@ -7,8 +7,8 @@ prices    int64[2, goals + 1]         the Hungarian method's duals: of boxes, th
 """
 
 import numpy as np
-from numba import njit
 
+from learners.kernels import njit
 from scenarios.sokoban.kernel import WALL, Array, Int
 
 NEVER = 30_000

@@ -5,8 +5,8 @@
 """
 
 import numpy as np
-from numba import njit
 
+from learners.kernels import njit
 from scenarios.sokoban.kernel import BOX, BOX_ON_GOAL, BOXED, GOAL, WALL, Array, Int, is_free
 
 

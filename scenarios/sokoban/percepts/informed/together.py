@@ -1,8 +1,8 @@
 """The percepts of how the boxes stand in one another's way."""
 
 import numpy as np
-from numba import njit
 
+from learners.kernels import njit
 from scenarios.sokoban.kernel import (
     BOX,
     BOX_ON_GOAL,

@@ -1,0 +1,147 @@
+"""Running an agent's episodes: which resolver a world needs, its seeds, and how each is closed."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+
+from cogarch.agent.fit import PerceptFit
+from cogarch.agent.suspects import Suspects
+from cogarch.errors import CogarchError, LearningWarning, SourceWarning
+from cogarch.impasses.arbiter import ImpasseHandler, WorldArbiter
+from cogarch.impasses.episode import Episode
+from cogarch.impasses.evaluation import Evaluation, simulate
+from cogarch.impasses.online import Online
+from cogarch.impasses.resolver import Resolver, Workspace
+from cogarch.impasses.rollouts import Rollouts
+from cogarch.impasses.sampler import Sampler
+from cogarch.impasses.search import Search
+from cogarch.learning.loop import Learning
+from cogarch.world import BatchWorld, World
+from cogarch.world.batched import Batched
+from cogarch.world.sampled import Sampled, is_sampled
+
+# The ways in which the engine stops for good, in words for an episode that was not over.
+_STOPS = {"halt": "a rule halted the agent", "goal-depth": "substates piled up to the limit"}
+
+
+class Owner(Protocol):
+    """The agent, whose settings may be changed between episodes."""
+
+    learning: Learning
+    seed: int
+    rehearse: bool
+    at_impasse: ImpasseHandler | None
+
+
+class Runner:
+    """Hangs one world after another on the cycle."""
+
+    def __init__(self, agent: Owner) -> None:
+        self.agent, self.learning = agent, agent.learning
+        self.rulebook, self.engine = agent.learning.rulebook, agent.learning.rulebook.engine
+        self.fit, self.suspects = PerceptFit(self.rulebook), Suspects()
+        self.arbiter: WorldArbiter | None = None  # of the present or latest episode
+        self._seedings = 0  # of worlds, since the count of problems last rose
+        self._closed = True
+
+    def attach(self, world: World | BatchWorld, title: str) -> None:
+        """Begin an episode, with the resolver that suits `world`."""
+        if not isinstance(world, World | BatchWorld):
+            raise CogarchError(f"{world!r:.80} is no instance of a subclass of World")
+        if not isinstance(world, World):
+            self._begin(world, Search, title)
+        elif is_sampled(world):
+            self._begin(self._sampled(world), Rollouts if world.reversible else Online, title)
+        else:
+            self._begin(Batched(world, self.rulebook.percepts), Search, title)
+
+    def evaluate(self, world: World, episodes: int, seed: int | None) -> Evaluation:
+        """Play `world` by the rules alone."""
+        workspace = self._begin(self._sampled(world, seed), Search, "evaluation").workspace
+        self._closed = True
+        self.engine.halt()
+        longest = world.horizon or self.learning.bound.steps
+        with workspace.exploring():
+            return simulate(Sampler(workspace).simulation, episodes, longest, workspace.random)
+
+    def advance(self, run: Callable[[], object]) -> Episode:
+        """Have `run` drive the engine, and close the episode if that was its end."""
+        episode, began = self.present.episode, time.perf_counter()
+        try:
+            run()
+        finally:
+            episode.seconds += time.perf_counter() - began
+        if not self._closed and (stop := self.engine.stop) and stop in _STOPS:
+            self._close(episode, stop)
+        return episode
+
+    def rules_changed(self) -> None:
+        """Take in a rule that the user has added or removed."""
+        self.rulebook.route()
+        if not self._closed:
+            self.present.rules_changed()
+
+    def connect(self) -> None:
+        """Give the engine the episode's arbiter, and its input and output."""
+        self.engine.arbiter = self.arbiter
+        if self.arbiter is None:
+            self.engine.detach("world")
+        else:
+            self.engine.attach("world", self.arbiter.io)
+
+    @property
+    def present(self) -> WorldArbiter:
+        """The arbiter. Raise CogarchError if there has been no episode."""
+        if self.arbiter is None:
+            raise CogarchError("the agent has no world yet: call solve or attach")
+        return self.arbiter
+
+    def _sampled(self, world: World, seed: int | None = None) -> Sampled:
+        if world.chance:  # a frozen agent counts no problems, yet its episodes must differ
+            self._seedings += seed is None
+            own = [self.agent.seed % 2**64, self.learning.experience.tally.problems, self._seedings]
+            world.np_random = np.random.default_rng(own if seed is None else int(seed) % 2**64)
+        return Sampled(world, self.rulebook.percepts, self.learning.rewards)
+
+    def _begin(
+        self, world: BatchWorld, method: Callable[[Workspace], Resolver], title: str
+    ) -> WorldArbiter:
+        problems = self.learning.experience.tally.problems
+        self.fit.adopt(world)
+        world.reset()
+        self.fit.check_file(world)
+        self.rulebook.adopt(world.rules)
+        self.rulebook.route()
+        # Each problem has a seed of its own, so that a frozen agent's do not depend on the order.
+        random = np.random.default_rng([self.agent.seed % 2**64, problems])
+        self.engine.reset()
+        self.engine.seed(int(random.integers(2**31)))
+        workspace = Workspace(
+            Episode(str(title) or f"problem {problems + 1}", world), self.learning, random
+        )
+        self.arbiter = WorldArbiter(workspace, method, self.agent.rehearse, self.agent.at_impasse)
+        self.connect()
+        self._closed = False
+        return self.arbiter
+
+    def _close(self, episode: Episode, stop: str) -> None:
+        self._closed = True
+        if not episode.over:
+            episode.reason, episode.note = "deadlock", _STOPS[stop]
+        self.engine.halt()
+        if not self.learning.frozen:  # the tally is saved, so the next seeds follow from it alone
+            self.learning.experience.tally.problems += 1
+            self._seedings = 0
+        world, involved = episode.world, self.present.workspace.judge.involved
+        for report in self.suspects.count(involved, episode.reason == "deadlock"):
+            warnings.warn(report, LearningWarning, stacklevel=4)
+        if not episode.solved and type(world) is Batched and (cause := world.unrepeatable()):
+            warnings.warn(cause, LearningWarning, stacklevel=4)
+        if unseen := self.fit.unseen_percept():
+            warnings.warn(unseen, SourceWarning, stacklevel=4)
+        self.learning.events.announce("after_problem", episode)

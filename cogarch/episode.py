@@ -1,5 +1,0 @@
-"""Moved to cogarch.impasses.episode."""
-
-from cogarch.impasses.episode import Episode
-
-__all__ = ["Episode"]

@@ -1,0 +1,92 @@
+"""A world on arrays, which is how the agent sees every world."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cogarch.world.plain import RULES
+from learners.space import States
+from learners.subgoals import Offer, Subgoal
+from memories.percepts import Percepts, Rows
+
+
+class Options(NamedTuple):
+    """State i of a batch offers `actions[starts[i]:starts[i + 1]]`."""
+
+    starts: NDArray[np.int32]
+    actions: NDArray[np.int32]
+
+
+class Successors(NamedTuple):
+    """The state that each option leads to, and its kind: OPEN, GOAL or LOST."""
+
+    states: States
+    kinds: NDArray[np.uint8]
+
+
+class BatchWorld(ABC):
+    """A world that answers for many states at a time. The agent sees every world this way.
+
+    A state is a row of words that holds all that percepts depend on. States whose first `key_size`
+    words are equal are the same state, and must offer the same options in the same order.
+    """
+
+    percepts: Percepts
+    key_size: int
+    state: States  # one row: where the agent has really got to
+    kind: int  # of that state
+    rules = RULES
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Set `state` and `kind` to those at the start."""
+
+    @abstractmethod
+    def options(self, states: States) -> Options:
+        """Return what can be done in each of `states`."""
+
+    @abstractmethod
+    def perceive(self, states: States, options: Options) -> Rows:
+        """Return a row of `percepts` for each option."""
+
+    @abstractmethod
+    def successors(self, states: States, options: Options) -> Successors:
+        """Return where each option leads."""
+
+    def pursue(self, goal: Subgoal | None, state: States) -> Offer | None:
+        """As `World.pursue`, for a state given as one row."""
+        return Offer(self.options(state).actions.tolist())
+
+    def perceive_under(self, goal: Subgoal, state: States, options: Options) -> Rows:
+        """Return the percepts of one state while `goal` is pursued. `SUBGOAL` should name it."""
+        return self.perceive(state, options)
+
+    @property
+    def reward(self) -> float:
+        """What the last real step earned, in a world with chance or rewards of its own."""
+        return 0.0
+
+    def ending(self, steps: int) -> str | None:
+        """Say why the episode stops after so many real `steps`, if the world itself stops it."""
+        return None
+
+    def act(self, action: int) -> None:
+        """Really do `action`."""
+        one = Options(np.array([0, 1], np.int32), np.array([action], np.int32))
+        self.state, kinds = self.successors(self.state, one)
+        self.kind = kinds.item()
+
+    def put_back(self) -> None:  # noqa: B027
+        """Return to `self.state` after exploring, for a world that `successors` disturbs."""
+
+    def action(self, action: int) -> object:
+        """Return an action as the world's users know it."""
+        return action
+
+    def snapshot(self, state: States) -> object:
+        """Return a state, given as one row, as the world's users know it."""
+        return state
