@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cogarch.errors import CogarchError, nearest
-from cogarch.experiments.runs import COLUMNS, MEASURES, Record
+from cogarch.experiments.runs import COLUMNS, MEASURES, RunRecord
 from cogarch.tables import Table
 
 if TYPE_CHECKING:
@@ -24,12 +24,12 @@ FEWEST_POINTS, MOST_POINTS = 4, 12  # on the curve of a stage of learning
 PROBLEMS_A_POINT = 8  # between those limits
 
 
-class Estimate(NamedTuple):
+class Interval(NamedTuple):
     """A mean over seeds, with Student's confidence interval. One seed gives no interval.
 
-    >>> print(Estimate.of([10, 12, 14]))
+    >>> print(Interval.of([10, 12, 14]))
     12.0 [7.0, 17.0]
-    >>> print(Estimate.of([1, 2, 30, 4, 3], positive=True))
+    >>> print(Interval.of([1, 2, 30, 4, 3], positive=True))
     8.00 [1.18, 54.39]
     """
 
@@ -38,7 +38,7 @@ class Estimate(NamedTuple):
     high: float | None
 
     @classmethod
-    def of(cls, values: Sequence[float], positive: bool = False) -> Estimate:
+    def of(cls, values: Sequence[float], positive: bool = False) -> Interval:
         """Return the estimate from one value for each seed.
 
         Effort is `positive` and has a long tail, so its interval is for the log of the mean, by the
@@ -66,7 +66,7 @@ class Results:
     """The finished runs of a scenario. `reused` of them came from the store."""
 
     def __init__(
-        self, scenario: Scenario, records: Mapping[tuple[str, int], Record], reused: int
+        self, scenario: Scenario, records: Mapping[tuple[str, int], RunRecord], reused: int
     ) -> None:
         self.scenario, self.reused, self._records = scenario, reused, records
 
@@ -98,10 +98,10 @@ class Results:
                 first = next(iter(means.values()))
                 for variant, values in means.items():
                     gaps = [value - base for value, base in zip(values, first, strict=True)]
-                    gap = (None, None, None) if values is first else Estimate.of(gaps)
+                    gap = (None, None, None) if values is first else Interval.of(gaps)
                     rows.append((stage, variant, measure, *_estimate(values, measure), *gap))
         difference = "difference", "difference_low", "difference_high"
-        return Table(("stage", "variant", "measure", *Estimate._fields, *difference), rows)
+        return Table(("stage", "variant", "measure", *Interval._fields, *difference), rows)
 
     def comparison(self, *measures: str) -> Table:
         """Return the summary as people read it: a column a measure, and the first's difference."""
@@ -110,12 +110,12 @@ class Results:
         rows = []
         for stage, variant, *_, gap, low, high in summary.where(measure=names[0]).rows:
             means = (row[3:6] for row in summary.where(stage=stage, variant=variant).rows)
-            cells = [str(Estimate(*mean)) for mean in means]
+            cells = [str(Interval(*mean)) for mean in means]
             if others and gap is None:
                 cells.append("")
             elif others:
                 sign = "+" if gap > 0 else ""
-                cells.append(f"{sign}{Estimate(gap, low, high)}")
+                cells.append(f"{sign}{Interval(gap, low, high)}")
             rows.append((stage, variant, *cells))
         difference = [f"{names[0]} - {baseline}"] if others else []
         return Table(["stage", "variant", *names, *difference], rows)
@@ -141,7 +141,7 @@ class Results:
                         rows.append(
                             (stage.name, variant, measure, learned, *_estimate(values, measure))
                         )
-        return Table(("stage", "variant", "measure", "learned", *Estimate._fields), rows)
+        return Table(("stage", "variant", "measure", "learned", *Interval._fields), rows)
 
     def plot(self, *measures: str) -> Figure:
         """Return a matplotlib figure of the curves: a column a stage, and a row a measure."""
@@ -185,8 +185,8 @@ def check_measures(names: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def _estimate(values: Sequence[float], measure: str) -> Estimate:
-    return Estimate.of(values, positive=measure not in ("solved", "reward"))
+def _estimate(values: Sequence[float], measure: str) -> Interval:
+    return Interval.of(values, positive=measure not in ("solved", "reward"))
 
 
 def _means(rows: Iterable[Mapping[str, Any]], measure: str) -> dict[str, list[float]]:

@@ -34,7 +34,7 @@ Row = tuple[object, ...]
 Label = tuple[str, int]  # a run's variant and seed
 
 
-class Record(NamedTuple):
+class RunRecord(NamedTuple):
     """What a finished run leaves. Each field is a list in JSON: of rows, or of messages."""
 
     levels: str
@@ -52,13 +52,13 @@ class Run:
     stages: Sequence[Stage]
     seed: int
 
-    def record(self) -> Record:
+    def record(self) -> RunRecord:
         """Play the run, and return its rows."""
         with warnings.catch_warnings(record=True) as caught, self._blaming_plugins():
             warnings.simplefilter("default", UserWarning)
             log = self.play()[1]
         messages = list(dict.fromkeys(str(warning.message) for warning in caught))
-        return Record(*map(json.dumps, (log.levels, log.decisions, log.rules, messages)))
+        return RunRecord(*map(json.dumps, (log.levels, log.decisions, log.rules, messages)))
 
     def play(self) -> tuple[Agent, Log]:
         """Return the agent at the end of the last stage, and what it did."""

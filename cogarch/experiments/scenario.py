@@ -16,7 +16,7 @@ from cogarch.experiments.checking import ScenarioError, under
 from cogarch.experiments.keys import Keys
 from cogarch.experiments.problems import domain_of
 from cogarch.experiments.results import Results, check_measures
-from cogarch.experiments.runs import Label, Record, Run
+from cogarch.experiments.runs import Label, Run, RunRecord
 from cogarch.experiments.settings import Variant, resolve
 from cogarch.experiments.stage import Stage
 from cogarch.experiments.store import Store
@@ -124,7 +124,7 @@ class Scenario:
             for seed in self.each_seed
         }
         kept = None if store is None else (Store(store), Keys(firsts))
-        records: dict[Label, Record] = {}
+        records: dict[Label, RunRecord] = {}
         if kept:
             found = ((label, kept[0].get(kept[1].of(*label))) for label in runs)
             records = {label: record for label, record in found if record}
@@ -150,7 +150,7 @@ class Scenario:
         run = runs[next(iter(runs)) if variant is None else variant]
         return (run if seed is None else replace(run, seed=seed)).play()[0]
 
-    def _keep(self, store: Store, keys: Keys, label: Label, run: Run, record: Record) -> None:
+    def _keep(self, store: Store, keys: Keys, label: Label, run: Run, record: RunRecord) -> None:
         keys.confirm(label[0])
         store.put(keys.of(*label), (self.title, *label), run.description(), record)
 

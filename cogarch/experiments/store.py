@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 from cogarch.errors import CogarchError
 from cogarch.experiments.fingerprint import versions
-from cogarch.experiments.runs import Record
+from cogarch.experiments.runs import RunRecord
 from cogarch.files import AnyPath, check_writable
 
 APPLICATION_ID = int.from_bytes(b"cgex")
@@ -39,15 +39,19 @@ class Store:
             database.execute(f"PRAGMA user_version = {FORMAT}")
             database.execute(SCHEMA)
 
-    def get(self, key: str) -> Record | None:
+    def get(self, key: str) -> RunRecord | None:
         """Return the run with this key, if it was finished."""
         with self._transaction() as database:
-            query = f"SELECT {', '.join(Record._fields)} FROM runs WHERE key = ?"
+            query = f"SELECT {', '.join(RunRecord._fields)} FROM runs WHERE key = ?"
             row = database.execute(query, [key]).fetchone()
-        return None if row is None else Record(*row)
+        return None if row is None else RunRecord(*row)
 
     def put(
-        self, key: str, label: tuple[str, str, int], settings: Mapping[str, object], record: Record
+        self,
+        key: str,
+        label: tuple[str, str, int],
+        settings: Mapping[str, object],
+        record: RunRecord,
     ) -> None:
         """Keep a run. Its `label` is the scenario's title, the variant's name and the seed."""
         now = datetime.now(UTC).isoformat(timespec="seconds")

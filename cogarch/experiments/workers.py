@@ -14,10 +14,10 @@ from contextlib import contextmanager, suppress
 from typing import TypeAlias
 
 from cogarch.errors import CogarchError
-from cogarch.experiments.runs import Label, Record, Run
+from cogarch.experiments.runs import Label, Run, RunRecord
 from cogarch.extras import require
 
-Finished: TypeAlias = Generator[tuple[Label, Record], None, None]
+Finished: TypeAlias = Generator[tuple[Label, RunRecord], None, None]
 LOOPBACK = "127.0.0.1"
 
 
@@ -32,7 +32,7 @@ def play(runs: Mapping[Label, Run], jobs: int, dask: bool) -> Finished:
         yield from (_labelled(label, run) for label, run in runs.items())
 
 
-def _labelled(label: Label, run: Run) -> tuple[Label, Record]:
+def _labelled(label: Label, run: Run) -> tuple[Label, RunRecord]:
     return label, run.record()
 
 

@@ -78,7 +78,7 @@ def descend(visit: Callable[[Batch], Iterator[Batch]], batch: Batch) -> None:
             stack.append(visit(below))
 
 
-class Cases(NamedTuple):
+class TrainingSet(NamedTuple):
     """The training cases: unsigned codes[cases, attributes], labels, and the root's batch."""
 
     codes: Codes
@@ -93,7 +93,7 @@ class Cases(NamedTuple):
         weights: ArrayLike,
         rows: ArrayLike | None,
         n_classes: int = 0,
-    ) -> "Cases":
+    ) -> "TrainingSet":
         """Raise ValueError for anything that would lead a kernel astray."""
         codes, labels, weights = unsigned(codes), np.asarray(labels), np.asarray(weights, float)
         if not labels.shape == weights.shape == (len(codes),):

@@ -19,16 +19,16 @@ class Criterion(NamedTuple):
     guarded: bool
 
 
-class Choice(NamedTuple):
+class ChosenTests(NamedTuple):
     """The test chosen for each node of a batch. Where there is none, the attribute is LEAF."""
 
     attribute: Integers
     code: Integers
     gain: Floats
 
-    def only(self, chosen: Flags | slice) -> "Choice":
+    def only(self, chosen: Flags | slice) -> "ChosenTests":
         """Return the tests of the chosen nodes."""
-        return Choice(self.attribute[chosen], self.code[chosen], self.gain[chosen])
+        return ChosenTests(self.attribute[chosen], self.code[chosen], self.gain[chosen])
 
 
 class Domains(NamedTuple):
@@ -49,7 +49,9 @@ class Domains(NamedTuple):
 
 
 @njit(cache=True, error_model="numpy")
-def choose_tests(scores: Floats, domains: Domains, criterion: Criterion, choice: Choice) -> None:
+def choose_tests(
+    scores: Floats, domains: Domains, criterion: Criterion, choice: ChosenTests
+) -> None:
     """Fill in `choice` from scores[nodes, attributes, 4]."""
     n_attributes = scores.shape[1]
     for node in range(len(scores)):

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from learners.c45.arrays import TOLERANCE, Codes, Flags, Floats, Integers, missing_code
-from learners.c45.batches import CASES_PER_DIVISION, Batch, Cases, descend
-from learners.c45.criterion import Choice, Criterion, Domains, choose_tests
+from learners.c45.batches import CASES_PER_DIVISION, Batch, TrainingSet, descend
+from learners.c45.criterion import ChosenTests, Criterion, Domains, choose_tests
 from learners.c45.gain import score_tests
 from learners.c45.tallies import Tallier, Tallies, count_codes
 from learners.c45.tree import CUT, EACH_VALUE, LEAF, ONE_VALUE, Tree
@@ -60,7 +60,7 @@ def grow(
     >>> tree.distributions()[tree.leaves_of(codes)].argmax(axis=1).tolist()
     [0, 1, 1, 0]
     """
-    cases = Cases.checked(codes, labels, weights, rows, n_classes)
+    cases = TrainingSet.checked(codes, labels, weights, rows, n_classes)
     ordered = np.asarray(ordered, bool)
     n_codes = count_codes(cases)
     if ordered.shape != n_codes.shape:
@@ -88,7 +88,7 @@ class Grower:
     """One tree while it grows. See `grow` for the arguments."""
 
     def __init__(
-        self, cases: Cases, forms: Integers, values: Sequence[Floats], criterion: Criterion
+        self, cases: TrainingSet, forms: Integers, values: Sequence[Floats], criterion: Criterion
     ) -> None:
         self._cases, self._forms, self._criterion = cases, forms, criterion
         n_codes = np.array([len(declared) for declared in values], np.int64)
@@ -129,7 +129,7 @@ class Grower:
 
     def grow_best_first(self, max_depth: float, max_leaves: int) -> None:
         """Split the leaf whose test removes the most information, while there is room."""
-        leaves: list[tuple[float, int, int, Batch, Choice, Floats]] = []
+        leaves: list[tuple[float, int, int, Batch, ChosenTests, Floats]] = []
 
         def offer(batch: Batch, tables: Floats, depth: int) -> None:
             choice = self._choose(batch, tables)
@@ -182,7 +182,7 @@ class Grower:
         tables[largest] = rest * (rest > 1e-9 * parent_table)  # rounding must not pass for a case
         return tables
 
-    def _choose(self, batch: Batch, tables: Floats) -> Choice:
+    def _choose(self, batch: Batch, tables: Floats) -> ChosenTests:
         tallier, n_nodes = self._tallier, len(batch.nodes)
         scores = self._score(tallier.from_tables(tables))
         if len(tallier.sorted):
@@ -191,7 +191,9 @@ class Grower:
             for tallies in tallier.by_sorting(batch):
                 attributes = tallies.attributes[::n_nodes]
                 scores[:, attributes] = self._score(tallies).reshape(-1, n_nodes, 4).swapaxes(0, 1)
-        choice = Choice(np.empty(n_nodes, np.int64), np.zeros(n_nodes, np.int64), np.zeros(n_nodes))
+        choice = ChosenTests(
+            np.empty(n_nodes, np.int64), np.zeros(n_nodes, np.int64), np.zeros(n_nodes)
+        )
         choose_tests(scores, self._domains, self._criterion, choice)
         return choice
 
@@ -200,7 +202,7 @@ class Grower:
         score_tests(tallies, self._domains, self._criterion, self._room, scores)
         return scores
 
-    def _split(self, batch: Batch, choice: Choice, max_cases: int) -> Iterator[Batch]:
+    def _split(self, batch: Batch, choice: ChosenTests, max_cases: int) -> Iterator[Batch]:
         attribute, code, _ = choice
         widths = self._n_branches[attribute]
         first, self._n_nodes = self._n_nodes, self._n_nodes + int(widths.sum())

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from learners.c45.arrays import TOLERANCE, Codes, Floats, Integers, missing_code
-from learners.c45.batches import CASES_PER_DIVISION, Batch, Cases, descend
+from learners.c45.batches import CASES_PER_DIVISION, Batch, TrainingSet, descend
 from learners.c45.tree import LEAF, Tree
 
 _MARGIN = 0.1 + TOLERANCE  # the smaller tree wins unless it is worse by this many errors
@@ -40,7 +40,7 @@ def prune(
     """
     if not 0 < confidence <= 0.5:
         raise ValueError(f"confidence must be above 0 and at most 0.5, not {confidence}")
-    cases = Cases.checked(codes, labels, weights, rows, tree.class_weights.shape[1])
+    cases = TrainingSet.checked(codes, labels, weights, rows, tree.class_weights.shape[1])
     if (cases.codes.shape[1], cases.root.class_weights.shape[1]) != (
         len(tree.form),
         tree.class_weights.shape[1],
@@ -84,7 +84,9 @@ def estimated_errors(class_weights: Floats, confidence: float) -> Floats:
 class _Pruner:
     """Prunes a tree in place. Nodes that drop out stay in its arrays, and parents go stale."""
 
-    def __init__(self, tree: Tree, cases: Cases, confidence: float, subtree_raising: bool) -> None:
+    def __init__(
+        self, tree: Tree, cases: TrainingSet, confidence: float, subtree_raising: bool
+    ) -> None:
         self.tree, self._cases = tree, cases
         self._confidence, self._subtree_raising = confidence, subtree_raising
         # Without missing values, a subtree's own cases stay where they are when it is raised, so

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from learners.c45.arrays import Codes, Floats, Indices, Integers
-from learners.c45.batches import Batch, Cases
+from learners.c45.batches import Batch, TrainingSet
 from learners.c45.prefetching import prefetch
 from learners.kernels import njit
 
@@ -36,7 +36,7 @@ class Tallies(NamedTuple):
     weights: Floats
 
 
-def count_codes(cases: Cases) -> Integers:
+def count_codes(cases: TrainingSet) -> Integers:
     """Return, for each attribute, one more than the highest code among the cases in use."""
     counts = np.zeros(cases.codes.shape[1], cases.codes.dtype)
     for start in range(0, len(cases.root.rows), 4096):
@@ -51,7 +51,7 @@ def count_codes(cases: Cases) -> Integers:
 class Tallier:
     """Makes the tallies of one training set."""
 
-    def __init__(self, cases: Cases, n_codes: Integers) -> None:
+    def __init__(self, cases: TrainingSet, n_codes: Integers) -> None:
         self._cases = cases
         self._n_classes = n_classes = cases.root.class_weights.shape[1]
         few = n_codes * n_classes <= _MAX_CELLS
