@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
+from cogarch.common.markup import Markup, joined, tag
 from cogarch.errors import CogarchError
-from cogarch.workbench.markup import Markup, joined, tag
 from cogarch.workbench.picture import (
     AMBER,
     GREY,

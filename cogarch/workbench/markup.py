@@ -1,36 +1,5 @@
-"""HTML and SVG in which users' text stays text: a string is escaped unless `tag` made it."""
+"""Moved to `cogarch.common.markup`."""
 
-from html import escape
+from cogarch.common.markup import Markup, joined, tag
 
-from cogarch.common.text import printable
-
-
-class Markup(str):
-    """Text that is HTML or SVG already."""
-
-
-def tag(element: str, /, *children: object, **attributes: object) -> Markup:
-    """Return an element. `_` in an attribute's name stands for `-`, and None leaves it out.
-
-    >>> print(tag("b", "<i>", tag("u", "x"), data_note='"'))
-    <b data-note="&quot;">&lt;i&gt;<u>x</u></b>
-    """
-    written = "".join(
-        f' {name.rstrip("_").replace("_", "-")}="{joined(value)}"'
-        for name, value in attributes.items()
-        if value is not None
-    )
-    if element == "img":  # HTML gives it no end tag
-        return Markup(f"<img{written}>")
-    return Markup(f"<{element}{written}>{joined(*children)}</{element}>")
-
-
-def joined(*parts: object) -> Markup:
-    """Return `parts` in a row, escaped."""
-    return Markup("".join(map(_escaped, parts)))
-
-
-def _escaped(part: object) -> str:
-    if isinstance(part, Markup):
-        return part
-    return f"{round(part, 2):g}" if isinstance(part, float) else escape(printable(str(part)))
+__all__ = ["Markup", "joined", "tag"]

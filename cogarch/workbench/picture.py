@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cogarch.common.markup import Markup, tag
 from cogarch.common.text import printable
 from cogarch.errors import CogarchError
 from cogarch.files import AnyPath, write_atomically
-from cogarch.workbench.markup import Markup, tag
 
 Point = tuple[float, float]
 

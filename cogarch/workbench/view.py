@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
+from cogarch.common.markup import Markup, joined, tag
 from cogarch.common.text import printable
 from cogarch.tables import Table
-from cogarch.workbench.markup import Markup, joined, tag
 from cogarch.workbench.picture import Picture
 
 Row: TypeAlias = Mapping[str, object]

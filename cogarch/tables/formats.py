@@ -1,0 +1,68 @@
+"""A table's rows as text, HTML and CSV. In each, users' text stays text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+from rich.cells import cell_len
+
+from cogarch.common.markup import joined, tag
+from cogarch.common.text import printable
+from cogarch.files import AnyPath, write_atomically
+
+Rows = Sequence[Sequence[object]]
+
+
+def as_text(columns: Sequence[str], rows: Rows, most: int | None) -> str:
+    """Return the rows in aligned columns. rich's own tables take seconds over thousands of rows."""
+    lines, numeric, footnotes = _laid_out(columns, rows, most)
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+
+    def padded(cell: str, width: int, right: bool) -> str:
+        space = " " * (width - cell_len(cell))
+        return space + cell if right else cell + space
+
+    texts = ("  ".join(map(padded, line, widths, numeric)).rstrip() for line in lines)
+    return "\n".join([*texts, *footnotes])
+
+
+def as_html(columns: Sequence[str], rows: Rows, most: int | None) -> str:
+    """Return the rows as a table for a notebook."""
+    (header, *lines), numeric, footnotes = _laid_out(columns, rows, most)
+    styles = [f"text-align:{'right' if right else 'left'}" for right in numeric]
+
+    def row(kind: str, cells: Sequence[str]) -> str:
+        return tag("tr", *(tag(kind, c, style=s) for c, s in zip(cells, styles, strict=True)))
+
+    parts = tag("thead", row("th", header)), tag("tbody", *(row("td", line) for line in lines))
+    # The classes keep a notebook from reading what lies between two $ as a formula.
+    table = tag("table", *parts, class_="tex2jax_ignore mathjax_ignore")
+    return joined(table, *(tag("p", note) for note in footnotes))
+
+
+def write_csv(path: AnyPath, rows: Iterable[Iterable[object]]) -> None:
+    """Write the rows in UTF-8."""
+    text = io.StringIO()
+    csv.writer(text).writerows(rows)
+    with write_atomically(path) as file:
+        file.write(text.getvalue().encode(errors="replace"))
+
+
+def _laid_out(
+    columns: Sequence[str], rows: Rows, most: int | None
+) -> tuple[list[list[str]], list[bool], list[str]]:
+    """Return the header and at most `most` rows, which columns hold numbers, and any footnote."""
+    places, footnotes = range(len(columns)), []
+    numeric = [all(isinstance(row[at], int | float | None) for row in rows) for at in places]
+    if most is not None and len(rows) > most:
+        footnotes.append(f"({len(rows):,} rows)")
+        rows = [*rows[: most // 2], ["..."] * len(columns), *rows[len(rows) - most // 2 :]]
+    return [[_cell(value) for value in row] for row in (columns, *rows)], numeric, footnotes
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    if isinstance(value, int) and not isinstance(value, bool):
+        return f"{value:,}"
+    return "" if value is None else printable(" ".join(str(value).splitlines()))
