@@ -1,0 +1,16 @@
+from .board import Board as Board
+from .board import LevelError as LevelError
+from .board import parse_level as parse_level
+from .generator import generate as generate
+from .levels import Level as Level
+from .levels import read_levels as read_levels
+from .percepts import COORDINATES as COORDINATES
+from .percepts import INFORMED as INFORMED
+from .percepts import LOCAL as LOCAL
+from .percepts import PlainSense as PlainSense
+from .percepts import Sense as Sense
+from .pictures import board_picture as board_picture
+from .pictures import value_map as value_map
+from .setup import PAPER_BOARDS as PAPER_BOARDS
+from .setup import Setup as Setup
+from .world import Sokoban as Sokoban
