@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Quinlan's C4.5 (release 8) decision tree. The defaults build the tree of Weka's J48.
 
-    Text, boolean and category columns are nominal; the others are numeric. NaN, None and
-    pandas' NA are missing values.
+    Text, boolean and category columns are nominal; the others are numeric. NaN, None,
+    pandas' NA and "?" are missing values.
 
     Parameters
     ----------
@@ -97,8 +97,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: ArrayLike | None = None) -> Self:
         """Grow and prune the tree. Raise ValueError for bad data or parameters.
 
-        A weight of 2 is the same as two cases. Weights that add up to 1 or less, as AdaBoost's
-        do, are taken as shares of the number of cases.
+        A weight of 2 is the same as two cases. Weights that average less than 1, as AdaBoost's do,
+        are scaled up to average 1, since `min_leaf` and pruning count them as cases.
         """
         self._check_parameters()
         table = self._table(X, reset=True)
@@ -229,13 +229,12 @@ class C45Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if not np.isfinite(given).all() or given.min() < 0:
                 raise ValueError("sample_weight must be finite and not negative")
             weights *= given
-        if 0 < weights.sum() <= 1 + TOLERANCE:
-            weights *= np.count_nonzero(weights) / weights.sum()
         if self.class_weight is not None:
             weights *= compute_sample_weight(self.class_weight, self.classes_[labels])
         if not weights.any():
             raise ValueError("every sample weight is zero, so there is nothing to learn from")
-        return weights
+        mean = weights.sum() / np.count_nonzero(weights)
+        return weights / mean if mean < 1 - TOLERANCE else weights
 
     def _learn_attributes(self, table: Any) -> Codes:
         names = self._names()

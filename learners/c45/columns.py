@@ -1,6 +1,8 @@
 """Users' tables, read a column at a time into the codes and numbers that the kernels take."""
 
+import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Number
 from typing import Any, NamedTuple, TypeAlias
@@ -11,6 +13,8 @@ from numpy.typing import NDArray
 from learners.c45.arrays import MISSING, Codes, Floats
 
 _LARGEST_EXACT = 2**53  # beyond this, neighbouring integers become the same float
+_UNKNOWN = "?"  # how C4.5's and Weka's files write a missing value
+_NUMERAL = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,2})?")
 
 
 class Categories(NamedTuple):
@@ -43,12 +47,15 @@ class Attribute:
         return self.values.astype(float)
 
     def numbers(self, column: Column) -> NDArray[Any]:
-        """Return a column as numbers: NaN if a value is missing, -1 for an unknown object."""
-        if self.values.dtype != object:
+        """Return a column as numbers: NaN if a value is missing, -inf for an unknown object."""
+        if self.values.dtype != object and not (self.nominal and isinstance(column, Categories)):
             return _as_numbers(self.name, column)
         codes, values, _ = column if isinstance(column, Categories) else _distinct(column)
-        known = {value: code for code, value in enumerate(self.values)}
-        return np.array([*(known.get(value, -1) for value in values), np.nan])[codes]
+        exact = dict(zip(self.values.tolist(), self.scale, strict=True))
+        alike = {_whatever_its_type(value): number for value, number in exact.items()}
+        alike.setdefault(_UNKNOWN, np.nan)
+        found = (exact.get(v, alike.get(_whatever_its_type(v), -np.inf)) for v in values)
+        return np.array([*found, np.nan])[codes]
 
 
 def is_frame(table: object) -> bool:
@@ -74,15 +81,16 @@ def read_columns(table: Any, names: Mapping[int, str]) -> Iterator[Column]:
 def encode(name: str, column: Column, nominal: bool) -> tuple[Attribute, Codes]:
     """Return a training column's attribute and codes. Only numbers need declaring `nominal`."""
     if isinstance(column, Categories):
-        if nominal or column.declared or not all(map(_is_number, column.values)):
+        if nominal or column.declared or not _holds_numbers(column):
             codes, values, _ = column if column.declared else _sorted(column)
             return Attribute(name, True, np.fromiter(values, object, len(values))), codes
         column = _as_numbers(name, column)
     codes, distinct = _rank(column)
     if np.isinf(distinct).any():
         raise ValueError(f"column {name!r} contains infinity; use NaN for a missing value")
-    if nominal and np.abs(distinct.astype(float)).max(initial=0) >= _LARGEST_EXACT:
-        distinct = distinct.astype(object)
+    numbers = distinct.astype(float)
+    if nominal and ((np.abs(numbers) >= _LARGEST_EXACT) | (numbers % 1 != 0)).any():
+        distinct = np.fromiter(distinct, object)  # to be looked up, since == on floats would miss
     return Attribute(name, nominal or column.dtype == bool, distinct), codes
 
 
@@ -132,11 +140,46 @@ def _is_number(value: object) -> bool:
     return isinstance(value, Number) and not isinstance(value, bool)
 
 
+def _is_unknown(value: object) -> bool:
+    return isinstance(value, str) and value.strip() == _UNKNOWN
+
+
+def _holds_numbers(column: Categories) -> bool:
+    """Say whether a column of objects is numeric.
+
+    Numerals count if a `?` is what made them text, or if they are too many to be names of kinds.
+    """
+    texts = [value for value in column.values if not _is_number(value)]
+    numerals = [text for text in texts if not _is_unknown(text)]
+    if not all(isinstance(text, str) and _NUMERAL.fullmatch(text.strip()) for text in numerals):
+        return False
+    many = len(numerals) > max(10, min(0.3 * len(column.codes), 100))
+    return not numerals or len(numerals) < len(texts) or many
+
+
+def _whatever_its_type(value: Any) -> object:
+    """Return what a value has in common with itself as another file or table would give it.
+
+    >>> len({_whatever_its_type(each) for each in (0.1, np.float32(0.1), " 0.10")})
+    1
+    """
+    if isinstance(value, str):
+        value = {"true": True, "false": False}.get(value.strip().lower(), value.strip())
+    with suppress(TypeError, ValueError, ArithmeticError):
+        number = float(value)
+        if number % 1 > 0:
+            return float(np.float32(number))
+        return number if abs(number) < _LARGEST_EXACT else int(value)
+    return value
+
+
 def _sorted(column: Categories) -> Categories:
     """Put the values in order, numbers first, so that the order of the rows does not matter."""
     keys = [(0, value) if _is_number(value) else (1, str(value)) for value in column.values]
-    order = sorted(range(len(keys)), key=keys.__getitem__)
-    new_code = np.append(np.argsort(order), MISSING).astype(np.int32)
+    known = (code for code, value in enumerate(column.values) if not _is_unknown(value))
+    order = sorted(known, key=keys.__getitem__)
+    new_code = np.full(len(keys) + 1, MISSING, np.int32)
+    new_code[order] = np.arange(len(order))
     return Categories(new_code[column.codes], [column.values[code] for code in order])
 
 
@@ -144,7 +187,8 @@ def _as_numbers(name: str, column: Column) -> NDArray[Any]:
     if not isinstance(column, Categories):
         return column
     try:
-        return np.array([*map(float, column.values), np.nan])[column.codes]
+        numbers = (np.nan if _is_unknown(value) else float(value) for value in column.values)
+        return np.array([*numbers, np.nan])[column.codes]
     except (TypeError, ValueError) as error:
         raise ValueError(f"column {name!r} held numbers in training, but: {error}") from error
 

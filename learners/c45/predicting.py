@@ -43,6 +43,9 @@ class Predictor(NamedTuple):
         nodes["n_children"] = tree.n_branches[tree.attribute]
         tests = tree.attribute != LEAF
         nodes["threshold"][tests] = numbers[first_number[tree.attribute[tests]] + tree.code[tests]]
+        cuts = tests & (nodes["form"] == CUT)
+        place = first_number[tree.attribute[cuts]] + tree.code[cuts]
+        nodes["threshold"][cuts] = _with_slack(numbers[place], numbers[place + 1])
         parent = tree.parent[1:]
         branch = np.arange(1, tree.n_nodes) - tree.first_child[parent]
         nodes["value"][1:] = numbers[first_number[tree.attribute[parent]] + branch]
@@ -61,6 +64,19 @@ class Predictor(NamedTuple):
         while row < len(table):
             row = _blend(table, row, *self, stack, result)
         return result
+
+
+def _with_slack(thresholds: Floats, following: Floats) -> Floats:
+    """A threshold is a training value, which must stay below its cut when rounded to float32.
+
+    So it gains float32's rounding error, but stays short of the training value that follows.
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        rounded = thresholds.astype(np.float32)
+        widened = rounded.astype(float) + np.abs(np.spacing(rounded)).astype(float) / 2
+    limit = np.minimum(thresholds / 2 + following / 2, np.nextafter(following, -np.inf))
+    slack = np.where(thresholds % 1 > 0, np.minimum(widened, limit), thresholds)
+    return np.fmax(slack, thresholds)
 
 
 @njit(cache=True)
