@@ -15,6 +15,7 @@ PHASES: Final = ("input", "propose", "decide", "apply", "output")
 EVENTS: Final = (
     *[f"{when}_{phase}" for phase in PHASES for when in ("before", "after")],
     "before_wave",
+    "before_firing",  # (instantiation)
     "after_firing",  # (instantiation)
     "after_retraction",  # (instantiation)
     "after_decision",  # (decision), as it enters trace memory
