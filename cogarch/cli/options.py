@@ -147,7 +147,7 @@ class SolveOptions(SearchOptions, SaveOptions):
     compiler
         `boosted` (the default), `paper`, or a plug-in's.
     repair
-        Mend learned rules that mislead.
+        Mend learned rules that mislead; on by default.
     jobs
         Processes to solve in; needs `--frozen`. The results do not depend on it.
     trace
@@ -157,7 +157,7 @@ class SolveOptions(SearchOptions, SaveOptions):
     """
 
     compiler: str | None = None
-    repair: bool = True
+    repair: bool | None = None
     jobs: Count = 1
     trace: Flag = False
     as_json: JsonFlag = False

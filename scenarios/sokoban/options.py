@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from cogarch.cli.options import Repeated, SearchOptions
+from cogarch.cli.options import Repeated, SearchOptions, given
 
 if TYPE_CHECKING:
     from scenarios.sokoban.setup import Setup
@@ -42,6 +42,6 @@ class SokobanOptions:
         from cogarch.plugins import load_plugin
         from scenarios.sokoban.setup import Setup
 
-        given = vars(self) | vars(options) | settings
-        known = {field.name: given[field.name] for field in fields(Setup) if field.name in given}
+        every = vars(self) | vars(options) | settings
+        known = given(**{field.name: every.get(field.name) for field in fields(Setup)})
         return Setup(**known, plugins=tuple(map(load_plugin, options.plugin)))
