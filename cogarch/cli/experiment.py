@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from cogarch.cli.console import say, warn
 from cogarch.cli.options import Count, Flag
+from cogarch.errors import CogarchError
 from cogarch.files import check_writable, write_atomically
 
 if TYPE_CHECKING:
@@ -65,6 +66,8 @@ def experiment(
     folder.mkdir(parents=True, exist_ok=True)
     for name in (PLOT, *(f"{table}.csv" for table in TABLES)):
         check_writable(folder / name)
+        if (folder / name).exists() and not _holds_results(folder):
+            raise CogarchError(f"{folder / name} would be lost: give --output a folder of its own")
     try:
         results = chosen.run(jobs=jobs, store=folder / STORE, dask=dask)
     except KeyboardInterrupt:
@@ -74,6 +77,11 @@ def experiment(
     say(f"{chosen.title}\n\n{results}")
     runs = len(chosen.variants) * len(chosen.each_seed)
     warn(f"Runs played: {runs - results.reused}; reused: {results.reused}. See {folder}/")
+
+
+def _holds_results(folder: Path) -> bool:
+    """The store may have been deleted, to play every run anew."""
+    return (folder / STORE).exists() or all((folder / f"{name}.csv").exists() for name in TABLES)
 
 
 def _list_shipped() -> None:

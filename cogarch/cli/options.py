@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from cyclopts import Parameter, validators
 
 from cogarch.cli.console import warn_written
+from cogarch.files import AnyPath, check_apart
 
 if TYPE_CHECKING:
     from cogarch import Agent, Saver
@@ -119,7 +120,7 @@ class SaveOptions(AgentOptions):
     save
         Write the knowledge here: every minute, on Ctrl-C, and at the end.
     overwrite
-        Replace an output file that this run did not load, or that holds something else.
+        Replace knowledge that this run did not load, or an output file that holds something else.
     frozen
         Change no rule.
     """
@@ -131,10 +132,18 @@ class SaveOptions(AgentOptions):
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"frozen": self.frozen}
 
+    def check_outputs(self, *inputs: AnyPath, **outputs: Path | None) -> None:
+        """Refuse `--save`, or an option in `outputs`, that names a file which the run uses."""
+        inputs = (*inputs, *self.rules, *(name for name in self.plugin if name.endswith(".py")))
+        check_apart({"--save": self.save}, inputs)
+        named: dict[str, AnyPath | None] = {f"--{name}": path for name, path in outputs.items()}
+        check_apart(named, (*inputs, self.load, self.save))
+
     def saver(self) -> "Saver | None":
         """Return what keeps the knowledge. Raise at once if it could not be saved."""
         from cogarch import Saver
 
+        self.check_outputs()
         return Saver(self.save, self.load, self.overwrite) if self.save else None
 
 

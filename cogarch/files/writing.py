@@ -6,13 +6,13 @@ import secrets
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from cogarch.errors import SourceError
-from cogarch.files.text import AnyPath
+from cogarch.errors import CogarchError, SourceError
+from cogarch.files.text import AnyPath, read_text
 
 
 def check_writable(path: AnyPath) -> None:
@@ -33,12 +33,37 @@ def check_writable(path: AnyPath) -> None:
         tempfile.TemporaryFile(dir=target.parent).close()
 
 
-def check_text_output(path: AnyPath) -> None:
-    """As `check_writable`, and refuse to put text in place of a zip, such as a knowledge file."""
+def check_text_output(path: AnyPath, replaceable: Callable[[str], bool] | None = None) -> None:
+    """As `check_writable`, and refuse to put text in place of a zip, such as a knowledge file.
+
+    With `replaceable`, refuse any other file too, unless it is empty or its text passes that test.
+    """
     check_writable(path)
-    if Path(path).is_file() and zipfile.is_zipfile(path):
+    if not (Path(path).is_file() and Path(path).stat().st_size):
+        return
+    if zipfile.is_zipfile(path):
         cause = "this is a knowledge file or another zip, and would be lost"
         raise SourceError(cause, os.fspath(path), hint="write to another name")
+    with suppress(CogarchError):
+        if replaceable is None or replaceable(read_text(path)):
+            return
+    cause = "this holds something that the command did not write, and would be lost"
+    raise SourceError(cause, os.fspath(path), hint="write to another name, or add --overwrite")
+
+
+def check_apart(outputs: dict[str, AnyPath | None], inputs: Iterable[AnyPath | None]) -> None:
+    """Refuse an output, named by its option, that is one of `inputs` or an earlier output.
+
+    >>> check_apart({"--report": "./levels.txt"}, ["levels.txt"])
+    Traceback (most recent call last):
+    cogarch.errors.CogarchError: --report would replace ./levels.txt, which this run uses
+    """
+    used = {_identity(path) for path in inputs if path}
+    for option, path in outputs.items():
+        if path and not _is_stream(path):
+            if _identity(path) in used:
+                raise CogarchError(f"{option} would replace {path}, which this run uses")
+            used.add(_identity(path))
 
 
 @contextmanager
@@ -70,6 +95,15 @@ def write_atomically(path: AnyPath) -> Iterator[BinaryIO]:
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _identity(path: AnyPath) -> object:
+    """A file has many names: through links, and in any letter case on some systems."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return os.path.realpath(path)
+    return status.st_dev, status.st_ino
 
 
 def _is_stream(path: AnyPath) -> bool:

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
+from numbers import Real
 
 from rich.cells import cell_len
 
@@ -11,6 +13,7 @@ from cogarch.common.text import printable
 from cogarch.files import AnyPath, write_atomically
 
 Rows = Sequence[Sequence[object]]
+_FORMULA = re.compile(r"(?![-+]?[0-9]+(?:\.[0-9]+)?\Z)\s*[-+=@\uff0b\uff0d\uff1d\uff20]")
 
 
 def as_text(columns: Sequence[str], rows: Rows, most: int | None) -> str:
@@ -41,11 +44,15 @@ def as_html(columns: Sequence[str], rows: Rows, most: int | None) -> str:
 
 
 def write_csv(path: AnyPath, rows: Iterable[Iterable[object]]) -> None:
-    """Write the rows in UTF-8."""
+    """Write the rows in UTF-8. A text that a spreadsheet would run gets an apostrophe in front."""
     text = io.StringIO()
-    csv.writer(text).writerows(rows)
+    csv.writer(text).writerows(map(_defused, row) for row in rows)
     with write_atomically(path) as file:
         file.write(text.getvalue().encode(errors="replace"))
+
+
+def _defused(value: object) -> object:
+    return f"'{value}" if not isinstance(value, Real) and _FORMULA.match(str(value)) else value
 
 
 def _laid_out(

@@ -7,10 +7,11 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from cogarch.cli.console import say, track
-from cogarch.cli.options import Count
+from cogarch.cli.options import Count, Flag
 from cogarch.errors import CogarchError
 from cogarch.files import check_text_output, write_atomically
 from scenarios.sokoban.levels import Level, pick, read_levels
+from scenarios.sokoban.levels.writing import is_generated, numbered_entry
 from scenarios.sokoban.options import LevelChoice, LevelFiles
 from scenarios.sokoban.solve import solve
 from scenarios.sokoban.why import debug, why
@@ -30,6 +31,7 @@ def generate(
     boxes: int = 4,
     seed: int = 0,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    overwrite: Flag = False,
 ) -> None:
     """Make new levels. Every one can be solved.
 
@@ -47,19 +49,21 @@ def generate(
         The same seed gives the same levels, and another gives others.
     output
         A file to write, instead of standard output.
+    overwrite
+        Replace that file even if it holds something other than generated levels.
     """
     from scenarios.sokoban import generator
 
     def entry(number: int) -> str:
         board = generator.generate(f"{seed}/{number}", width=width, height=height, boxes=boxes)
-        return f"; {number}\n{board}\n\n"
+        return numbered_entry(number, board)
 
     entries = map(entry, range(1, count + 1))
     if output is None or output == Path("-"):
         for text in entries:
             print(text, end="")
     else:
-        check_text_output(output)
+        check_text_output(output, None if overwrite else is_generated)
         with write_atomically(output) as file:
             file.writelines(text.encode() for text in track(entries, "Generating", count))
 

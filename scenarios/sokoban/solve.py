@@ -1,14 +1,13 @@
 """`cogarch sokoban solve`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from cogarch.cli.options import SolveOptions
 from cogarch.cli.solving import Attempt, solve_all
-from cogarch.errors import CogarchError
 from cogarch.files import check_text_output
 from scenarios.sokoban.levels import Level, pick, read_levels, write_solutions
+from scenarios.sokoban.levels.writing import is_solutions
 from scenarios.sokoban.options import LevelFiles, SokobanOptions
 
 if TYPE_CHECKING:
@@ -36,10 +35,12 @@ def solve(
     report
         Write an HTML page that replays each level, with the rules behind each step.
     """
-    levels = pick(read_levels(*files), sokoban.level)
-    used = [*files, options.load, options.save, *options.rules]
-    _check_output("--solutions", solutions, used)
-    _check_output("--report", report, [*used, solutions])
+    every = read_levels(*files)
+    levels = pick(every, sokoban.level)
+    options.check_outputs(*{level.file for level in every}, solutions=solutions, report=report)
+    for path, is_ours in (solutions, is_solutions), (report, _is_report):
+        if path:
+            check_text_output(path, None if options.overwrite else is_ours)
     setup = sokoban.setup(options, replay=bool(report))
     in_full = len(levels) <= FEW_LEVELS
     played: list[tuple[Level, str | None]] = []
@@ -80,8 +81,5 @@ def _attempt(result: "Result", in_full: bool) -> Attempt:
     return Attempt(fields, line if in_full else "", result)
 
 
-def _check_output(option: str, path: Path | None, used: Sequence[str | Path | None]) -> None:
-    if path:
-        if path.resolve() in [Path(name).resolve() for name in used if name]:
-            raise CogarchError(f"{option} would replace {path}, which this run uses")
-        check_text_output(path)
+def _is_report(text: str) -> bool:
+    return "<title>cogarch: " in text[:2000]

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from cogarch.files import AnyPath, write_atomically
 from scenarios.sokoban.board import Board
 from scenarios.sokoban.levels.level import Level
+from scenarios.sokoban.levels.reading import parse_levels
 
 LINE_LENGTH = 70
 
@@ -49,3 +50,25 @@ def write_solutions(path: AnyPath, solved: Iterable[tuple[Level, str | None]]) -
             if level.board:
                 entry = format_level(level.title, level.board, solution)
                 file.write(f"{entry}\n".encode(errors="replace"))
+
+
+def is_solutions(text: str) -> bool:
+    """Return whether `text` is just as `write_solutions` would leave it, with nothing added."""
+    entries = (
+        level.board and format_level(level.title, level.board, *level.solutions[:1])
+        for level in parse_levels(text)
+    )
+    return text == "".join(f"{entry}\n" for entry in entries)
+
+
+def numbered_entry(number: int, board: Board | None) -> str:
+    """Return a level's entry in a file of generated ones."""
+    return f"; {number}\n{board}\n\n"
+
+
+def is_generated(text: str) -> bool:
+    """Return whether `text` is just a run of `numbered_entry`, and its boards all of one size."""
+    levels = parse_levels(text)
+    sizes = {level.board and (level.board.width, level.board.height) for level in levels}
+    entries = (numbered_entry(level.number, level.board) for level in levels)
+    return len(sizes) == 1 and text == "".join(entries)

@@ -109,3 +109,12 @@ def test_a_misspelt_key_stops_all_work(left_alone, capsys):
 
 def test_the_plot_is_written(left_alone):
     assert Path("alone/plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_users_file_in_the_output_folder_is_not_replaced(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("levels.csv").write_text("mine")
+    Path("one.toml").write_text('world = "sokoban"\n[[stages]]\nproblems = ["#@$.#"]')
+    assert main(["experiment", "one.toml", "--output", "."]) == 2
+    assert "levels.csv would be lost" in capsys.readouterr().err
+    assert Path("levels.csv").read_text() == "mine"

@@ -136,6 +136,33 @@ def test_no_other_output_replaces_a_knowledge_file(capsys, command):
     assert Path("known.zip").read_bytes() == before
 
 
+@pytest.mark.parametrize("option", ["--solutions", "--report", "--save"])
+@pytest.mark.parametrize("name", ["folder/b.sok", "link.sok", "mine.soar"])
+def test_no_output_replaces_a_file_that_the_run_reads(capsys, option, name):
+    Path("folder").mkdir()
+    Path("mine.soar").write_text("# nothing yet")
+    Path("odd.txt").rename("folder/a.sok")
+    Path("levels.txt").rename("folder/b.sok")
+    Path("link.sok").symlink_to("folder/b.sok")
+    before = Path(name).read_bytes()
+    words = ["folder", "--level", "broken", "--rules", "mine.soar", "--overwrite", option, name]
+    assert main(["sokoban", "solve", *words]) == 2
+    assert "which this run uses" in capsys.readouterr().err
+    assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "command", ["generate -o", "solve odd.txt --report", "solve odd.txt --solutions"]
+)
+def test_an_output_replaces_only_its_own_kind_unless_told_to(capsys, command):
+    words, before = ["sokoban", *command.split(), "levels.txt"], Path("levels.txt").read_text()
+    assert main(words) == 2  # as when the shell has expanded `--report *.txt`
+    assert "--overwrite" in capsys.readouterr().err
+    assert Path("levels.txt").read_text() == before
+    assert main([*words, "--overwrite"]) == main(words) != 2
+    assert Path("levels.txt").read_text() != before
+
+
 def test_ctrl_c_says_where_the_knowledge_is(capsys):
     Path("press.py").write_text(
         "from cogarch import production\n"
