@@ -20,8 +20,8 @@ Array = NDArray[Any]
 # Kinds of state. The last three are the terminal states of the solver paper's section 2.5.
 OPEN, EXPANDED, LOST, GOAL, SETTLED, VISITED = range(6)
 # How the rules rank an option: forbidden, put behind others by a written rule,
-# a candidate, or the one first choice.
-CUT, PASSED_OVER, CANDIDATE, CHOSEN = range(4)
+# a candidate, one of several equal tops, or the one to try first.
+CUT, PASSED_OVER, CANDIDATE, TIED, CHOSEN = range(5)
 NODES, EDGES, WAITING, GOALS, CUTS = range(5)
 
 NODE: Final = np.dtype(

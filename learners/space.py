@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
@@ -59,15 +59,18 @@ class Rewards:
 
 @dataclass(frozen=True)
 class Bound:
-    """Limits on one problem: states expanded, bytes of recorded model, and steps along one path."""
+    """Limits on one problem: states expanded, bytes held, steps along one path, and seconds."""
 
     states: int = 1_000_000
     memory: int = 1_200_000_000
     steps: int = 20_000
+    seconds: float | None = None
 
     def __post_init__(self) -> None:
         if self.states < 0 or min(self.memory, self.steps) < 1:
             raise ValueError(f"{self}: a bound cannot be negative, nor allow no memory or steps")
+        if self.seconds is not None and not self.seconds > 0:
+            raise ValueError(f"{self}: need seconds > 0, or None")
 
 
 class Values(NamedTuple):
@@ -76,6 +79,7 @@ class Values(NamedTuple):
     q: NDArray[np.float64]
     ending: Ending
     pursuits: Sequence[Pursuit] = ()  # a hierarchical learner's way, with the subgoals on it
+    note: str = ""  # if it did not learn in its usual way: what it did, for the user
 
 
 class Learner(Protocol):
@@ -110,7 +114,9 @@ class ProblemSpace:
         self._table = np.full(2 * room, -1, np.int32)
         self._sizes = np.array([known, 0, 1, 0, 0])
         self._spare = room - known  # options that surely fit before any array must grow
-        self._full = False
+        self._nbytes = 0
+        # Given the bytes held here: whether time, or memory with the model's own, has run out.
+        self.exhausted: Callable[[int], bool] | None = None
         self._states[:known] = np.concatenate([start, *visited])
         self._nodes[1:known] = (0, 0, -1, graph.FAR, VISITED)
         self._nodes[0], self._frontier[0] = (0, 0, -1, 0, OPEN), 0
@@ -142,9 +148,15 @@ class ProblemSpace:
         return bool(self._sizes[graph.CUTS])
 
     @property
+    def spent(self) -> bool:
+        """Whether the memory or the time has been used up."""
+        held = self._nbytes
+        return held > self.bound.memory or (self.exhausted is not None and self.exhausted(held))
+
+    @property
     def allowance(self) -> int:
         """How many more states may be expanded."""
-        return 0 if self._full else self.bound.states - self.expanded
+        return 0 if self.spent else self.bound.states - self.expanded
 
     def edges_of(self, node: int) -> slice:
         """Return where the options of `node` lie in `edges`, and in a learner's values."""
@@ -224,6 +236,25 @@ class ProblemSpace:
         self._spare = 0
         return True
 
+    def breadth_first(self, steps: int) -> bool:
+        """Expand the nearest states, to a goal or for `steps`. Return whether the bound allowed."""
+        self.nodes["kind"][self.nodes["kind"] == SETTLED] = EXPANDED
+        self.reopen()
+        layer, seen = [0], {0}
+        for _ in range(steps):
+            following = []
+            for node in layer:
+                if self._nodes["kind"][node] == OPEN:
+                    if not self.allowance:
+                        return False
+                    self.expand(np.array([node]), advised=False)
+                following += self._edges["target"][self.edges_of(node)].tolist()
+            layer = [node for node in dict.fromkeys(following) if node >= 0 and node not in seen]
+            seen.update(layer)
+            if not layer or (self._nodes["kind"][layer] == GOAL).any():
+                break
+        return True
+
     def back_up(self) -> NDArray[np.float64]:
         """Return the exact values of the graph recorded so far."""
         rewards = self.rewards.by_kind(), self.rewards.discount
@@ -265,7 +296,7 @@ class ProblemSpace:
         )
         arrays = self._states, self._nodes, self._edges, self._table, self._frontier
         backing_up = 17 * nodes + 16 * edges
-        self._full = backing_up + sum(a.nbytes for a in arrays) > self.bound.memory
+        self._nbytes = backing_up + sum(a.nbytes for a in arrays)
 
 
 SLICE = 1 << 20  # nodes per kernel call, so that Ctrl-C is heard

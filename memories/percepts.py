@@ -86,10 +86,15 @@ class Percepts:
 
     def encode(self, options: Sequence[Mapping[str, object]]) -> Rows:
         """Return a row for each option. Raise TypeError for a value that no rule could test."""
-        entries = [
-            [self._entry(name, value) for name, value in option.items() if value is not None]
-            for option in options
-        ]
+        try:
+            entries = [
+                [self._entry(name, value) for name, value in option.items() if value is not None]
+                for option in options
+            ]
+        except OverflowError:
+            sizes = ((abs(v), n) for o in options for n, v in o.items() if isinstance(v, int))
+            name = max(sizes, default=(0, "?"))[1]
+            raise TypeError(f"percept {name!r} is too large: a number must fit a float") from None
         rows = [[math.nan] * len(self) for _ in options]
         for row, found in zip(rows, entries, strict=True):
             for column, entry in found:

@@ -72,6 +72,7 @@ class Runner:
     def advance(self, run: Callable[[], object]) -> Episode:
         """Have `run` drive the engine, and close the episode if that was its end."""
         episode, began = self.present.episode, time.perf_counter()
+        self.present.workspace.began = began - episode.seconds
         try:
             run()
         finally:
@@ -140,7 +141,7 @@ class Runner:
         world, involved = episode.world, self.present.workspace.judge.involved
         for report in self.suspects.count(involved, episode.reason == "deadlock"):
             warnings.warn(report, LearningWarning, stacklevel=4)
-        if not episode.solved and type(world) is Batched and (cause := world.unrepeatable()):
+        if not episode.solved and type(world) is Batched and (cause := world.slip()):
             warnings.warn(cause, LearningWarning, stacklevel=4)
         if unseen := self.fit.unseen_percept():
             warnings.warn(unseen, SourceWarning, stacklevel=4)

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from cogarch.engine.decision import NO_CHANGE, TIE
 from cogarch.errors import CogarchError
 from cogarch.impasses.episode import Basis, Impasse, Reason, Step
-from cogarch.impasses.resolver import Planned, Resolver, Workspace
+from cogarch.impasses.resolver import OUT_OF_TIME, Planned, Resolver, Workspace
 from cogarch.rules.model import RuledWorld
 from cogarch.world import GOAL, OPEN, States
 from cogarch.world.io import WorldIO
@@ -54,16 +54,20 @@ class WorldArbiter:
         if state is not self.engine.top_state or not among:
             return None
         choice, self._basis = self._handled, "handler"
-        if choice is None:
-            advised = kind == TIE and bool(self.rulebook.learned)
-            if advised and self.rehearse and self._planned() not in among:
-                self.resolver.rehearse(now := self._situation(), among)
+        if (
+            choice is None
+            and kind == TIE
+            and self.rulebook.learned
+            and self._planned() not in among
+        ):
+            now, model = self._situation(), RuledWorld(self.world, self.workspace.judge, among)
+            if not self.rehearse and len(favourites := model.favourites(now)) == 1:
+                choice, self._basis = favourites[0], "advice"
+            else:  # among equal tops there is no one choice to trust
+                self.resolver.rehearse(now, among)
                 self._carry_back(now)
-            if planned := self.trace.recall(self.here):
-                choice, self._basis = planned.option, planned.basis
-            if advised and not self.rehearse and choice not in among:
-                model = RuledWorld(self.world, self.workspace.judge, among)
-                choice, self._basis = model.first_choice(self._situation()), "advice"
+        if choice is None and (planned := self.trace.recall(self.here)):
+            choice, self._basis = planned.option, planned.basis
         return self.link.operators[choice] if choice is not None and choice in among else None
 
     def learn(self, kind: str, attribute: str, state: Identifier, items: list[Symbol]) -> bool:
@@ -75,6 +79,7 @@ class WorldArbiter:
             self._involve(engine.preferences.operator_preferences(state))
             self._dead_end("no option is proposed, or all are rejected", self.world.kind != OPEN)
         elif kind == NO_CHANGE:
+            self.link.check_command()
             self._set_aside()
         elif not (among := self._among(items)):
             return False
@@ -154,8 +159,10 @@ class WorldArbiter:
 
     def stay(self) -> None:
         """Stop rules that only think, and operators that take working memory round in a circle."""
-        if self.engine.decisions > _CYCLES_PER_STEP * self.workspace.learning.bound.steps:
+        if self.engine.decisions > _CYCLES_PER_STEP * self.workspace.bound.steps:
             self._give_up("budget", "the rules took too many decisions")
+        elif self.workspace.overdue() and self._planned() is None:
+            self._give_up(*OUT_OF_TIME)
         elif self.workspace.judge.remembers:
             key = self.trace.key(self._situation())
             if key in self._thoughts[:-1]:
@@ -166,9 +173,12 @@ class WorldArbiter:
     def take(self, option: int) -> None:
         """Really take `option`, if the bound allows, and record the step."""
         episode, learning = self.episode, self.workspace.learning
-        bound, unplanned = learning.bound, self._planned() is None
+        bound, unplanned = self.workspace.bound, self._planned() is None
         if len(episode.steps) >= bound.steps or episode.expanded + unplanned > bound.states:
             self._give_up("budget", "the bound on steps or states was reached")
+            return
+        if self.workspace.overdue() and unplanned:  # a way that was found in time is followed
+            self._give_up(*OUT_OF_TIME)
             return
         step = self.step_for(option)
         self.io.take(option)

@@ -51,6 +51,7 @@ class Impasse:
     expanded: int = 0
     ending: str = ""  # converged, first-solution, bound, or trial (of an option, for real)
     steps: int = 0  # actions that RGoal's episodes took in the problem space
+    note: str = ""  # if the learner did not work in its usual way
 
 
 @dataclass
@@ -103,6 +104,8 @@ class Episode:
             while impasses and impasses[-1].step <= number:
                 impasse = impasses.pop()
                 note(f"impasse: {impasse.kind}; {impasse.expanded:,} states, {impasse.ending}")
+                if impasse.note:
+                    note(impasse.note)
             if step is not None or self.solved:
                 enter(step.goals if step else ())
             if step is not None:

@@ -43,11 +43,10 @@ def simulate(
     for episode in range(episodes):
         state, total = simulation.start(), 0.0
         for _ in range(longest):
-            if not (count := len(simulation.choices(state).actions)):
+            if not simulation.choices(state).actions:
                 break
-            option = simulation.advice(state)
-            if option is None:
-                option, ties = int(random.integers(count)), ties + 1
+            option = simulation.draw(state, random)
+            ties += len(simulation.favourites(state).among) > 1
             state, reward, ended, cut_off = simulation.step(state, option)
             total, steps = total + reward, steps + 1
             if ended or cut_off:

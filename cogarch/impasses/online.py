@@ -41,7 +41,7 @@ class Online:
 
     def rehearse(self, here: States, items: list[int]) -> None:
         """Take the advice unchecked."""
-        advice = self.simulation.advice(self.simulation.situation(here))
+        advice = self.simulation.advice(self.simulation.situation(here), self.workspace.random)
         if advice is not None and self.learning.frozen:
             self.sampler.plan(here, advice, "advice")
         elif advice is not None:

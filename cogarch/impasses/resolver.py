@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple, Protocol
@@ -17,6 +18,8 @@ from cogarch.rules.rulebook import Advisers
 from cogarch.world import States, Subgoal
 from learners.space import ProblemSpace, Values
 from memories.values import ValueMemory
+
+PROGRESS_EVERY = 1.0  # seconds
 
 
 class Planned(NamedTuple):
@@ -34,6 +37,9 @@ class Stop(NamedTuple):
 
     reason: Reason
     note: str
+
+
+OUT_OF_TIME = Stop("budget", "the time was used up")
 
 
 class Resolver(Protocol):
@@ -62,6 +68,21 @@ class Workspace:
         self.trace = ValueMemory[Planned](self.world.key_size + self.judge.remembers)
         self.space: ProblemSpace | None = None  # the latest that a search opened
         self.values: Values | None = None  # that were learned in it
+        self.bound = learning.bound
+        self.began = time.perf_counter()  # as if the episode had run without a pause
+        self._reported = 0.0
+
+    def overdue(self, share: float = 1.0) -> bool:
+        """Return whether so much of the time has gone. All long work asks, so it reports too."""
+        elapsed, seconds = time.perf_counter() - self.began, self.bound.seconds
+        if elapsed > self._reported + PROGRESS_EVERY:
+            self._reported = elapsed
+            self.learning.events.announce("on_progress", self.episode)
+        return seconds is not None and elapsed > share * seconds
+
+    def exhausted(self, nbytes: int) -> bool:
+        """Return whether a problem space of this size has used up the time or the memory."""
+        return self.overdue() or nbytes + self.world.nbytes > self.bound.memory
 
     @contextmanager
     def exploring(self) -> Iterator[None]:

@@ -48,7 +48,7 @@ class Rollouts:
     def rehearse(self, here: States, items: list[int]) -> None:
         """Try the advice and its rivals a little, once. Follow it unless it is shown to be poor."""
         present = self.simulation.situation(here)
-        advice = self.simulation.advice(present)
+        advice = self.simulation.advice(present, self.workspace.random)
         if advice is not None and self._withdrawn is None:
             with self._sampling():
                 self._withdrawn = self._fault_in_advice(present)
@@ -104,10 +104,9 @@ class Rollouts:
         trials, world, advised = self.trials, self.world.world, {}
 
         def policy(state: Situation) -> int:
-            option = self.simulation.advice(state)
-            if option is None:
-                return int(self.workspace.random.integers(len(self.simulation.rows(state))))
-            advised[trials.number(state)] = option
+            option = self.simulation.draw(state, self.workspace.random)
+            if self.simulation.favourites(state).advised:
+                advised[trials.number(state)] = option
             return option
 
         until = min(REHEARSAL_STEPS, self._bound().states)
@@ -129,11 +128,12 @@ class Rollouts:
         present, estimate = self.simulation.situation(here), self.sampler.estimate
         if not len(self.simulation.rows(present)):
             return
-        advice, cell = self.simulation.advice(present), self._cell(present)
+        advice, cell = self.simulation.advice(present, self.workspace.random), self._cell(present)
         if estimate is not None and cell is not None:
             confirmed = estimate.cells.pooled and not self.learning.frozen
             behind = estimate.behind[estimate.options(cell)]
-            if advice is None or (behind[advice] and not confirmed):
+            tied = len(self.simulation.favourites(present).among) > 1
+            if advice is None or tied or (behind[advice] and not confirmed):
                 self.sampler.plan(here, int(estimate.best[cell]), "values", cell)
                 return
         if advice is not None:

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
+from cogarch.errors import LearningWarning
 from cogarch.impasses.episode import Basis, Impasse
-from cogarch.impasses.resolver import Planned, Stop, Workspace
+from cogarch.impasses.resolver import OUT_OF_TIME, Planned, Stop, Workspace
 from cogarch.learning.cases import Cases
 from cogarch.learning.from_search import search_cases
 from cogarch.learning.subroutines import WorldSubroutines, subroutine_cases
 from cogarch.rules.model import RuledWorld
 from cogarch.world import States
-from learners.space import ProblemSpace, Values
+from learners.space import Ending, ProblemSpace, Values
 from learners.sweep import Sweep
 
 Way: TypeAlias = Sequence[tuple[int, int]]  # each node on it, and the edge taken from there
@@ -63,27 +66,50 @@ class Search:
             space = workspace.space = self._open(here, items)
         self._rehearsed = None
         with self._exploring(space):
-            values = workspace.values = self.learning.learner.learn(space, workspace.random)
+            values = self.learning.learner.learn(space, workspace.random)
+            way = space.plan(values.q)
+            if way is not None and len(way) > self._steps_left:  # a shorter one may be in time
+                ending: Ending = (
+                    "first-solution" if space.breadth_first(self._steps_left) else "bound"
+                )
+                values = Values(space.back_up(), ending)
+                way = space.plan(values.q)
+        workspace.values, impasse.note = values, values.note
         impasse.ending, impasse.expanded, impasse.steps = values.ending, space.expanded, space.steps
-        if (way := space.plan(values.q)) is not None:
+        if values.note and space.allowance:
+            warnings.warn(values.note, LearningWarning, stacklevel=1)
+        if way is not None and len(way) <= self._steps_left:
             self._remember(here, space, values, way, "values")
             self._generalise(space, values, way, surprised=True)
             return None
-        if values.ending == "converged":
-            return Stop("deadlock" if space.cut else "unsolvable", "no way leads to the goal")
+        if values.ending == "converged" or (way is not None and values.ending != "bound"):
+            note = "no way leads to the goal" + ("" if way is None else " within the horizon")
+            return Stop("deadlock" if space.cut else "unsolvable", note)
+        if workspace.overdue():
+            return OUT_OF_TIME
         return Stop("budget", "the problem space reached its bound")
+
+    @property
+    def _steps_left(self) -> int:
+        """Until the world's horizon."""
+        return (self.workspace.world.horizon or sys.maxsize) - len(self.workspace.episode.steps)
 
     def _open(self, here: States, items: list[int] | None) -> ProblemSpace:
         workspace, learning = self.workspace, self.learning
         workspace.space = workspace.values = self._rehearsed = None  # never hold two large spaces
-        key, bound = workspace.trace.key(here), learning.bound
+        key, bound = workspace.trace.key(here), workspace.bound
         visited = [state for other, state in workspace.trace.visited.items() if other != key]
-        left = replace(bound, states=max(bound.states - workspace.episode.expanded, 0))
+        left = replace(
+            bound,
+            states=max(bound.states - workspace.episode.expanded, 0),
+            steps=max(min(bound.steps, self._steps_left), 1),
+        )
         model, kept = (
             RuledWorld(workspace.world, workspace.judge, items),
             learning.experience.subroutines,
         )
         space = ProblemSpace(model, here, visited, learning.rewards, left)
+        space.exhausted = workspace.exhausted
         space.subroutines = WorldSubroutines(
             workspace.world, workspace.judge, ChainMap({}, kept) if learning.frozen else kept
         )
@@ -117,7 +143,7 @@ class Search:
             return
         effort = space.expanded / len(way)
         with self._exploring(space):
-            if values.ending == "first-solution" and isinstance(learning.learner, Sweep):
+            if values.ending == "first-solution":
                 values = self._study(space, values)
                 way = space.plan(values.q) or way
             exact = values.ending == "converged"

@@ -9,6 +9,7 @@ EVENTS = (
     "after_learning",  # (Impasse), once its problem space has been explored
     "after_rule_learned",  # (LearnedRule), for each rule that compiling has just added
     "after_repair",  # (Repair)
+    "on_progress",  # (Episode), about once a second while it is under way
     "after_problem",  # (Episode)
 )
 

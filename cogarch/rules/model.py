@@ -9,7 +9,7 @@ import numpy as np
 from cogarch.rules.judge import Judge
 from cogarch.rules.precedence import Array
 from cogarch.world import BatchWorld, Options, States
-from learners.graph import CHOSEN
+from learners.graph import TIED
 from learners.space import Expansion
 
 
@@ -30,11 +30,11 @@ class RuledWorld:
             successors = np.column_stack([memories, successors])
         return Expansion(options.starts, successors, kinds, ranks, costs)
 
-    def first_choice(self, state: States) -> int | None:
-        """Return the option that the advice favours in `state`, if there is just one."""
+    def favourites(self, state: States) -> list[int]:
+        """Return the options that the rules put first in `state`."""
         outer = self.judge.outer(state)
         ranks = self._rank(state, outer, self.world.options(outer), True)[0].tolist()
-        return ranks.index(CHOSEN) if CHOSEN in ranks else None
+        return [option for option, rank in enumerate(ranks) if rank >= TIED]
 
     def _rank(
         self, states: States, outer: States, options: Options, advised: bool

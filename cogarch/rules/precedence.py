@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cogarch.engine.decision import FILTERS
-from learners.graph import CANDIDATE, CHOSEN, CUT, PASSED_OVER
+from learners.graph import CANDIDATE, CHOSEN, CUT, PASSED_OVER, TIED
 from learners.kernels import njit
 from memories.option_matcher import FLAGS
 from memories.productions import BETTER, REQUIRE
@@ -42,6 +42,9 @@ def rank_options(
 
     The numbers are log odds, against giving the state up at 0. So the cost is the log of how many
     times likelier the rules think the best sibling, plus a share of the state's own log loss.
+
+    Of equal tops, the first is chosen and the others cost more, if the advice has said anything.
+    Otherwise a search would try every order of steps that are equally good.
     """
     return _rank(_STEPS, starts, written, order, advice, sums)
 
@@ -73,18 +76,24 @@ def _rank(
         if said and not said & _REQUIRE:
             _narrow(steps, written, ranks, first, last, np.int64(PASSED_OVER))
         _narrow(steps, advice, ranks, first, last, np.int64(CANDIDATE))
-        top, lead, equals = -np.inf, -np.inf, 0
+        top, lead, equals, advised = -np.inf, -np.inf, 0, False
         for option in range(first, last):
+            advised |= ranks[option] >= CANDIDATE and (sums[option] != 0 or advice[option] != 0)
             if ranks[option] == CHOSEN:
                 top, lead = max(top, sums[option]), max(lead, sums[option] + order[option])
         for option in range(first, last):
             equals += ranks[option] == CHOSEN and sums[option] >= top - EQUAL
         log_loss = DEAD_END_WEIGHT * math.log1p(math.exp(min(-top, MOST_COST))) if top else 0.0
+        unchosen = advised or equals == 1
         for option in range(first, last):
             cost = max(lead - sums[option] - order[option], 0.0)
             if ranks[option] != CHOSEN:
                 cost = max(cost, OVERRULED_COST)
-            elif equals > 1 or sums[option] < top - EQUAL:
+            elif sums[option] < top - EQUAL:
                 ranks[option] = CANDIDATE
+            elif unchosen:
+                unchosen = False
+            else:
+                ranks[option], cost = TIED, cost + advised * math.log(equals)
             costs[option] = min(cost + log_loss, MOST_COST) + STEP_COST
     return ranks, costs

@@ -25,6 +25,7 @@ from memories.productions import (
 )
 from memories.symbols import Identifier, Real, Symbol, as_float
 from memories.trace import Decision
+from memories.working import Element
 
 if TYPE_CHECKING:
     from cogarch.rules.learned import LearnedRule
@@ -232,11 +233,17 @@ def say_of(preference: Preference, names: Mapping[Symbol, str]) -> Say:
     return Say(rule, source, f"{kind} {'to' if kind == INDIFFERENT else 'than'} {rival}")
 
 
-def operator_name(operator: Symbol) -> str:
-    """Return an operator's identifier and name, and the first few of its other constants."""
+def operator_name(operator: Symbol, had: Sequence[Element] | None = None) -> str:
+    """Return an operator's identifier and name, and the first few of its other constants.
+
+    `had` are its elements, if they have left working memory.
+    """
     if not isinstance(operator, Identifier):
         return show_symbol(operator)
-    elements = sorted(operator.elements, key=lambda each: (each.attribute != "name", each.timetag))
+    elements = sorted(
+        operator.elements if had is None else had,
+        key=lambda each: (each.attribute != "name", each.timetag),
+    )
     words = []
     for each in elements[:4]:
         if each.attribute != "name":

@@ -130,7 +130,8 @@ def told(impasse: Impasse) -> str:
         end = WITHDRAWALS.get(impasse.withdrawn, impasse.withdrawn)
         rehearsal = f"In rehearsal, following the advice {end}, so it was withdrawn. "
     effort = f"{counted(impasse.expanded, 'state')}, {ENDINGS.get(impasse.ending, impasse.ending)}"
-    return f"{rehearsal}At this {impasse.kind} impasse the learner explored {effort}."
+    note = f" {impasse.note}." if impasse.note else ""
+    return f"{rehearsal}At this {impasse.kind} impasse the learner explored {effort}.{note}"
 
 
 def option_names(world: BatchWorld, step: Step) -> dict[Symbol, str]:
@@ -228,7 +229,7 @@ def _arbitrate(
     if step.basis == "advice":
         advised = _advised(tied, advice)
         for operator, loser in losers.items():
-            loser.outcome = advised[operator].outcome or "not in the plan"
+            loser.outcome = advised[operator].outcome or "advice: no better"
             loser.rules = advised[operator].rules
         if step.values is None or sampled:
             return f"The advice of learned rules chose{'' if sampled else ', unchecked'}."

@@ -40,6 +40,7 @@ class BatchWorld(ABC):
     state: States  # one row: where the agent has really got to
     kind: int  # of that state
     rules = RULES
+    horizon: int | None = None  # the steps within which the goal must be reached
 
     @abstractmethod
     def reset(self) -> None:
@@ -70,8 +71,15 @@ class BatchWorld(ABC):
         """What the last real step earned, in a world with chance or rewards of its own."""
         return 0.0
 
+    @property
+    def nbytes(self) -> int:
+        """The memory that it holds for the states that it has given, beside their rows."""
+        return 0
+
     def ending(self, steps: int) -> str | None:
         """Say why the episode stops after so many real `steps`, if the world itself stops it."""
+        if self.horizon and steps >= self.horizon:
+            return f"the world cut the episode off after {steps} steps"
         return None
 
     def act(self, action: int) -> None:

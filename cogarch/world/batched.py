@@ -24,16 +24,18 @@ from cogarch.world import (
     World,
     WorldError,
 )
+from cogarch.world.checks import (
+    check_definition,
+    checked_offer,
+    find_slip,
+    unequal_options,
+    unhashable,
+)
+from cogarch.world.objects import added_bytes
 
-_MAPPING = dict, Mapping  # dict first, which is much quicker to test
-_RETRIED = 12  # options, and times each, after a failure that undeclared chance might explain
-
-
-def checked_offer(offer: Any, method: str) -> Mapping[Any, Mapping[str, object]]:
-    """Return `offer`, or raise WorldError if `method` did not give actions with their percepts."""
-    if isinstance(offer, _MAPPING) and all(isinstance(p, _MAPPING) for p in offer.values()):
-        return offer
-    raise WorldError(f"{method} must give {{action: {{percept: value}}}}, not {offer!r:.80}")
+_RETRIED = 12  # options that are tried again after a failure
+_ENTRY_BYTES = 400  # that the tables here take for a state, as measured while they grow
+_WEIGHING, _UNWEIGHED = 1.1, 64  # a state is weighed each time their number has so grown
 
 
 class Batched(BatchWorld):
@@ -42,31 +44,36 @@ class Batched(BatchWorld):
     key_size = 1
 
     def __init__(self, world: World, percepts: Percepts) -> None:
+        check_definition(world)
         self.world, self.percepts, self.rules = world, percepts, world.rules
+        self.horizon = world.horizon
         self._actions: list[Any] = []
         self._codes: dict[Hashable, int] = {}
         self._snapshots: list[Any] = []
         self._rows: dict[Hashable, tuple[int, int, int]] = {}
         self._keys: dict[Hashable, int] = {}
         self._offers: dict[int, Mapping[Any, Mapping[str, object]]] = {}
+        self._options_of_key: dict[int, int] = {}  # as a hash
+        self._weighed = self._state_bytes = 0
         self._tried: list[tuple[int, Any]] = []  # the first few, by the number of their snapshot
 
     def reset(self) -> None:
-        self._tried = []
+        self._tried, self._options_of_key, self._weighed, self._state_bytes = [], {}, 0, 0
         self._snapshots, self._rows, self._keys, self._offers = [], {}, {}, {}
         start = self.world.begin()
+        check_definition(self.world)
         *row, self.kind = self._row(start)
         self.state, self.world.state = np.array([row], np.uint32), start
 
     def options(self, states: States) -> Options:
         self._offers = {}  # kept for one batch, so that `perceive` need not ask again
         starts, actions = [0], []
-        for number in states[:, 1].tolist():
-            for action in self._offer(number):
-                if action not in self._codes:
-                    self._codes[action] = len(self._actions)
-                    self._actions.append(action)
-                actions.append(self._codes[action])
+        for key, number in states.tolist():
+            # In the order of their codes, since plans hold an option by its place.
+            codes = sorted(map(self._code, self._offer(number)))
+            if self._options_of_key.setdefault(key, mark := hash((*codes,))) != mark:
+                raise unequal_options(self.world, self._snapshots[number])
+            actions += codes
             starts.append(len(actions))
         return Options(np.array(starts, np.int32), np.array(actions, np.int32))
 
@@ -93,6 +100,8 @@ class Batched(BatchWorld):
             self._row(self.world.successor(self._snapshots[number], action))
             for number, action in pairs
         ]
+        if pairs and len(self._snapshots) > _WEIGHING * self._weighed + _UNWEIGHED:
+            self._weigh(pairs[-1][0])
         table = np.array(rows, np.uint32).reshape(len(rows), 3)
         return Successors(table[:, :2].copy(), table[:, 2].astype(np.uint8))
 
@@ -126,23 +135,18 @@ class Batched(BatchWorld):
         """Return the names of the percepts that the present options have."""
         return {str(name) for given in self._offer(self.state.item(1)).values() for name in given}
 
-    def unrepeatable(self) -> str | None:
-        """Try the first few options again, and say so if one does not always lead to one state."""
-        world = self.world
-        try:
-            for number, action in self._tried:
-                state = self._snapshots[number]
-                ends = {world.key(world.successor(state, action)) for _ in range(_RETRIED)}
-                if len(ends) > 1:
-                    return (
-                        f"{self._name}.successor gives unequal states for {action!r:.80} in "
-                        f"{state!r:.80}, so the problem may yet have a solution. If that is "
-                        "chance, declare chance = True; if not, make states tuples or frozen "
-                        "dataclasses"
-                    )
-        finally:
-            world.put_back()
-        return None
+    def slip(self) -> str | None:
+        """After a failure, look for a slip in the world that would explain it: see `find_slip`."""
+        return find_slip(self.world, [(self._snapshots[n], action) for n, action in self._tried])
+
+    def ending(self, steps: int) -> str | None:
+        if self.world.cut_off(self.world.state):
+            return f"the world cut the episode off after {steps} steps"
+        return super().ending(steps)
+
+    @property
+    def nbytes(self) -> int:
+        return (len(self._snapshots) + len(self._actions)) * _ENTRY_BYTES + self._state_bytes
 
     def put_back(self) -> None:
         self.world.put_back()
@@ -153,16 +157,13 @@ class Batched(BatchWorld):
     def snapshot(self, state: States) -> object:
         return self._snapshots[state[0, 1]]
 
-    def unhashable(self, state: Any) -> WorldError:
-        """Return the error for a state that cannot be told from others."""
-        return WorldError(
-            f"{self._name} gave the state {state!r:.80}, which is not hashable: "
-            "use tuples, frozensets or frozen dataclasses"
-        )
-
     @property
     def _name(self) -> str:
         return type(self.world).__name__
+
+    def in_order(self, offer: Mapping[Any, object]) -> list[Any]:
+        """Return the actions of `offer` as `options` lists them."""
+        return sorted(offer, key=self._code)
 
     def _offer(self, number: int) -> Mapping[Any, Mapping[str, object]]:
         if number not in self._offers:
@@ -175,15 +176,33 @@ class Batched(BatchWorld):
         codes = options.actions.tolist()
         return [(number, self._actions[code]) for number, code in zip(numbers, codes, strict=True)]
 
+    def _code(self, action: Hashable) -> int:
+        code = self._codes.get(action)
+        if code is None:
+            code = self._codes[action] = len(self._actions)
+            self._actions.append(action)
+        return code
+
     def _row(self, state: Any) -> tuple[int, int, int]:
         try:
             row = self._rows.get(state)
         except TypeError:
-            raise self.unhashable(state) from None
+            raise unhashable(self.world, "state", state) from None
         if row is None:
-            world = self.world
-            kind = GOAL if world.solved(state) else LOST if world.lost(state) else OPEN
-            key = self._keys.setdefault(world.key(state), len(self._keys))
-            row = self._rows[state] = key, len(self._snapshots), kind
+            world, key, number = self.world, self.world.key(state), len(self._snapshots)
+            ends = GOAL if (solved := world.solved(state)) else LOST
+            kind = ends if solved or world.lost(state) or world.cut_off(state) else OPEN
+            try:
+                row = self._keys.setdefault(key, len(self._keys)), number, kind
+            except TypeError:
+                raise unhashable(world, "key", key) from None
+            self._rows[state] = row
             self._snapshots.append(state)
         return row
+
+    def _weigh(self, parent: int) -> None:
+        """Let the latest state stand for those since the last that was weighed."""
+        latest, fresh = self._snapshots[-1], len(self._snapshots) - self._weighed
+        key = self.world.key(latest)
+        self._state_bytes += fresh * added_bytes((latest, key), self._snapshots[parent])
+        self._weighed = len(self._snapshots)

@@ -12,6 +12,7 @@ import math
 from collections.abc import Iterable
 
 from cogarch.engine import Engine
+from cogarch.errors import CogarchError
 from cogarch.world import GOAL, LOST, OPEN, Percepts, Rows
 from memories.symbols import Identifier, Symbol
 from memories.working import Element
@@ -76,3 +77,13 @@ class OptionLink:
             if element.attribute == "do" and element.value in self.numbers:
                 return self.numbers[element.value]
         return None
+
+    def check_command(self) -> None:
+        """Raise CogarchError if the output link names an option, but not by the command."""
+        if self.command() is None:
+            for element in self.engine.working.elements_of(self.engine.output_link):
+                if element.value in self.numbers:
+                    raise CogarchError(
+                        f"^{element.attribute} on the output link is no command: "
+                        "a world takes an option by (<output-link> ^do <o>)"
+                    )

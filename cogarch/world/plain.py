@@ -64,8 +64,8 @@ class World(ABC):
     rules = RULES
     chance = False  # `successor` or `begin` draws from `self.np_random`
     reversible = True  # if not, `successor` is called only for real steps
-    horizon: int | None = None  # with chance or rewards: the steps after which an episode stops
-    discount: float | None = None  # likewise: of each step's reward, in place of the agent's
+    horizon: int | None = None  # the steps after which an episode stops
+    discount: float | None = None  # of each step's reward, in place of the agent's
 
     @cached_property
     def np_random(self) -> np.random.Generator:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cogarch.world import GOAL, LOST, OPEN, Percepts, World, WorldError
 from cogarch.world.batched import Batched
+from cogarch.world.checks import check_definition
 from learners.sampling import Task, Transition
 from learners.space import Rewards
 
@@ -28,13 +29,13 @@ class Sampled(Batched):
         discount = rewards.discount if world.discount is None else world.discount
         if not 0 <= discount < 1:
             raise WorldError(f"{self._name}.discount is {discount}: it must be from 0 to below 1")
-        if world.horizon is not None and world.horizon < 1:
-            raise WorldError(f"{self._name}.horizon is {world.horizon}: it must be 1 or more")
         self.task = Task(discount, world.chance, world.horizon or Task().horizon)
 
     def reset(self) -> None:
-        self._snapshots, self._offers = [], {}
-        self._enter(self.world.begin())
+        self._snapshots, self._offers, self._options_of_key = [], {}, {}
+        start = self.world.begin()
+        check_definition(self.world)
+        self._enter(start)
 
     def act(self, action: int) -> None:
         outcome = self.sample(self._snapshots[-1], self._actions[action])
@@ -46,12 +47,9 @@ class Sampled(Batched):
         return self._earned
 
     def ending(self, steps: int) -> str | None:
-        world = self.world
         if self.kind != OPEN or not self._offer(self.state.item(1)):
             return "the world ended the episode"
-        if world.cut_off(world.state) or (world.horizon and steps >= world.horizon):
-            return f"the world cut the episode off after {steps} steps"
-        return None
+        return super().ending(steps)
 
     def sample(self, state: Any, action: Any) -> Transition:
         """Take `action` in `state`, once."""

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from cogarch.world import World, WorldError
-from cogarch.world.batched import checked_offer
+from cogarch.world.checks import check_definition, checked_offer
 
 Status: TypeAlias = Literal["playing", "solved", "lost", "cut-off"]
 _STATUSES = get_args(Status)
+_METHODS = ("reset", "offer", "step", "status", "earned", "save", "restore")
 
 
 @dataclass(unsafe_hash=True, slots=True)
@@ -93,7 +94,9 @@ class Simulator(World):
 
     def begin(self) -> Moment:
         self._at = None
+        check_definition(self, _METHODS)
         self.reset()
+        check_definition(self, _METHODS)
         return self._moment(0.0)
 
     def options(self, state: Moment) -> Mapping[Any, Mapping[str, object]]:

@@ -18,6 +18,8 @@ TOLERANCE = 1e-3
 MOST_EPISODES_IN_A_ROUND = 64
 PATIENCE = 100  # steps for each rule, without meeting anything new, before giving up
 BYTES_A_SITUATION = 1_000
+FLAT = "RGoal ran flat, as plain Q-learning, because the world named no subgoal"
+TAKEN_OVER = "RGoal found no way within its limits, so the sweep finished for it"
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,9 @@ class RGoalLearner:
             steps = None
         exploration.keep_values()
         if steps is None:
-            return Sweep().learn(space, random)
-        return _values(space, _pursuits(exploration, steps))
+            return Sweep().learn(space, random)._replace(note=TAKEN_OVER)
+        values = _values(space, _pursuits(exploration, steps))
+        return values if len(exploration.goals.items) > 1 else values._replace(note=FLAT)
 
     def _converge(self, exploration: Exploration) -> Records | None:
         """Return the steps of an episode with no error, or None on giving up."""
@@ -55,7 +58,7 @@ class RGoalLearner:
         total = idle = rounds = 0
         while total < self.steps and idle <= PATIENCE * (table.rule_count + self.settings.timeout):
             expected = _expected_steps(exploration)
-            if -expected <= self.settings.failure_value:
+            if -expected <= self.settings.failure_value or space.spent:
                 break
             timeout = min(self.settings.timeout + int(expected), longest)
             trainer.settings = replace(self.settings, timeout=timeout)

@@ -40,6 +40,9 @@ def test_both_matchers_match_the_same(bodies, offered):
     )
     rules, percepts, engine = parse("\n".join(texts)), Percepts(), Engine()
     engine.recognition.rete.chunk_stop = False
+    shapes = [option_rule(rule) for rule in rules]
+    percepts.encode(offered[:1])
+    matcher = OptionMatcher(shapes, percepts)  # which must keep up with the other options
     rows = percepts.encode(offered)
     for rule in (*parse(RULES), *rules):
         engine.add(rule)
@@ -51,8 +54,6 @@ def test_both_matchers_match_the_same(bodies, offered):
     expected = [0] * len(rows)
     for preference in engine.preferences.operator_preferences(engine.top_state):
         expected[link.numbers[preference.value]] += preference.referent or 0
-    shapes = [option_rule(rule) for rule in rules]
-    matcher = OptionMatcher(shapes, percepts)
     starts, matched = matcher.matches(rows)
     assert matcher.tally(rows)[0].tolist() == expected
     assert [int((2**some).sum()) for some in np.split(matched, starts[1:-1])] == expected
