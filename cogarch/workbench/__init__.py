@@ -3,13 +3,13 @@
 docs/workbench.md is the guide. `Picture`, `tag` and `shapes` are for worlds that draw themselves.
 """
 
+from cogarch.common.markup import Markup, joined, tag
 from cogarch.workbench import picture as shapes
 from cogarch.workbench.agents import episode_view, explain_present
 from cogarch.workbench.bench import Workbench
 from cogarch.workbench.decisions import Candidate, Say, Why
 from cogarch.workbench.graphs import latest_space, space_graph, space_picture
 from cogarch.workbench.layout import draw_graph
-from cogarch.workbench.markup import Markup, joined, tag
 from cogarch.workbench.matches import WhyNot
 from cogarch.workbench.picture import Picture
 from cogarch.workbench.rule_views import explain_rule, rule_picture, rule_text, rules_view

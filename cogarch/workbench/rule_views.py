@@ -6,12 +6,12 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from cogarch.common.markup import Markup, joined, tag
 from cogarch.language import show, show_symbol
 from cogarch.listing import describe, evidence, meaning
 from cogarch.plugins import find, names
 from cogarch.rules.learned import LearnedRule
 from cogarch.tables import Table
-from cogarch.workbench.markup import Markup, joined, tag
 from cogarch.workbench.matches import demand_text
 from cogarch.workbench.picture import (
     GREEN,

@@ -38,8 +38,7 @@ def test_rules_carry_over_to_unseen_boards(knowledge):
 
 
 def test_the_first_rules_say_that_a_corner_loses_unless_it_is_a_goal(knowledge):
-    first = [rule.shape for rule in Agent.load(knowledge, frozen=True).rules[:5]]
-    first = [shape for shape in first if shape.preferences == ("worst",)]
+    first = [rule.shape for rule in Agent.load(knowledge, frozen=True).rules[:2]]
 
     def lost(board):
         world = Sokoban(board, "local")
@@ -47,7 +46,7 @@ def test_the_first_rules_say_that_a_corner_loses_unless_it_is_a_goal(knowledge):
         seen = world.percepts.decode(row)
         return any(all(test.passes(seen[test.percept]) for test in r.conditions) for r in first)
 
-    assert len(first) >= 4
+    assert {shape.preferences for shape in first} == {("worst",)}
     assert lost("#####|#  .#|#$###|#@###|#####")
     assert not lost("#####|#.  #|#$###|#@###|#####")
 

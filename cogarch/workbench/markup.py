@@ -1,5 +1,0 @@
-"""Moved to `cogarch.common.markup`."""
-
-from cogarch.common.markup import Markup, joined, tag
-
-__all__ = ["Markup", "joined", "tag"]
