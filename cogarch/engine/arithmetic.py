@@ -1,7 +1,7 @@
 """Soar's arithmetic on symbols: 64-bit integers that wrap, and floats that never raise.
 
 Each function takes a call's arguments. Where Soar reports an error and gives no value,
-it raises `NoValue`.
+it raises `NoValue`. Where Soar gives a value that nobody would want, it raises `OddValue`.
 """
 
 from __future__ import annotations
@@ -14,13 +14,22 @@ from memories.symbols import Real, Symbol
 
 LARGEST: Final = 2**63 - 1
 SMALLEST: Final = -(2**63)
-SOAR_PI: Final = 3.141592653589  # a little short, so due south is -179 degrees, as in Soar
-INTEGER_PREFIX: Final = re.compile(r"\s*[-+]?[0-9]{1,19}(?![0-9])")
-FLOAT_PREFIX: Final = re.compile(r"\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
+INTEGER_PREFIX: Final = re.compile(r"\s*([-+]?)0*([0-9]+)")
+FLOAT_PREFIX: Final = re.compile(
+    r"\s*[-+]?(?:(?P<hex>0x[0-9a-f]+\.?[0-9a-f]*(?:p[-+]?[0-9]{1,4})?)|(?P<word>inf|nan)"
+    r"|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?)",
+    re.IGNORECASE,
+)
+NOT_A_NUMBER: Final = math.copysign(math.nan, -1.0)  # C's, which prints as -nan
+MOST_DICE: Final = 1000
 
 
 class NoValue(Exception):
     """A function cannot work on its arguments. The action is skipped, with a warning."""
+
+
+class OddValue(Exception):
+    """Its arguments are Soar's value, which is used, and why it is odd, which is a warning."""
 
 
 def wrapped(number: int) -> int:
@@ -144,7 +153,7 @@ def absolute(arguments: list[Symbol]) -> Symbol:
 def square_root(arguments: list[Symbol]) -> Symbol:
     """`sqrt`: of a negative number, not a number."""
     number = as_float(arguments[0])
-    return Real(math.sqrt(number) if number >= 0 else math.nan)
+    return Real(NOT_A_NUMBER if number < 0 else math.sqrt(number))
 
 
 def sine(arguments: list[Symbol]) -> Symbol:
@@ -167,19 +176,37 @@ def arctangent(arguments: list[Symbol]) -> Symbol:
 def to_integer(arguments: list[Symbol]) -> Symbol:
     """Of a string, Soar reads as much as makes a number; none at all gives 0."""
     symbol = arguments[0]
+    if isinstance(symbol, int):
+        return symbol
     if isinstance(symbol, str):
         found = INTEGER_PREFIX.match(symbol)
-        return wrapped(int(found.group())) if found else 0
-    return symbol if isinstance(symbol, int) else truncated(as_float(symbol))
+        if not found:
+            raise OddValue(0, f"{symbol[:40]!r} is no number")
+        number = int(found.group(1) + found.group(2)[:20])
+        if not SMALLEST <= number <= LARGEST:
+            raise NoValue(f"{symbol[:40]} does not fit in 64 bits")
+        return number
+    value = as_float(symbol)
+    if not -(2.0**63) <= value < 2.0**63:
+        raise OddValue(SMALLEST, f"{value} does not fit in 64 bits")
+    return int(value)
 
 
 def to_float(arguments: list[Symbol]) -> Symbol:
-    """`float`: a string is read as `to_integer` reads it."""
+    """`float`: a string is read as C's strtod reads it."""
     symbol = arguments[0]
-    if isinstance(symbol, str):
-        found = FLOAT_PREFIX.match(symbol)
-        return Real(float(found.group()) if found else 0.0)
-    return Real(as_float(symbol))
+    if not isinstance(symbol, str):
+        return Real(as_float(symbol))
+    found = FLOAT_PREFIX.match(symbol)
+    if not found:
+        raise OddValue(Real(0.0), f"{symbol[:40]!r} is no number")
+    try:
+        value = float.fromhex(found.group()) if found.group("hex") else float(found.group())
+    except OverflowError:
+        value = math.inf
+    if math.isinf(value) and not found.group("word"):
+        raise NoValue(f"{symbol[:40]} is too large")
+    return Real(value)
 
 
 def _nearest_multiple(number: int, step: int) -> int:
@@ -187,32 +214,54 @@ def _nearest_multiple(number: int, step: int) -> int:
     return step * _quotient(number - half if number < 0 else number + half, step)
 
 
-def round_off(arguments: list[Symbol]) -> Symbol:
-    """Round to a multiple of the second argument; with a float step, Soar works in tenths."""
+def _rounded(arguments: list[Symbol]) -> Symbol:
+    """Soar drops the fraction before it rounds; with a float step, all beyond the tenths."""
     number, step = as_float(arguments[0]), arguments[1]
     if isinstance(step, int):
         return wrapped(_nearest_multiple(truncated(number), step))
-    return Real(_nearest_multiple(truncated(number * 10), truncated(as_float(step) * 10)) / 10)
+    tenths = truncated(as_float(step) * 10)
+    if tenths == 0:
+        raise OddValue(Real(NOT_A_NUMBER), "it cannot round to less than a tenth")
+    return Real(_nearest_multiple(truncated(number * 10), tenths) / 10)
+
+
+def _checked(arguments: list[Symbol], rounded: Symbol, result: Symbol) -> Symbol:
+    """Return `result`, if `rounded` is the nearest multiple of the step, as it ought to be."""
+    number, step, value = as_float(arguments[0]), abs(as_float(arguments[1])), as_float(rounded)
+    slack = 1e-9 * max(step, abs(number))
+    if abs(value - number) > step / 2 + slack or abs(math.remainder(value, step)) > slack:
+        nearest = number - math.remainder(number, step)
+        raise OddValue(result, f"the multiple of {step:g} nearest to {number:g} is {nearest:g}")
+    return result
+
+
+def round_off(arguments: list[Symbol]) -> Symbol:
+    """Round to a multiple of the second argument."""
+    rounded = _rounded(arguments)
+    return _checked(arguments, rounded, rounded)
 
 
 def round_off_heading(arguments: list[Symbol]) -> Symbol:
     """Round, then bring into the range above -180 and up to 180."""
-    heading = round_off(arguments)
+    heading = _rounded(arguments)
     if isinstance(heading, int):
-        return 180 - (180 - heading) % 360
+        return _checked(arguments, heading, 180 - (180 - heading) % 360)
     degrees = as_float(heading)
-    return Real(degrees - 360 * math.ceil((degrees - 180) / 360))
+    return _checked(arguments, heading, Real(degrees - 360 * math.ceil((degrees - 180) / 360)))
 
 
-def compute_range(arguments: list[Symbol]) -> Symbol:
-    """The distance between two points, truncated."""
-    x, y, to_x, to_y = [as_float(argument) for argument in arguments]
-    return truncated(math.hypot(to_x - x, to_y - y))
-
-
-def compute_heading(arguments: list[Symbol]) -> Symbol:
-    """Whole degrees clockwise from north, the direction of growing y."""
-    x, y, to_x, to_y = [truncated(as_float(argument)) for argument in arguments]
-    turned = SOAR_PI / 2 - math.atan2(to_y - y, to_x - x)
-    radians = turned - 2 * SOAR_PI if turned > SOAR_PI else turned
-    return int(radians * 180 / SOAR_PI)
+def dice_probability(arguments: list[Symbol]) -> Symbol:
+    """Given dice, sides, a count and a relation such as `ge`: how likely so many show one face."""
+    dice, sides, count = [truncated(as_float(argument)) for argument in arguments[:3]]
+    wanted = {"lt": "<", "le": "<=", "eq": "=", "ne": "<>", "ge": ">=", "gt": ">"}.get(
+        str(arguments[3]), ""
+    )
+    if not wanted:
+        raise NoValue(f"{arguments[3]} is not one of lt, le, eq, ne, ge and gt")
+    if not 0 <= dice <= MOST_DICE or sides < 1:
+        raise NoValue(f"there must be up to {MOST_DICE} dice, each with a side")
+    ways = 0
+    for shown in range(dice + 1):
+        if ("<" if shown < count else ">" if shown > count else "=") in wanted:
+            ways += math.comb(dice, shown) * pow(sides - 1, dice - shown)
+    return Real(ways / pow(sides, dice))

@@ -9,7 +9,9 @@ from cogarch.engine import copying, decision
 from cogarch.engine.control import PHASES, Control
 from cogarch.engine.cycle import Cycle
 from cogarch.engine.functions import Function
+from cogarch.engine.gensym import Names
 from cogarch.engine.module import Arbiter, Module
+from cogarch.engine.session import Session
 from cogarch.engine.settings import Settings
 from cogarch.engine.states import State
 from cogarch.errors import CogarchError, nearest
@@ -48,7 +50,7 @@ class Engine(Cycle):
         if choice not in ("soar", "portable"):
             raise CogarchError(f"choice must be soar or portable, not {choice!r}")
         super().__init__(Control(settings or Settings(), seed), decide, choice == "portable")
-        self.firer.output = write
+        self.firer.engine, self.firer.session.write = self, write
 
     def __reduce__(self) -> tuple[object, ...]:
         return Engine, (), copying.save(self), None, None, copying.load
@@ -57,6 +59,13 @@ class Engine(Cycle):
         other = memo[id(self)] = Engine()
         copying.load(other, deepcopy(copying.save(self), memo))
         return other
+
+    def reset(self) -> None:
+        """Empty working memory and start again, with the same rules. Soar calls it init-soar."""
+        super().reset()
+        self.firer.names, self.firer.firings, self.session.seconds = Names(), 0, 0.0
+        for terminal in self.recognition.terminals.values():
+            terminal.rule.firings = 0
 
     # Rules
 
@@ -210,11 +219,16 @@ class Engine(Cycle):
 
     @property
     def write(self) -> Callable[[str], object] | None:
-        return self.firer.output
+        return self.firer.session.write
 
     @write.setter
     def write(self, write: Callable[[str], object] | None) -> None:
-        self.firer.output = write
+        self.firer.session.write = write
+
+    @property
+    def session(self) -> Session:
+        """What is traced and shown, and where that goes."""
+        return self.firer.session
 
     @property
     def settings(self) -> Settings:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from random import Random
-from typing import Final
+from typing import Any, Final
 
+from cogarch.engine.arithmetic import OddValue
 from cogarch.engine.control import Control
-from cogarch.engine.functions import BUILT_IN, NoValue
+from cogarch.engine.functions import BUILT_IN, NoValue, text_of
+from cogarch.engine.gensym import Names
+from cogarch.engine.session import Session
 from cogarch.engine.states import Stack
 from memories.productions import ACCEPTABLE, PARALLEL, PYTHON, REJECT, Make, Variable
 from memories.rules import CONSTANT, MATCHED, NEW, Action, Expression
 from memories.slots import OPERATOR, Preference
 from memories.symbols import Identifier, Symbol, as_symbol, same
 from memories.trace import FIRED, WAITING, Instantiation
+from memories.working import Element
 
 
 class Firer:
@@ -24,18 +27,26 @@ class Firer:
         self.stack: Final = stack
         self.working: Final = stack.working
         self.functions = dict(BUILT_IN)
-        self.output: Callable[[str], object] | None = None
+        self.engine: Any = None  # whose firer this is
+        self.session = Session()
+        self.names = Names()
         self.symbols_made = 0
+        self.firings = 0
         # Of the firing in progress:
         self.new: list[Identifier | None] = []
         self.level = 1  # of the identifier that the action is on
         self.copies: list[Preference] = []
         self.caller: Instantiation | None = None  # of the function that is running
+        self.called = ""  # its name
 
     def fire(self, instantiation: Instantiation) -> None:
         """Leave the preferences that it makes in `instantiation.preferences`."""
+        if self.control.heard:
+            self.control.announce("before_firing", instantiation)
         instantiation.status = FIRED
         rule = instantiation.rule
+        rule.firings += 1
+        self.firings += 1
         if rule.new_identifiers:
             self.new = [None] * rule.new_identifiers
         self.level = instantiation.state.level
@@ -99,11 +110,15 @@ class Firer:
             function = self.functions[name]
             if self.control.muted and function.side_effect:
                 return None
-            self.caller = instantiation
+            self.caller, self.called = instantiation, name
             result: object = function.call(self, arguments)
             return None if result is None else as_symbol(result)
         except NoValue as reason:
             self.warn(instantiation, f"({name}) has no value: {reason}")
+        except OddValue as odd:
+            value = as_symbol(odd.args[0])
+            self.warn(instantiation, f"({name}) gives {text_of(value)} as in Soar: {odd.args[1]}")
+            return value
         except BaseException as error:
             rule = instantiation.production.name
             place = f"in ({name}), called by {rule}"
@@ -121,17 +136,22 @@ class Firer:
     # What a function may ask for: see cogarch.engine.functions.Context.
 
     def write(self, text: str) -> None:
-        if self.output is not None:
-            self.output(text)
+        self.session.emit(text)
+
+    def caution(self, text: str) -> None:
+        assert self.caller is not None
+        self.warn(self.caller, f"({self.called}) {text}")
+
+    def command(self, line: str) -> str:
+        if self.session.obey is None:
+            raise NoValue("commands need a program that was given to cogarch.language.load")
+        return self.session.obey(self.engine, line)
 
     def halt(self, called: str | None = None) -> None:
         self.control.halt(called)
 
     def interrupt(self) -> None:
         self.control.interrupt()
-
-    def stop_after_cycle(self) -> None:
-        self.control.stopping = True
 
     def force_learn(self, state: Identifier) -> None:
         found = self.stack.state_of(state)
@@ -150,15 +170,23 @@ class Firer:
         return self.control.decisions
 
     def gensym(self, prefix: str) -> str:
-        self.symbols_made += 1
+        rules, first = self.engine.recognition, self.symbols_made + 1
+        self.symbols_made = self.names.next_free(prefix, first, self.working, rules)
         return f"{prefix}{self.symbols_made}"
+
+    def has_zero(self) -> bool:
+        return self.names.has_zero(self.working, self.engine.recognition)
 
     def new_identifier(self, letter: str) -> Identifier:
         return self.working.new_identifier(letter, self.level)
 
-    def augmentations(self, identifier: Identifier) -> list[tuple[Symbol, Symbol]]:
-        elements = self.working.elements_of(identifier)
-        return [(each.attribute, each.value) for each in elements if not each.acceptable]
+    def is_input(self, element: Element) -> bool:
+        if element.preference is not None or element.acceptable:
+            return False
+        io, above = self.engine.io, element.identifier
+        while above is not io and above.anchor is not None and above.anchor.source is not above:
+            above = above.anchor.source
+        return above is io or element.value is io
 
     def new_object(self, parent: Identifier, letter: str) -> Identifier:
         return self.working.new_identifier(letter, parent.level)

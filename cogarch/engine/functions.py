@@ -5,33 +5,45 @@ None of them runs outside code, reads input or writes a file.
 
 from __future__ import annotations
 
+import math
 import statistics
+import time
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
-from math import prod
 from random import Random
 from typing import Final, NamedTuple, Protocol
 
-from cogarch.engine import arithmetic
-from cogarch.engine.arithmetic import NoValue, as_float, as_integer, truncated, wrapped
+from cogarch.engine import arithmetic, geometry
+from cogarch.engine.arithmetic import NoValue, OddValue, as_float, as_integer, truncated
+from cogarch.engine.session import Session
 from memories.symbols import Identifier, Real, Symbol
+from memories.working import Element
 
-__all__ = ["BUILT_IN", "STOP_COMMANDS", "Context", "Function", "NoValue", "text_of"]
+__all__ = ["BUILT_IN", "Context", "Function", "NoValue", "text_of"]
 
-STOP_COMMANDS: Final = ("stop-soar", "soar stop", "stop", "ss", "interrupt")
+LOG_CHANNELS: Final = 100
+TRACE_LEVELS: Final = ("", "decisions", "phases", "user", "wmes", "preferences")
+MODULE_LINKS: Final = ("epmem", "smem", "reward-link")
 
 
 class Context(Protocol):
     """What a function may ask of the engine while its rule fires."""
 
+    session: Session
+
     def write(self, text: str) -> None: ...
+
+    def caution(self, text: str) -> None:
+        """Warn about the call that is being made."""
+
+    def command(self, line: str) -> str:
+        """Carry out one of Soar's commands, and return what it shows."""
 
     def halt(self, called: str | None = None) -> None:
         """Stop for good once this wave is over. `called` is "succeeded" or "failed"."""
 
     def interrupt(self) -> None: ...
-
-    def stop_after_cycle(self) -> None: ...
 
     def force_learn(self, state: Identifier) -> None: ...
 
@@ -43,12 +55,15 @@ class Context(Protocol):
     def decision_count(self) -> int: ...
 
     def gensym(self, prefix: str) -> str:
-        """A string that starts with `prefix` and that this agent has not made before."""
+        """A string that starts with `prefix` and is in no rule or element."""
+
+    def has_zero(self) -> bool:
+        """Whether 0.0 is in a rule or an element, so that Soar would give it for -0.0."""
 
     def new_identifier(self, letter: str) -> Identifier: ...
 
-    def augmentations(self, identifier: Identifier) -> list[tuple[Symbol, Symbol]]:
-        """The attribute and value of each element, acceptable preferences left out."""
+    def is_input(self, element: Element) -> bool:
+        """Whether the world gave the element, or it is one of those that lead to the two links."""
 
     def new_object(self, parent: Identifier, letter: str) -> Identifier:
         """A new identifier that is about to hang from `parent`."""
@@ -85,7 +100,13 @@ def text_of(symbol: Symbol) -> str:
     >>> text_of(Real(0.5)), text_of("a b")
     ('0.500000', 'a b')
     """
-    return f"{symbol.value:.6f}" if isinstance(symbol, Real) else str(symbol)
+    return _decimal(symbol.value, 6) if isinstance(symbol, Real) else str(symbol)
+
+
+def _decimal(number: float, places: int) -> str:
+    if math.isnan(number) and math.copysign(1.0, number) < 0:
+        return "-nan"
+    return format(number, f".{places}f")
 
 
 def _as_identifier(symbol: Symbol) -> Identifier:
@@ -109,9 +130,36 @@ def _write(context: Context, arguments: list[Symbol]) -> None:
 
 
 def _log(context: Context, arguments: list[Symbol]) -> None:
-    """Write to a numbered channel. All channels are on."""
-    as_integer(arguments[0])
-    _write(context, arguments[1:])
+    """Write to a numbered channel."""
+    channel = as_integer(arguments[0])
+    if not 1 <= channel <= LOG_CHANNELS:
+        raise NoValue(f"channels go from 1 to {LOG_CHANNELS}")
+    if channel not in context.session.muted_channels:
+        _write(context, arguments[1:])
+
+
+def _trace(context: Context, arguments: list[Symbol]) -> None:
+    """Add a line to the trace, if that is at least of the level given first."""
+    level, session = as_integer(arguments[0]), context.session
+    if not 0 <= level < len(TRACE_LEVELS):
+        raise NoValue("levels go from 0 to 5")
+    if session.agent_writes and (level == 0 or TRACE_LEVELS[level] in session.traced):
+        session.say(_concat(context, arguments[1:]).strip("\n"))
+
+
+def _count(context: Context, arguments: list[Symbol]) -> None:
+    """Add one to each of these counters, which `stats` shows."""
+    counters = context.session.counters
+    for name in map(text_of, arguments):
+        counters[name] = counters.get(name, 0) + 1
+
+
+def _wait(context: Context, arguments: list[Symbol]) -> None:
+    time.sleep(max(0, as_integer(arguments[0])) / 1000)
+
+
+def _timestamp(context: Context, arguments: list[Symbol]) -> Symbol:
+    return datetime.now().isoformat(" ", "milliseconds")
 
 
 def _crlf(context: Context, arguments: list[Symbol]) -> Symbol:
@@ -127,10 +175,7 @@ def _interrupt(context: Context, arguments: list[Symbol]) -> None:
 
 
 def _cmd(context: Context, arguments: list[Symbol]) -> Symbol:
-    """Stop the run. The only other commands that load are for display, and print nothing."""
-    if " ".join([text_of(argument) for argument in arguments]).startswith(STOP_COMMANDS):
-        context.stop_after_cycle()
-    return ""
+    return context.command(" ".join([text_of(argument) for argument in arguments]))
 
 
 def _force_learn(context: Context, arguments: list[Symbol]) -> None:
@@ -151,7 +196,7 @@ def _make_constant_symbol(context: Context, arguments: list[Symbol]) -> Symbol:
 
 def _string(context: Context, arguments: list[Symbol]) -> Symbol:
     symbol = arguments[0]
-    return f"{symbol.value:.17f}" if isinstance(symbol, Real) else str(symbol)
+    return _decimal(symbol.value, 17) if isinstance(symbol, Real) else str(symbol)
 
 
 def _strlen(context: Context, arguments: list[Symbol]) -> Symbol:
@@ -164,7 +209,7 @@ def _trim(context: Context, arguments: list[Symbol]) -> Symbol:
 
 def _capitalize(context: Context, arguments: list[Symbol]) -> Symbol:
     text = _as_string(arguments[0])
-    return text[:1].upper() + text[1:]
+    return text[:1].upper() + text[1:] if text[:1].isascii() else text
 
 
 def _ifeq(context: Context, arguments: list[Symbol]) -> Symbol:
@@ -189,9 +234,11 @@ def _deep_copy(context: Context, arguments: list[Symbol]) -> Symbol:
     pending = [root]
     while pending:
         original = pending.pop()
-        for pair in context.augmentations(original):
+        for element in original.elements:
+            if not (_is_in_a_slot(context, element) or context.is_input(element)):
+                continue
             copied: list[Symbol] = []
-            for symbol in pair:
+            for symbol in (element.attribute, element.value):
                 if isinstance(symbol, Identifier) and symbol not in copies:
                     copies[symbol] = context.new_identifier(symbol.letter)
                     pending.append(symbol)
@@ -200,20 +247,53 @@ def _deep_copy(context: Context, arguments: list[Symbol]) -> Symbol:
     return copies[root]
 
 
-def _values_of(context: Context, symbol: Symbol) -> list[Symbol]:
-    return [value for _, value in context.augmentations(_as_identifier(symbol))]
+def _is_in_a_slot(context: Context, element: Element) -> bool:
+    """Soar's slots hold what rules and its modules made: no input, and nothing of an impasse."""
+    if element.acceptable:
+        return False
+    if element.preference is not None and element.preference.number > 0:
+        return True
+    if element.identifier.operator_slot is not None:
+        return element.attribute in MODULE_LINKS or element.attribute == "operator"
+    return not context.is_input(element)
+
+
+def _values_of(context: Context, symbol: Symbol, attribute: Symbol | None = None) -> list[Symbol]:
+    """The values that Soar's functions of structure see."""
+    elements = _as_identifier(symbol).elements
+    asked = [each for each in elements if attribute is None or each.attribute == attribute]
+    seen = [each.value for each in asked if _is_in_a_slot(context, each)]
+    if len(seen) < len([each for each in asked if not each.acceptable]):
+        context.caution("leaves out input, and what the architecture put on a state, as in Soar")
+    return seen
 
 
 def _size(context: Context, arguments: list[Symbol]) -> Symbol:
     return len(_values_of(context, arguments[0]))
 
 
-def _total(context: Context, arguments: list[Symbol]) -> Symbol:
-    return wrapped(sum([as_integer(value) for value in _values_of(context, arguments[0])]))
+def _in_32_bits(combine: Callable[[list[int]], int], context: Context, of: list[Symbol]) -> Symbol:
+    """`sum` and `product`."""
+    whole = combine([as_integer(value) for value in _values_of(context, of[0])])
+    result = (whole + 2**31) % 2**32 - 2**31
+    if result != whole:
+        raise OddValue(result, "the result does not fit in 32 bits")
+    return result
 
 
-def _product(context: Context, arguments: list[Symbol]) -> Symbol:
-    return wrapped(prod([as_integer(value) for value in _values_of(context, arguments[0])]))
+def _closest_to_heading(context: Context, arguments: list[Symbol]) -> Symbol:
+    """Given x, y, a heading and a set of points with ^x, ^y and ^id: the one most nearly ahead."""
+    x, y, heading = [as_integer(argument) for argument in arguments[:3]]
+    ranked: list[tuple[tuple[float, int], str]] = []
+    for point in reversed(_values_of(context, arguments[3])):
+        parts = {each.attribute: each.value for each in _as_identifier(point).elements}
+        if not all(name in parts for name in ("x", "y", "id")):
+            raise NoValue(f"{point} lacks ^x, ^y or ^id")
+        east, south = truncated(as_float(parts["x"])) - x, truncated(as_float(parts["y"])) - y
+        ranked.append((geometry.deviation(east, south, heading), text_of(parts["id"])))
+    if not ranked:
+        raise NoValue("there is no point")
+    return min(ranked, key=lambda pair: pair[0])[1]
 
 
 def _members(context: Context, arguments: list[Symbol]) -> list[Symbol]:
@@ -224,8 +304,7 @@ def _members(context: Context, arguments: list[Symbol]) -> list[Symbol]:
             value
             for symbol in reached
             if isinstance(symbol, Identifier)
-            for attribute, value in context.augmentations(symbol)
-            if attribute == step
+            for value in _values_of(context, symbol, step)
         ]
     return reached
 
@@ -249,7 +328,10 @@ def _spread(numbers: list[float]) -> float:
 def _calculate(
     operation: Callable[[list[Symbol]], Symbol], context: Context, arguments: list[Symbol]
 ) -> Symbol:
-    return operation(arguments)
+    result = operation(arguments)
+    if isinstance(result, Real) and result.value == 0 and math.copysign(1.0, result.value) < 0:
+        return Real(0.0) if context.has_zero() else result
+    return result
 
 
 BUILT_IN: Final[dict[str, Function]] = {
@@ -257,6 +339,10 @@ BUILT_IN: Final[dict[str, Function]] = {
     for function in [
         Function("write", _write, gives_value=False, side_effect=True),
         Function("log", _log, 1, gives_value=False, side_effect=True),
+        Function("trace", _trace, 1, gives_value=False, side_effect=True),
+        Function("count", _count, gives_value=False, side_effect=True),
+        Function("wait", _wait, 1, 1, gives_value=False, side_effect=True),
+        Function("timestamp", _timestamp, 0, 0),
         Function("halt", partial(_halt, None), 0, 0, gives_value=False),
         Function("succeeded", partial(_halt, "succeeded"), 0, 0, gives_value=False),
         Function("failed", partial(_halt, "failed"), 0, 0, gives_value=False),
@@ -277,11 +363,11 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("rand-float", _rand_float, 0, 1),
         Function("deep-copy", _deep_copy, 1, 1),
         Function("size", _size, 1, 1),
-        Function("sum", _total, 1, 1),
-        Function("product", _product, 1, 1),
+        Function("sum", partial(_in_32_bits, sum), 1, 1),
+        Function("product", partial(_in_32_bits, math.prod), 1, 1),
         Function("set-count", _set_count, 2, 4),
         Function("set-sum", partial(_set_statistic, sum), 2, 4),
-        Function("set-multiply", partial(_set_statistic, prod), 2, 4),
+        Function("set-multiply", partial(_set_statistic, math.prod), 2, 4),
         Function("set-min", partial(_set_statistic, min), 2, 4),
         Function("set-max", partial(_set_statistic, max), 2, 4),
         Function("set-range", partial(_set_statistic, _spread), 2, 4),
@@ -304,7 +390,14 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("float", partial(_calculate, arithmetic.to_float), 1, 1),
         Function("round-off", partial(_calculate, arithmetic.round_off), 2, 2),
         Function("round-off-heading", partial(_calculate, arithmetic.round_off_heading), 2, 2),
-        Function("compute-range", partial(_calculate, arithmetic.compute_range), 4, 4),
-        Function("compute-heading", partial(_calculate, arithmetic.compute_heading), 4, 4),
+        Function("compute-range", partial(_calculate, geometry.compute_range), 4, 4),
+        Function("compute-heading", partial(_calculate, geometry.compute_heading), 4, 4),
+        Function("haversine", partial(_calculate, geometry.haversine), 4, 4),
+        Function("extrapolate-x-position", partial(_calculate, geometry.extrapolate_x), 4, 4),
+        Function("extrapolate-y-position", partial(_calculate, geometry.extrapolate_y), 4, 4),
+        Function("select-point-closest-to-vector", _closest_to_heading, 4, 4),
+        Function(
+            "compute-dice-probability", partial(_calculate, arithmetic.dice_probability), 4, 4
+        ),
     ]
 }

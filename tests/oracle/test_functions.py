@@ -29,6 +29,23 @@ CALLS = {
         for x in (-9, 1, 4, 30)
         for y in (-5, 2, 5)
     ],
+    "navigation": [
+        *[f"haversine {x} {y} 30 -40.5" for x in (0, 10, -89.5) for y in (0, 139.5)],
+        *[f"extrapolate-{a}-position 1 {turn} 10 3" for a in "xy" for turn in (0, 30, 135, -100)],
+        *[f"select-point-closest-to-vector 1 1 {turn} <q>" for turn in range(0, 360, 40)],
+    ],
+    "dice": [
+        f"compute-dice-probability 5 6 {count} {relation}"
+        for count in (-1, 0, 2, 5, 6)
+        for relation in ("eq", "ne", "lt", "le", "gt", "ge")
+    ],
+    "edges": [
+        *("int 1.0e30", "int -1.0e30", "int (sqrt -1)", "sqrt -1", "* -1 0.0", "- 0.0"),
+        *("float |inf|", "float |-nan|", "float |0x1A|", "float |-0.0|"),
+        *("round-off 5 0.05", "round-off 2.7612 0.25", "round-off 0.49 0.1", "round-off 2.7 1"),
+        *("capitalize-symbol |éa|", "int |007|", "size <s>", "size <io>", "product <big>"),
+        *("set-count <io> input-link", "set-count <s> io input-link", "set-count <s> type"),
+    ],
     "text": [
         *("int |12ab|", "int none", "float |1e2x|", "trim | a b |", "capitalize-symbol box"),
         *("ifeq 1 1.0 yes no", "ifeq a a yes no", "concat a 1 2.0", "sqrt 2", "+", "*", "dc"),
@@ -46,8 +63,11 @@ def test_functions(topic, tmp_path, monkeypatch):
     writes = "".join(f"(write |{n}: | ({call}) (crlf))" for n, call in enumerate(CALLS[topic]))
     file = tmp_path / "calls.soar"
     file.write_text(
-        "sp {make (state <s> ^superstate nil) --> (<s> ^n 1 2.5 x ^p <p>) (<p> ^v 3 4)}\n"
-        f"sp {{call (state <s> ^p <p>) --> {writes} (halt)}}"
+        "sp {make (state <s> ^superstate nil) --> (<s> ^n 1 2.5 x ^p <p> ^q <q> ^big <big>)"
+        " (<p> ^v 3 4) (<big> ^v 100000 300001) (<q> ^point <a> <b> <c>)"
+        " (<a> ^x 0 ^y 10 ^id a) (<b> ^x 10 ^y -1 ^id b) (<c> ^x -7 ^y -3 ^id c)}\n"
+        f"sp {{call (state <s> ^p <p> ^q <q> ^big <big> ^io <io>) --> {writes} (halt)}}",
+        encoding="utf-8",
     )
     ours = trace_file(file, 1)["output"].splitlines()
     assert len(ours) == len(CALLS[topic])
