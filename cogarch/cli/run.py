@@ -3,15 +3,20 @@
 import sys
 import warnings
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
-
-from cyclopts import Parameter
+from typing import TYPE_CHECKING, Literal
 
 from cogarch import files
 from cogarch.cli.console import printable, warn
-from cogarch.cli.options import Count, CountOrZero, Flag, JsonFlag
+from cogarch.cli.options import (
+    Count,
+    CountOrZero,
+    Flag,
+    InputFile,
+    JsonFlag,
+    ProgramOptions,
+    Repeated,
+)
 from cogarch.errors import CogarchError, SourceError, SourceWarning
 
 if TYPE_CHECKING:
@@ -23,17 +28,15 @@ HEADING = "# Search control learned by `cogarch run --learn`. Source it after th
 
 
 def run(
-    file: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    file: InputFile,
     /,
     *,
     decisions: CountOrZero | None = None,
-    rules: tuple[Path, ...] = (),
-    plugin: tuple[str, ...] = (),
-    seed: int | None = None,
+    program: ProgramOptions = ProgramOptions(),
     choice: Literal["soar", "portable"] = "soar",
     as_json: JsonFlag = False,
     learn: Flag = False,
-    failure: tuple[str, ...] = (),
+    failure: Repeated[str] = (),
     budget: Count = 100_000,
     save: Path | None = None,
 ) -> int:
@@ -45,12 +48,6 @@ def run(
         The program. `-` is standard input.
     decisions
         Stop after so many decisions; 0 only loads. By default, no limit (with --json, 1000).
-    rules
-        A file of further productions, loaded after the program. May be repeated.
-    plugin
-        A .py file or a module, with productions or functions in Python. May be repeated.
-    seed
-        For random choices. By default, the program's srand, or else 1.
     choice
         Choose among indifferent operators as Soar does, or by a rule that any Soar can follow.
     as_json
@@ -65,23 +62,28 @@ def run(
         With --learn, write what was learned to this file, as Soar rules.
     """
     from cogarch.engine import Engine
-    from cogarch.workbench.tracer import Record, Transcript, loaded
+    from cogarch.language.running import PlainHost
+    from cogarch.workbench.tracer import Record, Transcript
 
     if (failure or save) and not learn:
         raise CogarchError(f"--{'save' if save else 'failure'} needs --learn")
     if save:
         check_replaceable(save)
     tracer = (Record if as_json else Transcript)(lambda text: sys.stdout.write(printable(text)))
+    limit = JSON_DECISIONS if as_json and decisions is None else decisions
+    engine, seed = Engine(choice=choice, write=tracer.write), program.seed
+    host = PlainHost(engine, limit)
+    engine.session.host = None if learn else host
     try:
-        engine = load_and_warn(partial(loaded, file, tracer.write, seed, choice, plugin, rules))
+        load_and_warn(engine, file, program, lambda: tracer.follow(engine))
     except SourceError:
         if as_json:
             tracer.finish(Engine(), "load-error")
         raise
-    limit = JSON_DECISIONS if as_json and decisions is None else decisions
     if not learn:
-        tracer.follow(engine)
-        tracer.finish(engine, engine.run(limit))
+        if limit is not None or not host.has_run:  # or the file is a script that runs itself
+            engine.run(None if limit is None else max(0, limit - engine.control.cycles))
+        tracer.finish(engine, engine.stop or "limit")
         return 0
 
     from cogarch.programs import Indistinct, SearchControl, Unsolved
@@ -89,7 +91,6 @@ def run(
     control = SearchControl(engine, failure, budget, 1 if seed is None else seed)
     if not failure:
         warn_of_several_halts(engine)
-    tracer.follow(engine)
     try:
         tracer.finish(engine, engine.run(limit))
         sys.stdout.flush()
@@ -105,8 +106,15 @@ def run(
     return 0 if engine.halted and engine.called != "failed" else 1
 
 
-def load_and_warn(load: Callable[[], "Engine"]) -> "Engine":
+def load_and_warn(
+    engine: "Engine",
+    file: Path,
+    options: ProgramOptions,
+    ready: Callable[[], object] = lambda: None,
+) -> None:
     """Load the program. Its warnings, now and as it runs, go to standard error, once each."""
+    from cogarch.workbench.tracer import prepare
+
     given: set[str] = set()
 
     def warn_once(text: str) -> None:
@@ -115,11 +123,10 @@ def load_and_warn(load: Callable[[], "Engine"]) -> "Engine":
             sys.stdout.flush()
             warn(f"warning: {text}")
 
+    engine.listen("on_warning", lambda text: warn_once(text) if engine.session.warnings else None)
     with warnings.catch_warnings(action="always", category=SourceWarning):
         warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
-        engine = load()
-    engine.listen("on_warning", warn_once)
-    return engine
+        prepare(engine, file, options.seed, options.plugin, options.rules, ready)
 
 
 def warn_of_several_halts(engine: "Engine") -> None:

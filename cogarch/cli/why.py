@@ -1,35 +1,24 @@
 """`cogarch why` and `cogarch debug`."""
 
-import sys
 import zipfile
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import Parameter
-
-from cogarch.cli.console import printable, say
-from cogarch.cli.options import Count
+from cogarch.cli.options import Count, InputFile, ProgramOptions
 from cogarch.cli.run import load_and_warn
+from cogarch.common.console import say
 from cogarch.errors import CogarchError, nearest
-
-if TYPE_CHECKING:
-    from cogarch.workbench import Workbench
 
 MOST_DECISIONS = 1000  # of a program that does not halt
 
 
 def why(
-    file: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    file: InputFile,
     /,
     *,
     decision: Count | None = None,
     rule: str | None = None,
     picture: Path | None = None,
-    rules: tuple[Path, ...] = (),
-    plugin: tuple[str, ...] = (),
-    seed: int | None = None,
+    program: ProgramOptions = ProgramOptions(),
 ) -> None:
     """Explain a decision of a Soar program, why a rule did not fire, or a learned rule.
 
@@ -44,20 +33,18 @@ def why(
         show its evidence.
     picture
         Write an SVG file: of working memory at the decision, or of the learned rule.
-    rules
-        A file of further productions, loaded after the program. May be repeated.
-    plugin
-        A .py file or a module, with productions or functions in Python. May be repeated.
-    seed
-        For random choices. By default, the program's srand, or else 1.
     """
     if file.is_file() and zipfile.is_zipfile(file):
-        if rule is None or decision is not None or rules:
+        if rule is None or decision is not None or program.rules:
             raise CogarchError(f"{file} is a knowledge file: ask about one --rule in it")
         _explain_learned(file, rule, picture)
         return
-    bench = _bench(file, lambda _: None, seed, plugin, rules)
-    engine, last = bench.engine, decision or MOST_DECISIONS
+    from cogarch import Workbench
+    from cogarch.engine import Engine
+
+    engine, last = Engine(), decision or MOST_DECISIONS
+    load_and_warn(engine, file, program)
+    bench = Workbench(engine)
     if rule is not None:
         engine.known_rule(rule)
     # A rule is asked about as the decision is about to be made, when it could still have a say.
@@ -72,43 +59,29 @@ def why(
 
 
 def debug(
-    file: Path,
+    file: Path | None = None,
     /,
     *,
-    rules: tuple[Path, ...] = (),
-    plugin: tuple[str, ...] = (),
-    seed: int | None = None,
+    program: ProgramOptions = ProgramOptions(),
 ) -> int:
-    """Step through a Soar program at a prompt, with breakpoints, its memories, and why.
+    """Step through a Soar program at a prompt, with Soar's commands, breakpoints, and why.
 
     Parameters
     ----------
     file
-        The program.
-    rules
-        A file of further productions, loaded after the program. May be repeated.
-    plugin
-        A .py file or a module, with productions or functions in Python. May be repeated.
-    seed
-        For random choices. By default, the program's srand, or else 1.
+        The program. Without one, use `source` or `sp` at the prompt.
     """
-    from cogarch.workbench import Shell
+    from cogarch.engine import Engine
+    from cogarch.workbench import Shell, Workbench
 
-    bench = _bench(file, lambda text: sys.stdout.write(printable(text)), seed, plugin, rules)
-    return Shell(bench).run()
-
-
-def _bench(
-    file: Path,
-    write: Callable[[str], object],
-    seed: int | None,
-    plugins: tuple[str, ...],
-    rules: tuple[Path, ...],
-) -> "Workbench":
-    from cogarch import Workbench
-    from cogarch.workbench.tracer import loaded
-
-    return Workbench(load_and_warn(partial(loaded, file, write, seed, "soar", plugins, rules)))
+    shell = Shell(Workbench(Engine()))
+    if file is not None:
+        load_and_warn(shell.engine, file, program)
+    elif program != ProgramOptions():
+        raise CogarchError("--rules, --plugin and --seed need a program")
+    else:
+        shell.engine.listen("on_warning", lambda text: shell.complain(f"warning: {text}"))
+    return shell.run()
 
 
 def _explain_learned(file: Path, name: str, picture: Path | None) -> None:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Final, TypeAlias
 
-from cogarch.engine.functions import STOP_COMMANDS, Function
+from cogarch.engine.functions import Function
 from cogarch.errors import nearest
-from cogarch.language.commands import only_displays
 from cogarch.language.lexer import END, Tokens
 from cogarch.language.source import warn
 from memories import productions
@@ -33,8 +32,10 @@ BINARY: Final[dict[str, str]] = {
     "=": productions.INDIFFERENT,
     "&": PARALLEL,
 }
+EXEC: Final = "exec"
 REFUSED: Final = {
-    "exec": "exec runs outside code, which a rule file may not do",
+    "from-st-xml": "cogarch lacks from-st-xml: parse the XML in Python, and give it as input",
+    "exec": "exec runs outside code, so it needs a Python program that has registered functions",
     "accept": "accept reads the keyboard, which a rule file may not do",
     "@": "@ needs semantic memory, which cogarch does not have",
     "link-stm-to-ltm": "link-stm-to-ltm needs semantic memory, which cogarch does not have",
@@ -131,8 +132,6 @@ def _parse_call(tokens: Tokens, functions: Functions, as_value: bool) -> Call:
         arguments.append(_parse_value(tokens, functions))
     tokens.ascend()
     _check_count(tokens, start, function, len(arguments))
-    if function.name == "cmd":
-        _check_command(tokens, start, arguments)
     return Call(function.name, tuple(arguments))
 
 
@@ -145,6 +144,10 @@ def _parse_function(tokens: Tokens, functions: Functions) -> Function:
         raise tokens.error(REFUSED[name])
     if name in ("^", "(", ")", END):
         raise tokens.expected("a <variable> or a function")
+    if EXEC in functions:  # the name becomes its first argument
+        cause = f"there is no function {name[:40]!r} yet, so it is passed to exec, as in Soar"
+        warn(tokens.error(cause, nearest(name[:40], functions)))
+        return functions[EXEC]
     raise tokens.error(f"there is no function {name[:40]!r}", nearest(name[:40], functions))
 
 
@@ -154,14 +157,3 @@ def _check_count(tokens: Tokens, start: int, function: Function, count: int) -> 
         wanted = f"at least {least}" if most is None else f"{least} to {most}"
         wanted = str(least) if least == most else wanted
         raise tokens.error(f"{function.name} has {count} arguments, but takes {wanted}", "", start)
-
-
-def _check_command(tokens: Tokens, start: int, arguments: list[Value]) -> None:
-    """A rule may stop the run, or ask for a display, which stays empty."""
-    words = " ".join([word if isinstance(word, str) else "?" for word in arguments]).split()
-    if " ".join(words).startswith(STOP_COMMANDS):
-        return
-    if not only_displays(words):
-        hint = "cmd may only stop the run, or ask for a display"
-        raise tokens.error("a rule cannot run this command", hint, start + 1)
-    warn(tokens.error("this command will print nothing", "use write", start + 1))

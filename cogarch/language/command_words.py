@@ -1,41 +1,82 @@
-"""The names of Soar's commands and of their options, with what each means here."""
+"""The names of Soar's commands: what each is short for, where it is read, and how it is used."""
 
 from typing import Final
 
-# Soar's own short names, for the commands that a file is likely to hold.
+# Soar's own short names.
 ALIASES: Final = {
+    "?": "help",
+    "a": "alias",
+    "add-wme": "wm add",
+    "aw": "wm add",
+    "c": "explain chunk",
+    "capture-input": "save percepts",
+    "chdir": "cd",
     "chunk-name-format": "chunk naming-style",
+    "cli": "soar tcl",
     "clog": "output log",
     "command-to-file": "output command-to-file",
     "cs": "chunk stats",
     "ctf": "output command-to-file",
+    "d": "run -d",
     "default-wme-depth": "output print-depth",
+    "dir": "ls",
+    "e": "run -e",
     "echo-commands": "output echo-commands",
+    "ef": "explain formation",
     "ex": "production excise",
     "excise": "production excise",
     "fc": "production firing-counts",
     "firing-counts": "production firing-counts",
+    "gds_print": "print --gds",
     "gp-max": "soar max-gp",
     "indifferent-selection": "decide indifferent-selection",
     "inds": "decide indifferent-selection",
     "init": "soar init",
     "init-soar": "soar init",
+    "interrupt": "soar stop",
+    "is": "soar init",
+    "load-library": "load library",
+    "man": "help",
     "matches": "production matches",
     "max-chunks": "chunk max-chunks",
+    "max-dc-time": "soar max-dc-time",
     "max-elaborations": "soar max-elaborations",
     "max-goal-depth": "soar max-goal-depth",
     "max-memory-usage": "soar max-memory-usage",
     "max-nil-output-cycles": "soar max-nil-output-cycles",
+    "memories": "production memory-usage",
     "multi-attributes": "production optimize-attribute",
     "numeric-indifferent-mode": "decide numeric-indifferent-mode",
     "p": "print",
+    "pbreak": "production break",
+    "pc": "print --chunks",
+    "predict": "decide predict",
+    "production-find": "production find",
+    "ps": "print --stack",
+    "pw": "production watch",
     "pwatch": "production watch",
+    "r": "run",
+    "remove-wme": "wm remove",
+    "replay-input": "load percepts",
+    "rete-net": "load rete-network",
+    "rw": "wm remove",
+    "s": "run 1",
+    "select": "decide select",
     "set-default-depth": "output print-depth",
     "set-stop-phase": "soar stop-phase",
     "source": "load file",
     "srand": "decide set-random-seed",
+    "ss": "soar stop",
     "st": "stats",
+    "step": "run -d",
+    "stop": "soar stop",
+    "stop-soar": "soar stop",
+    "tcl": "soar tcl",
     "timers": "soar timers",
+    "topd": "pwd",
+    "un": "alias -r",
+    "unalias": "alias -r",
+    "varprint": "print -v -d 100",
     "version": "soar version",
     "w": "trace",
     "waitsnc": "soar wait-snc",
@@ -43,103 +84,67 @@ ALIASES: Final = {
     "watch": "trace",
     "watch-wmes": "wm watch",
     "wma": "wm activation",
+    "wmes": "print --depth 0 --internal",
 }
-# These show something, or tune Soar's insides, and change no decision.
-DISPLAYS: Final = {
-    "chunk add-ltm-links",
-    "chunk allow-opaque",
-    "chunk explain-interrupt",
-    "chunk naming-style",
-    "chunk stats",
-    "dirs",
-    "echo",
-    "explain",
-    "help",
-    "ls",
-    "output agent-logs",
-    "output agent-writes",
-    "output callbacks",
-    "output console",
-    "output echo-commands",
-    "output enabled",
-    "output print-depth",
-    "output warnings",
-    "preferences",
-    "print",
-    "production find",
-    "production firing-counts",
-    "production matches",
-    "production memory-usage",
-    "production watch",
-    "pwd",
-    "soar init",
-    "soar keep-all-top-oprefs",
-    "soar max-gp",
-    "soar max-memory-usage",
-    "soar max-nil-output-cycles",
-    "soar stop-phase",
-    "soar timers",
-    "soar version",
-    "stats",
-    "trace",
-    "wm watch",
+# The commands that look into an agent or run it, by the module whose READERS has them. Each
+# module is imported when it is first needed, so that a program that has none starts sooner.
+ON_DEMAND: Final = {
+    "print": "print_command",
+    "preferences": "preferences_command",
+    "explain": "explain_command",
+    **dict.fromkeys(["trace", "production watch", "production break"], "trace_commands"),
+    **dict.fromkeys(
+        [
+            "production matches",
+            "production firing-counts",
+            "production find",
+            "stats",
+            "chunk stats",
+        ],
+        "rule_commands",
+    ),
+    **dict.fromkeys(
+        ["run", "soar init", "soar stop", "wm add", "wm remove", "decide select", "decide predict"],
+        "run_commands",
+    ),
 }
 WRITES: Final = "writes a file, which a rule file may not do"
 RUNS: Final = "runs outside code, which a rule file may not do"
 REFUSED: Final = {
-    "output log": WRITES,
-    "output command-to-file": WRITES,
-    "save": WRITES,
-    "visualize": WRITES,
+    "save": "writes a file of Soar's own, which cogarch lacks; try ctf FILE print --full",
+    "visualize": "writes a file; cogarch draws with `cogarch why --picture`",
     "load library": RUNS,
-    "soar tcl": RUNS,
-    "run": "cannot stand in a rule file; `cogarch run` starts the program",
+    "load percepts": "is missing from cogarch",
+    "load rete-network": "is missing from cogarch; source the rules",
 }
-MODULES: Final = {
-    "rl": "Soar-RL",
-    "smem": "semantic memory",
-    "epmem": "episodic memory",
-    "svs": "SVS",
+# They would only show something, so in a file they are a warning.
+LACKING: Final = ("debug", "production memory-usage", "wm watch")
+# What `help` says.
+USAGE: Final = {
+    "run": "run [N] [--elaboration | --phase | --decision | --output]: run so far, or to the end",
+    "print": (
+        "print [--depth N] [--tree] [--internal] [--exact] ID | TIMETAG | (ID ^ATTRIBUTE VALUE)\n"
+        "print [--full] [--all | --user | --default | --chunks | --rl | --template] | RULE\n"
+        "print --stack | --gds | @NUMBER"
+    ),
+    "production matches": "matches [--timetags | --wmes] [RULE]: what is about to fire, or why not",
+    "preferences": "preferences [--names | --timetags | --wmes] [--object] [ID [ATTRIBUTE]]",
+    "trace": "trace 0-5, trace [--wmes | --chunks | --learning 2 | ...] [remove]: what a run shows",
+    "production watch": "pwatch [--disable] RULE: trace one rule",
+    "production break": "pbreak [--clear] RULE: stop after the phase in which it fires",
+    "production firing-counts": "firing-counts [N | RULE]: how often rules have fired",
+    "production find": "production find [--rhs] PATTERN: the rules that test, or make, this",
+    "stats": "stats: counts of decisions, firings and elements",
+    "explain": "explain all on, explain list-chunks, explain chunk NAME: how a chunk came about",
+    "soar init": "init-soar: empty working memory and start again",
+    "load file": "source FILE: load rules and commands",
+    "sp": "sp {...}, gp {...}: add a rule",
+    "production excise": "excise RULE | --all | --chunks | --user | --default | --task | --rl",
+    "wm add": "wm add ID ATTRIBUTE VALUE: add an element; * is a new identifier",
+    "wm remove": "wm remove TIMETAG",
+    "decide select": "select OPERATOR, predict: force or foretell the next decision",
+    "soar": "soar, chunk, decide, output [SETTING [VALUE]]: show or change settings",
+    "rl": "rl, smem, epmem, wm activation [--get NAME | --set NAME VALUE]",
+    "output command-to-file": "ctf [--append] FILE COMMAND, output log FILE: keep what is shown",
+    "alias": "alias [NAME [COMMAND]], echo TEXT, cd, pushd, popd, pwd, ls",
 }
-COUNTS: Final = {
-    "soar max-elaborations": "max_elaborations",
-    "soar max-goal-depth": "max_goal_depth",
-    "chunk max-chunks": "max_chunks",
-    "chunk max-dupes": "max_duplicates",
-}
-SWITCHES: Final = {
-    "soar wait-snc": "wait_snc",
-    "chunk add-osk": "add_selection_knowledge",
-    "chunk allow-local-negations": "allow_local_negations",
-    "chunk automatically-create-singletons": "automatic_singletons",
-    "chunk bottom-only": "bottom_only",
-    "chunk interrupt": "interrupt_on_chunk",
-}
-ON: Final = ("on", "--on", "-e", "--enable")
-OFF: Final = ("off", "--off", "-d", "--disable")
-CHUNKING: Final = {
-    **dict.fromkeys([*ON, "always", "all", "enable", "enabled"], "always"),
-    **dict.fromkeys([*OFF, "never", "none", "disable", "disabled"], "never"),
-    **dict.fromkeys(["only", "flagged", "--only", "-o"], "only"),
-    **dict.fromkeys(["except", "unflagged", "all-except", "--except", "-E"], "except"),
-}
-BOTTOM_ONLY: Final = {"-b": True, "--bottom-up": True, "-a": False, "--all-levels": False}
-POLICIES: Final = {
-    **dict.fromkeys(["-b", "--boltzmann"], "boltzmann"),
-    **dict.fromkeys(["-g", "--epsilon-greedy"], "epsilon-greedy"),
-    **dict.fromkeys(["-f", "--first"], "first"),
-    **dict.fromkeys(["-l", "--last"], "last"),
-    **dict.fromkeys(["-x", "--softmax"], "softmax"),
-}
-NUMERIC_MODES: Final = {
-    **dict.fromkeys(["-s", "--sum"], "sum"),
-    **dict.fromkeys(["-a", "--avg", "--average"], "average"),
-}
-DECAY: Final = {
-    "activation": "activation",
-    "decay-rate": "rate",
-    "decay-thresh": "threshold",
-    "forgetting": "forgetting",
-    "petrov-approx": "petrov_approximation",
-}
-SINGLETON_TYPES: Final = ("any", "constant", "identifier", "operator", "state")

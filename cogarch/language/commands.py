@@ -1,29 +1,19 @@
-"""Soar's commands other than rules and files: those that set, display, or are refused."""
+"""A command as it was typed, and what comes of reading it.
+
+A command is carried out in two steps. Its reader checks the words and changes nothing, so that a
+file can be refused whole. The reader returns an effect, which is later applied to an engine.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Final, TypeAlias
 
 from cogarch.errors import SourceError, nearest
-from cogarch.language.command_words import (
-    ALIASES,
-    BOTTOM_ONLY,
-    CHUNKING,
-    COUNTS,
-    DECAY,
-    DISPLAYS,
-    MODULES,
-    NUMERIC_MODES,
-    OFF,
-    ON,
-    POLICIES,
-    REFUSED,
-    SINGLETON_TYPES,
-    SWITCHES,
-)
-from cogarch.language.source import Excerpt
+from cogarch.language.source import Excerpt, warn
 
 if TYPE_CHECKING:
     from cogarch.engine import Engine
@@ -31,48 +21,29 @@ if TYPE_CHECKING:
 # What a command does once its words are found right. It returns the text to show, if any.
 Effect: TypeAlias = Callable[["Engine"], str | None]
 
-
-class Setting(NamedTuple):
-    """A new value for a field of the engine's settings."""
-
-    name: str
-    value: object
+# Typesetting turns hyphens into dashes, in Soar's own tutorial too.
+OPTION: Final = re.compile(r"([-\N{EN DASH}\N{EM DASH}]+)([A-Za-z][-\w]*)")
 
 
-class Singleton(NamedTuple):
-    """A pattern of elements that have one value, for chunking."""
-
-    pattern: tuple[str, str, str]
-    removed: bool
+class Confirmation(str):
+    """Text that only confirms a change. A prompt shows it, and a file that is loading does not."""
 
 
-class MultiAttribute(NamedTuple):
-    """About how many values an attribute has."""
-
-    attribute: str
-    values: int
-
-
-class Seed(NamedTuple):
-    """The seed of the agent's random choices."""
-
-    seed: int
-
-
-class Activation(NamedTuple):
-    """A new value for a field of `cogarch.modules.forgetting.Decay`."""
-
-    name: str
-    value: float
-
-
-Change: TypeAlias = Activation | Setting | Singleton | MultiAttribute | Seed
+def letters(listing: str) -> dict[str, str]:
+    """Return the options of a command, from a list such as `depth d, exact e`."""
+    return dict(pair.split() for pair in listing.split(", "))
 
 
 class Command:
-    """A command's full name, such as `soar max-goal-depth`, and the words that follow it."""
+    """A command's full name, such as `soar max-goal-depth`, and the words that follow it.
 
-    def __init__(self, name: str, head: Excerpt, arguments: list[Excerpt]) -> None:
+    It is `trusted` if the user gave it, and not a file or a rule. Only then may it write a file.
+    """
+
+    def __init__(
+        self, name: str, head: Excerpt, arguments: list[Excerpt], trusted: bool = False
+    ) -> None:
+        self.trusted: Final = trusted
         self.name: Final = name
         self.head: Final = head
         self.arguments: Final = arguments
@@ -82,6 +53,9 @@ class Command:
         """An error at the argument with this index, or else at the command's first word."""
         word = self.arguments[index] if 0 <= index < len(self.arguments) else self.head
         return word.error(cause, hint)
+
+    def caution(self, cause: str, hint: str = "", index: int = -1) -> None:
+        warn(self.error(cause, hint, index))
 
     def expect_count(self, count: int, usage: str) -> None:
         if len(self.words) != count:
@@ -109,109 +83,55 @@ class Command:
             raise self.error(f"expected a number from {least:g} to {most:g}", "", index)
         return number
 
+    def option_names(self, index: int, known: Mapping[str, str]) -> list[str]:
+        """The options in a word: `--depth`, `--dep`, or letters such as `-du`; else none.
 
-def only_displays(words: list[str]) -> bool:
-    """Whether the command with these words changes nothing."""
-    if words:
-        words = ALIASES.get(words[0], words[0]).split() + words[1:]
-    return " ".join(words[:1]) in DISPLAYS or " ".join(words[:2]) in DISPLAYS
+        `known` gives each option's letter, or the empty string, by its long name.
+        """
+        found = OPTION.fullmatch(self.words[index])
+        if not found:
+            return []
+        dashes, word = found.groups()
+        if word in known:
+            return [word]
+        if len(dashes) == 1:
+            names = {letter: name for name, letter in known.items()}
+            if all(letter in names for letter in word):
+                return [names[letter] for letter in word]
+        elif len(fitting := [name for name in known if name.startswith(word)]) == 1:
+            return fitting
+        hint = nearest(f"--{word[:40]}", [f"--{name}" for name in known]) if known else ""
+        raise self.error(f"{self.name} has no option {self.words[index][:40]}", hint, index)
 
+    def options(
+        self, known: Mapping[str, str], valued: Sequence[str] = ()
+    ) -> tuple[dict[str, int], list[int]]:
+        """Return the options, each with its index or that of its value, and the other indices."""
+        given: dict[str, int] = {}
+        others: list[int] = []
+        indices = iter(range(len(self.words)))
+        for index in indices:
+            names = self.option_names(index, known)
+            others += [] if names else [index]
+            for name in names:
+                given[name] = next(indices, -1) if name in valued else index
+                if given[name] < 0:
+                    raise self.error(f"--{name} needs a value", "", index)
+        return given, others
 
-def settings_of(command: Command) -> list[Change]:
-    """What the command sets. Without arguments, one of these only shows the present value."""
-    name = command.name
-    if name in REFUSED:
-        raise command.error(f"{name} {REFUSED[name]}")
-    if name in DISPLAYS or not command.words:
-        return []
-    if name in MODULES:
-        _check_module_is_off(command)
-        return []
-    if name in COUNTS:
-        command.expect_count(1, "one number")
-        return [Setting(COUNTS[name], command.whole_number(0))]
-    if name in SWITCHES:
-        command.expect_count(1, "on or off")
-        return [Setting(SWITCHES[name], command.choice(0, [*ON, *OFF]) in ON)]
-    return [READERS[name](command)]
-
-
-def _check_module_is_off(command: Command) -> None:
-    """A module that stays off may be tuned, since that changes nothing."""
-    option, *rest = command.words
-    switched_on = rest[:1] == ["learning"] and rest[1:] != ["off"]
-    tuned = option in ("-s", "--set") and not switched_on
-    idle = (*OFF, "-g", "--get", "-S", "--stats", "-i", "--init", "-c", "--clear", "--timers")
-    if not tuned and option not in idle:
-        cause = f"this program uses {MODULES[command.name]}, which cogarch does not have"
-        raise command.error(cause)
-
-
-def _read_chunking(command: Command) -> Setting:
-    """`chunk always`, or the older `learn --on`."""
-    subcommands = [name.split()[1] for name in KNOWN if name.startswith("chunk ")]
-    word = command.choice(0, [*CHUNKING, *BOTTOM_ONLY, *subcommands])
-    command.expect_count(1, "one setting at a time")
-    if word in BOTTOM_ONLY:
-        return Setting("bottom_only", BOTTOM_ONLY[word])
-    return Setting("chunking", CHUNKING[command.choice(0, list(CHUNKING))])
+    def at_most(self, count: int, others: list[int], usage: str) -> None:
+        if len(others) > count:
+            raise self.error(f"{self.name} takes {usage}", "", others[count])
 
 
-def _read_singleton(command: Command) -> Singleton:
-    first = 1 if command.words[0] in ("-r", "--remove") else 0
-    command.expect_count(first + 3, "a type, an attribute and a type")
-    identifier, value = (command.choice(first + n, list(SINGLETON_TYPES)) for n in (0, 2))
-    return Singleton((identifier, command.words[first + 1], value), removed=first == 1)
+@dataclass(frozen=True)
+class Order:
+    """A command that has been read. One that only `shows` cannot make a file fail to load."""
 
+    words: tuple[str, ...]
+    effect: Effect = field(compare=False, repr=False)
+    command: Command = field(compare=False, repr=False)
+    shows: bool = field(default=False, compare=False, repr=False)
 
-def _read_selection(command: Command) -> Setting:
-    option = command.choice(0, [*POLICIES, "-e", "--epsilon", "-t", "--temperature"])
-    if option in POLICIES:
-        command.expect_count(1, "one policy")
-        return Setting("policy", POLICIES[option])
-    command.expect_count(2, f"a number after {option}")
-    if option in ("-e", "--epsilon"):
-        return Setting("epsilon", command.number(1, 0.0, 1.0))
-    return Setting("temperature", command.number(1, 1e-100, 1e100))
-
-
-def _read_numeric_mode(command: Command) -> Setting:
-    command.expect_count(1, "--sum or --avg")
-    return Setting("numeric_mode", NUMERIC_MODES[command.choice(0, list(NUMERIC_MODES))])
-
-
-def _read_seed(command: Command) -> Seed:
-    command.expect_count(1, "one number")
-    return Seed(command.whole_number(0, least=0))
-
-
-def _read_multi_attribute(command: Command) -> MultiAttribute:
-    if len(command.words) == 1:
-        return MultiAttribute(command.words[0], 10)
-    command.expect_count(2, "an attribute and a number")
-    return MultiAttribute(command.words[0], command.whole_number(1))
-
-
-def _read_activation(command: Command) -> Activation:
-    command.choice(0, ["-s", "--set"])
-    command.expect_count(3, "--set, a name and a value")
-    name = command.choice(1, list(DECAY))
-    if name == "decay-rate":
-        return Activation(DECAY[name], command.number(2, 0.01, 0.99))
-    if name == "decay-thresh":
-        return Activation(DECAY[name], command.number(2, 0.01, 100.0))
-    return Activation(DECAY[name], command.choice(2, ["on", "off", "naive", "bsearch"]) != "off")
-
-
-READERS: Final[dict[str, Callable[[Command], Change]]] = {
-    "chunk": _read_chunking,
-    "learn": _read_chunking,
-    "chunk singleton": _read_singleton,
-    "decide indifferent-selection": _read_selection,
-    "decide numeric-indifferent-mode": _read_numeric_mode,
-    "decide set-random-seed": _read_seed,
-    "decide srand": _read_seed,
-    "production optimize-attribute": _read_multi_attribute,
-    "wm activation": _read_activation,
-}
-KNOWN: Final = sorted([*DISPLAYS, *REFUSED, *MODULES, *COUNTS, *SWITCHES, *READERS])
+    def __reduce__(self) -> tuple[type[tuple[str, ...]], tuple[tuple[str, ...]]]:
+        return tuple, (self.words,)  # for a fingerprint of the program

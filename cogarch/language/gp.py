@@ -15,20 +15,20 @@ Piece: TypeAlias = tuple[int, str]  # an offset in the source, and the text ther
 
 MOST_RULES: Final = 20_000  # Soar's default
 MOST_LETTERS: Final = 20_000_000
-NAME: Final = re.compile(r"(?:\s|#[^\n]*+)*+[^\s\[(]*+")
-PLAIN: Final = re.compile(rf"(?:[^\[\]|#\\]++|{BARRED}\|?|#[^\n]*+|\\.?)*+", re.DOTALL)
+NAME: Final = re.compile(r"(?>(?:\s|#[^\n]*+)*)[^\s\[(]*+")
+PLAIN: Final = re.compile(rf"(?>(?:[^\[\]|#\\]++|{BARRED}\|?|#[^\n]*+|\\.?)*)", re.DOTALL)
 ALTERNATIVE: Final = re.compile(
-    rf"(?:\s|#[^\n]*+)*+((?:[^\s\[\]|#\\]++|\\.)*+(?:{BARRED}\|)?)", re.DOTALL
+    rf"(?>(?:\s|#[^\n]*+)*)((?>(?:[^\s\[\]|#\\]++|\\.)*)(?:{BARRED}\|)?)", re.DOTALL
 )
 
 
-def expand(body: Excerpt) -> Iterator[Excerpt]:
+def expand(body: Excerpt, most: int = MOST_RULES) -> Iterator[Excerpt]:
     """Give the rules, named NAME*1 and so on. As in Soar, the first bracket varies fastest."""
     name = _matched(NAME, body, 0).group()
     parts = _split(body, len(name))
     count = math.prod([len(alternatives) for alternatives in parts])
-    if count > MOST_RULES or count * len(body.text) > MOST_LETTERS:
-        limit = f"{MOST_RULES:,} rules" if count > MOST_RULES else f"{MOST_LETTERS:,} characters"
+    if count > most or count * len(body.text) > MOST_LETTERS:
+        limit = f"{most:,} rules (max-gp)" if count > most else f"{MOST_LETTERS:,} characters"
         hint = "a disjunction, << a b >>, needs only one rule"
         raise body.error(f"this gp would make more than {limit}", hint, 0, len(name))
     for number, choice in enumerate(itertools.product(*reversed(parts)), 1):

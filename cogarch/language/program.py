@@ -1,54 +1,69 @@
-"""Reading a whole program, with the files that it sources, and loading it into an engine."""
+"""Reading a whole program, with the files that it sources, or a line of commands."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
-from typing import Final, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Final, NamedTuple, TypeAlias
 
 from cogarch import files
 from cogarch.engine.functions import BUILT_IN
-from cogarch.errors import SourceError, nearest
-from cogarch.language import commands, gp, module_commands
+from cogarch.engine.session import Session
+from cogarch.errors import CogarchError, SourceError, nearest
+from cogarch.language import gp, interim_commands, module_commands, setting_commands, text_commands
 from cogarch.language.actions import Functions
 from cogarch.language.collector import collector_paused
-from cogarch.language.command_words import ALIASES, CHUNKING
-from cogarch.language.commands import Change, Command, Effect
+from cogarch.language.command_words import ALIASES, LACKING, ON_DEMAND, REFUSED
+from cogarch.language.commands import Command, Effect, Order
 from cogarch.language.lexer import Vocabulary
 from cogarch.language.parser import parse_rule
+from cogarch.language.rule_groups import GROUPS
 from cogarch.language.script import commands_in
 from cogarch.language.source import Excerpt, Source
 from memories.productions import Production
 
+if TYPE_CHECKING:
+    from cogarch.engine import Engine
+
 DEEPEST_SOURCE: Final = 50
 MOST_FILES: Final = 10_000
 MOST_RULES: Final = 500_000
-STRUCTURAL: Final = ("load file", "pushd", "popd", "cd", "production excise", "alias")
-NAMES: Final = [*STRUCTURAL, *commands.KNOWN, *module_commands.READERS]
-NAMES[:] = dict.fromkeys(NAMES)
-FIRST_WORDS: Final = sorted({name.split()[0] for name in [*NAMES, *ALIASES]})
-GROUPS: Final = {
-    **dict.fromkeys(["-a", "--all"], "all"),
-    **dict.fromkeys(["-c", "--chunks"], "chunks"),
-    **dict.fromkeys(["-d", "--default"], "default"),
-    **dict.fromkeys(["-t", "--task"], "task"),
-    **dict.fromkeys(["-u", "--user"], "user"),
+READERS: Final = {
+    **setting_commands.READERS,
+    **text_commands.READERS,
+    **interim_commands.READERS,
+    **module_commands.READERS,
 }
+# What the reader itself carries out, since the commands after it depend on it.
+STRUCTURAL: Final = {
+    "load file": "source",
+    **dict.fromkeys(["pushd", "popd", "cd"], "change_folder"),
+    **dict.fromkeys(["pwd", "dirs", "ls"], "show_folder"),
+    "production excise": "excise",
+    "alias": "alias",
+    "output log": "log",
+    "output command-to-file": "command_to_file",
+}
+NAMES: Final = sorted({*STRUCTURAL, *READERS, *ON_DEMAND, *REFUSED, *LACKING})
+FIRST_WORDS: Final = sorted({name.split()[0] for name in [*NAMES, *ALIASES]})
+SOURCE_OPTIONS: Final = {"all": "a", "disable": "d", "verbose": "v"}
 
 
 class Excision(NamedTuple):
-    """The removal of a rule by name, or of a group: all, chunks, default, task or user."""
+    """The removal of a rule by name, or of one of `rule_groups.GROUPS`."""
 
     name: str
     group: bool
     if_absent: SourceError
 
 
-Step: TypeAlias = Production | Excision | Change | Effect
+Step: TypeAlias = Production | Excision | Order
 
 
 class Program(NamedTuple):
-    """Rules, excisions and settings, in the order written. Nothing has been applied yet."""
+    """Rules, excisions and other commands, in the order written. Nothing has been applied yet."""
 
     steps: list[Step]
 
@@ -58,14 +73,19 @@ class Program(NamedTuple):
 
 
 class Reader:
-    """Follows the commands of one program, keeping its folders and aliases to itself."""
+    """Follows the commands of a program, or those that the user gives, which are `trusted`."""
 
-    def __init__(self, functions: Functions) -> None:
+    def __init__(
+        self, functions: Functions, session: Session | None = None, trusted: bool = False
+    ) -> None:
+        session = session or Session()
         self.functions: Final = functions
+        self.trusted: Final = trusted
         self.vocabulary: Final = Vocabulary()
         self.steps: Final[list[Step]] = []
-        self.aliases: Final = {name: text.split() for name, text in ALIASES.items()}
-        self.folders = [Path()]
+        self.aliases: Final = dict(session.aliases)
+        self.folders = [Path(folder) for folder in session.folders] or [Path()]
+        self.max_gp = session.max_gp
         self.open_files: Final[list[str]] = []
         self.files_read = 0
 
@@ -94,49 +114,99 @@ class Reader:
             hint = "is there a } too many, or is the rule not in braces?"
             raise words[2].error("expected a new line after the rule", hint)
         place = head.source.place(head.origin(0))
-        for body in gp.expand(words[1]) if head.text == "gp" else [words[1]]:
+        for body in gp.expand(words[1], self.max_gp) if head.text == "gp" else [words[1]]:
             self.steps.append(parse_rule(body, place, self.functions, self.vocabulary))
         if len(self.steps) > MOST_RULES:
             raise head.error(f"the program has more than {MOST_RULES:,} rules and commands")
 
     def command(self, words: list[Excerpt]) -> Command:
-        head = words[0]
-        first = head.text if head.text in self.aliases else _completed(head.text, FIRST_WORDS)
-        meant = self.aliases.get(first, [first])
+        head, trusted = words[0], self.trusted and not self.open_files
+        if head.text in self.aliases:
+            meant, by_the_user = self.aliases[head.text]
+            words = [Excerpt(head.source, text, head.seams) for text in meant] + words[1:]
+            trusted = trusted and by_the_user  # or a file could have `print` write a file
+        first = _completed(words[0].text, FIRST_WORDS)
+        meant = ALIASES.get(first, first).split()
         words = [Excerpt(head.source, text, head.seams) for text in meant] + words[1:]
         first = meant[0]
-        if len(words) > 1 and words[1].text not in CHUNKING:
+        if len(words) > 1 and not (first == "chunk" and words[1].text in setting_commands.CHUNKING):
             name = _completed(f"{first} {words[1].text}", NAMES)
             if name in NAMES:
-                return Command(name, head, words[2:])
-        if first in NAMES:
-            return Command(first, head, words[1:])
+                return Command(name, head, words[2:], trusted)
         grouped = any(name.startswith(f"{first} ") for name in NAMES)
+        asked = [word.text for word in words[1:]] in ([], ["?"], ["help"])
+        if first in NAMES and (asked or not grouped or first == "chunk"):
+            return Command(first, head, words[1:], trusted)
+        if grouped and asked:
+            return Command("help", head, words[:1])
         name = " ".join([word.text for word in words[: 2 if grouped else 1]])[:40]
-        hint = nearest(name, ["sp", "gp", *NAMES, *self.aliases])
+        hint = nearest(name, ["sp", "gp", *NAMES, *ALIASES, *self.aliases])
         if name.startswith(("sp{", "gp{")):
             hint = "leave a space before {"
         raise head.error(f"cogarch has no command {name!r}", hint)
 
     def obey(self, command: Command) -> None:
-        if command.name == "load file":
-            self.source(command)
-        elif command.name in ("pushd", "popd", "cd"):
-            self.change_folder(command)
-        elif command.name == "production excise":
-            self.excise(command)
-        elif command.name in module_commands.READERS:
-            self.steps.append(module_commands.READERS[command.name](command))
-        elif command.name != "alias":
-            self.steps.extend(commands.settings_of(command))
-        elif len(command.words) > 1:
-            self.aliases[command.words[0]] = command.words[1:]
+        name = command.name
+        if name in STRUCTURAL:
+            getattr(self, STRUCTURAL[name])(command)
+        else:
+            self.order(command, _reader(command)(command), name in ON_DEMAND or name in LACKING)
+        if name == "soar max-gp" and command.words:
+            self.max_gp = command.whole_number(0)
+
+    def order(self, command: Command, effect: Effect, shows: bool = False) -> None:
+        self.steps.append(Order((command.name, *command.words), effect, command, shows))
+
+    def alias(self, command: Command) -> None:
+        words, trusted = command.words, command.trusted
+        if words[:1] in (["-r"], ["--remove"]):
+            command.expect_count(2, "one name after --remove")
+            if self.aliases.pop(words[1], None) is None:
+                raise command.error("no alias of yours has this name", "", 1)
+        elif len(words) > 1:
+            self.aliases[words[0]] = words[1:], trusted
+        else:
+            known = ALIASES | {name: " ".join(meant) for name, (meant, _) in self.aliases.items()}
+            lines = [f'{name} = "{known[name]}"' for name in sorted(known) if words in ([], [name])]
+            self.order(command, lambda _: "\n".join(lines))
+            return
+        name = words[1] if words[0].startswith("-") else words[0]
+        meaning = self.aliases.get(name)
+
+        def change(engine: Engine) -> None:
+            engine.session.aliases.pop(name, None)
+            engine.session.aliases.update({name: meaning} if meaning else {})
+
+        self.order(command, change)
+
+    def log(self, command: Command) -> None:
+        self.order(command, text_commands.read_log(command, self.folders[-1]))
+
+    def command_to_file(self, command: Command) -> None:
+        first = 1 if command.words[:1] in (["-a"], ["--append"]) else 0
+        path = text_commands.file_named(command, first, self.folders[-1])
+        if len(command.words) < first + 2:
+            raise command.error("expected a command after the name of the file")
+        inner = self.command(command.arguments[first + 1 :])
+        if inner.name in STRUCTURAL:
+            raise command.error(f"what {inner.name} shows cannot go to a file", "", first + 1)
+        effect = _reader(inner)(inner)
+        self.order(
+            command, lambda engine: text_commands.keep(path, f"{effect(engine) or ''}\n", first > 0)
+        )
+
+    def show_folder(self, command: Command) -> None:
+        folders = [folder.resolve() for folder in reversed(self.folders)]
+        shown = {"pwd": folders[:1], "dirs": folders}.get(command.name)
+        lines = map(str, shown) if shown else sorted(each.name for each in folders[0].iterdir())
+        text = "\n".join(lines)
+        self.order(command, lambda _: text)
 
     def path(self, word: Excerpt) -> Path:
         return self.folders[-1] / word.text.replace("\\", "/")
 
     def source(self, command: Command) -> None:
-        names = [word for word in command.arguments if not word.text.startswith("-")]
+        names = [command.arguments[index] for index in command.options(SOURCE_OPTIONS)[1]]
         if len(names) != 1:
             raise command.error("source takes one file", 'put a name with spaces in "quotes"')
         word, path = names[0], self.path(names[0])
@@ -173,10 +243,29 @@ class Reader:
         if not command.words:
             raise command.error("excise takes the name of a rule, or an option such as --all")
         for index, word in enumerate(command.words):
-            group = word.startswith("-")
-            name = GROUPS[command.choice(index, list(GROUPS))] if group else word
+            groups = command.option_names(index, GROUPS)
             absent = command.error(f"there is no rule {word[:80]!r} to excise", "", index)
-            self.steps.append(Excision(name, group, absent))
+            self.steps.extend(Excision(name, bool(groups), absent) for name in groups or [word])
+
+
+def _reader(command: Command) -> Callable[[Command], Effect]:
+    name = command.name
+    if name in READERS:
+        return READERS[name]
+    if name in REFUSED:
+        raise command.error(f"{name} {REFUSED[name]}")
+    if name in LACKING:
+        return _read_lacking
+    module = import_module(f"cogarch.language.{ON_DEMAND[name]}")
+    reader: Callable[[Command], Effect] = module.READERS[name]
+    return reader
+
+
+def _read_lacking(command: Command) -> Effect:
+    def refuse(_: Engine) -> None:
+        raise CogarchError(f"cogarch lacks {command.name}")
+
+    return refuse
 
 
 def _completed(begun: str, names: list[str]) -> str:
@@ -207,7 +296,7 @@ def read_text(text: str, file: str = "<text>", functions: Functions = BUILT_IN) 
     """Return the program in `text`, commands included; or raise `SourceError`.
 
     >>> read_text("chunk always").steps
-    [Setting(name='chunking', value='always')]
+    [Order(words=('chunk', 'always'))]
     """
     reader = Reader(functions)
     reader.read(Source(file, text))

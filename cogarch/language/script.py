@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 from typing import Final
 
+from cogarch.errors import SourceError
 from cogarch.language.lexer import BARRED, QUOTED
 from cogarch.language.source import Excerpt, Source, joined
 
 # The blanks and comment before a word, then the word, or the letter that begins or ends one.
-WORD: Final = re.compile(r'(?:[^\S\n]|\\\n|\x1a)*+(?:#[^\n]*+)?([{"\n;]|[^\s;]++)?')
+WORD: Final = re.compile(r'(?>(?:[^\S\n]|\\\n|\x1a)*)(?:#[^\n]*+)?([{"\n;]|[^\s;]++)?')
 BRACE: Final = re.compile(
-    rf'(?:[^{{}}|"#\\]++|{BARRED}\||{QUOTED}"|#[^\n]*+|\\.)*+([{{}}|"]?)', re.DOTALL
+    rf'(?>(?:[^{{}}|"#\\]++|{BARRED}\||{QUOTED}"|#[^\n]*+|\\.)*)([{{}}|"]?)', re.DOTALL
 )
 IN_QUOTES: Final = re.compile(rf'{QUOTED}"', re.DOTALL)
 ESCAPED: Final = re.compile(r"\\(\n\s*|.)", re.DOTALL)
@@ -40,6 +41,17 @@ def commands_in(source: Source) -> Iterator[list[Excerpt]]:
             words = []
     if words:
         yield words
+
+
+def is_complete(text: str) -> bool:
+    """Say whether a prompt may take `text` as it is, or must wait for a closing brace."""
+    if text.rstrip("\r\n").endswith("\\"):
+        return False
+    try:
+        list(commands_in(Source("", text)))
+    except SourceError as error:
+        return error.cause != "this { is never closed"
+    return True
 
 
 def _braced(source: Source, start: int) -> tuple[Excerpt, int]:

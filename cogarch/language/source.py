@@ -10,6 +10,7 @@ from cogarch.errors import SourceError, SourceWarning
 from memories.productions import Place
 
 LONGEST_QUOTED_LINE: Final = 200
+TYPED: Final = "<command>"  # in place of the name of a file
 
 
 class Source:

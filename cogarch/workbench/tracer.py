@@ -9,10 +9,15 @@ from typing import Any
 from cogarch.engine import Engine
 from cogarch.engine.functions import text_of
 from cogarch.files import AnyPath
-from cogarch.language import load, read_program
+from cogarch.language import Program, load, read_program
+from cogarch.language.commands import Order
+from cogarch.language.module_commands import rl_values
+from cogarch.language.running import PlainHost
+from cogarch.language.tracing import Tracer, retrace
 from memories.symbols import Identifier, Symbol
 from memories.trace import Decision
 
+SEEDING = ("decide set-random-seed", "decide srand")
 ENDINGS = {
     "halt": "Halted",
     "interrupt": "Interrupted",
@@ -21,25 +26,28 @@ ENDINGS = {
 }
 
 
-def loaded(
+def prepare(
+    engine: Engine,
     path: AnyPath,
-    write: Callable[[str], object],
     seed: int | None = None,
-    choice: str = "soar",
     plugins: Sequence[str] = (),
     rules: Sequence[AnyPath] = (),
-) -> Engine:
-    """Return an engine with the `plugins`, the program, then more `rules`. `seed` beats `srand`."""
-    engine = Engine(choice=choice, write=write)
+    ready: Callable[[], object] = lambda: None,
+) -> None:
+    """Load the `plugins`, the program, then more `rules`. `seed` beats `srand`.
+
+    `ready` is called once all has been read without error, before any command is carried out.
+    """
     for source in plugins:
         from cogarch.plugins import load_plugin
 
         load_plugin(source).install(engine)
-    for file in (path, *rules):
-        load(engine, read_program(file, engine.functions))
+    steps = [step for file in (path, *rules) for step in read_program(file, engine.functions).steps]
     if seed is not None:
+        steps = [s for s in steps if not (isinstance(s, Order) and s.words[0] in SEEDING)]
         engine.seed(seed)
-    return engine
+    ready()
+    load(engine, Program(steps))
 
 
 def operator_name(engine: Engine, operator: Symbol) -> str:
@@ -67,6 +75,7 @@ class Record:
                 event = f"S {decision.impasse} {decision.attribute}" if decision.impasse else "W"
             self.trace.append(f"{decision.depth} {event}")
 
+        engine.session.show = lambda _: None
         engine.listen("after_decision", note)
 
     def result(self, engine: Engine, stop: str) -> dict[str, Any]:
@@ -79,6 +88,7 @@ class Record:
             "stop": stop,
             "called": engine.called if stop == "halt" else None,
             "ambiguous": engine.ambiguous,
+            "rl": rl_values(engine),
         }
 
     def finish(self, engine: Engine, stop: str) -> None:
@@ -98,22 +108,14 @@ class Transcript:
             self.in_a_line = not text.endswith("\n")
 
     def line(self, text: str) -> None:
+        text = "\n".join(line.rstrip() for line in text.split("\n"))
         self.write(f"\n{text}\n" if self.in_a_line else f"{text}\n")
 
     def follow(self, engine: Engine) -> None:
-        def note(decision: Decision) -> None:
-            if decision.operator is not None:
-                event = f"   O: {text_of(decision.operator)}"
-                event += f" ({operator_name(engine, decision.operator)})"
-            elif decision.impasse:
-                event = f"==>S: {engine.states[-1]} ({decision.attribute} {decision.impasse})"
-            else:
-                event = "   (waiting)"
-            self.line(f"{decision.number:6}: {'   ' * (decision.depth - 1)}{event}")
-
-        self.line(f"{0:6}: ==>S: {engine.top_state}")
-        engine.listen("after_decision", note)
-        engine.listen("after_chunk", lambda chunk: self.line(f"Learned {chunk.name}"))
+        engine.session.show = self.line
+        engine.session.traced |= {"decisions", "learning"}
+        retrace(engine)
+        Tracer(engine).start()
 
     def finish(self, engine: Engine, stop: str) -> None:
         called = f" ({engine.called})" if engine.called else ""
@@ -132,6 +134,8 @@ def trace_file(
     {'halted': True, 'decisions': 0, 'trace': [], 'output': 'hi', 'learned': 0, 'stop': 'halt', ...}
     """
     record = Record()
-    engine = loaded(path, record.write, seed, choice)
+    engine = Engine(choice=choice, write=record.write)
+    engine.session.host = PlainHost(engine, decisions)
     record.follow(engine)
-    return record.result(engine, engine.run(decisions))
+    prepare(engine, path, seed)
+    return record.result(engine, engine.run(decisions - engine.control.cycles))

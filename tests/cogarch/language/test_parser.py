@@ -138,7 +138,6 @@ def test_an_error_shows_place_text_and_hint():
     [
         ("sp {r (state <s> ^a b) --> (wrte x)}", "wrte", "no function"),
         ("sp {r (state <s> ^a b) --> (exec ls)}", "exec", "outside code"),
-        ("sp {r (state <s> ^a b) --> (cmd ctf out print)}", "ctf", "cannot run"),
         ("sp {r (state <s> ^a b) --> (<s> ^a (mod 1))}", "mod", "takes 2"),
         ("sp {r (state <s> ^a b) --> (<s> ^a (halt))}", "halt", "gives no value"),
         ("sp {r (state <s> ^a b) --> (+ 1 2)}", "+", "no action"),

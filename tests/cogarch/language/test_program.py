@@ -39,6 +39,8 @@ def save(tmp_path, monkeypatch):
     [
         ("chunk always # why ; chunk never", {"chunking": "always"}),
         ("learn -e; learn --off", {}),
+        ("learn --on --bottom-up", {"chunking": "always", "bottom_only": True}),
+        ("soar tcl off; output enabled on; svs --disable", {}),
         ("chunk flagged\nchunk bottom-only on", {"chunking": "only", "bottom_only": True}),
         ("max-elaborations 7; soar max-goal-depth 8", {"max_elaborations": 7, "max_goal_depth": 8}),
         ("waitsnc --on", {"wait_snc": True}),
@@ -58,7 +60,6 @@ def test_settings(text, changes):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("rl --set learning on", "Soar-RL"),
         ("smem --add {(<a> ^b c)}", "semantic memory"),
         ("epmem -e", "episodic memory"),
         ("svs --enable", "SVS"),
@@ -88,6 +89,7 @@ def test_refusals_say_why(text, message):
         ("excise mine", ["usual", "learnt"]),
         ("excise --all", []),
         ("excise -d", ["mine", "learnt"]),
+        ("excise -du", ["learnt"]),
         ("production excise --chunks --user", ["usual"]),
     ],
 )

@@ -1,0 +1,80 @@
+"""How far `run` goes, in each of Soar's units, and the host that simply runs an engine."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from cogarch.engine.control import PHASES
+from cogarch.modules.io import reachable
+
+if TYPE_CHECKING:
+    from cogarch.engine import Engine
+
+
+@contextmanager
+def finish_line(engine: Engine, unit: str, count: int | None) -> Iterator[Callable[[], bool]]:
+    """Give a test of whether the run is done, which is to be asked once before each step."""
+    if count is None:
+        progress: Iterator[object] = iter(lambda: None, 0)
+    elif unit == "decision":
+        progress = _decisions(engine, count)
+    elif unit == "output":
+        progress = _outputs(engine, count)
+    else:
+        progress = iter(range(count))
+    engine.waves.stepping = unit == "elaboration"
+    try:
+        yield lambda: next(progress, "done") == "done"
+    finally:
+        engine.waves.stepping = False
+
+
+def cycles_to_run(engine: Engine, count: int) -> int:
+    """As in Soar, the way to the stop phase counts as a decision, unless it is there already."""
+    return count if engine.phase == engine.session.stop_phase else max(0, count - 1)
+
+
+def _decisions(engine: Engine, count: int) -> Iterator[None]:
+    last = engine.control.cycles + cycles_to_run(engine, count)
+    while engine.control.cycles < last or engine.phase != engine.session.stop_phase:
+        yield
+
+
+def _outputs(engine: Engine, count: int) -> Iterator[None]:
+    for _ in range(count):
+        before = reachable(engine.output_link)
+        for _ in range(engine.session.max_nil_output_cycles):
+            yield
+            while engine.phase != PHASES[0]:
+                yield
+            if reachable(engine.output_link) != before:
+                break
+
+
+class PlainHost:
+    """Runs an engine that has no other driver, for at most `most` cycles in all."""
+
+    def __init__(self, engine: Engine, most: int | None = None) -> None:
+        self.engine, self.most = engine, most
+        self.has_run = False
+
+    def run(self, unit: str, count: int | None, alone: bool) -> str | None:
+        engine, control = self.engine, self.engine.control
+        self.has_run = True
+        if count is None and self.most is None:
+            engine.run()
+            return None
+        with finish_line(engine, unit, count) as done:
+            while not (engine.halted or control.cycles == self.most or done()):
+                engine.step()
+                if engine.stop is not None:
+                    break
+        return None
+
+    def stop(self, alone: bool) -> None:
+        self.engine.control.stopping = True
+
+    def reset(self) -> None:
+        self.engine.reset()
