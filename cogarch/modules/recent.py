@@ -1,0 +1,64 @@
+"""The grounds of the latest decisions, kept so cheaply that a coupled agent can always say why."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from cogarch.engine.engine import Engine
+from memories.slots import Preference
+from memories.symbols import Identifier, Symbol
+from memories.trace import Decision
+from memories.working import Element
+
+KEPT: Final = 50
+
+
+class Grounds:
+    """A decision, the preferences at its state, and the elements of the proposed operators."""
+
+    def __init__(self, decision: Decision, state: Identifier, selected: Symbol | None) -> None:
+        self.decision: Final = decision
+        self.state: Final = state
+        self.selected: Final = selected
+        self.preferences: list[Preference] = []
+        self.elements: list[Element] = []
+
+
+class RecentDecisions:
+    """A module. `grounds` has each of the last `KEPT` decisions at its number modulo that."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine: Final = engine
+        self.grounds: list[Grounds | None] = [None] * KEPT
+
+    def hooks(self) -> dict[str, Callable[..., object]]:
+        return {"decision": self.note, "reset": self.forget}
+
+    def note(self) -> None:
+        decisions, states = self.engine.memories.trace.decisions, self.engine.stack.states
+        if not decisions:
+            return
+        made = decisions[-1]
+        state = states[min(made.depth - (1 if made.impasse is None else 2), len(states) - 1)]
+        selected = None if state.selected is None else state.selected.value
+        grounds = self.grounds[made.number % KEPT] = Grounds(made, state.identifier, selected)
+        grounds.preferences = list(state.slot.preferences)
+        for operator in state.proposals:
+            element = operator.first_element if isinstance(operator, Identifier) else None
+            while element is not None:
+                grounds.elements.append(element)
+                element = element.next
+
+    def find(self, number: int) -> Grounds | None:
+        grounds = self.grounds[number % KEPT]
+        return grounds if grounds is not None and grounds.decision.number == number else None
+
+    def forget(self) -> None:
+        self.grounds = [None] * KEPT
+
+    def save(self) -> object:
+        return None
+
+    def load(self, saved: object) -> None:
+        """A copy starts with none."""

@@ -1,0 +1,388 @@
+"""SML's `Agent`, over a `SoarAgent`."""
+
+# ruff: noqa: N802
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable
+from functools import partial
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Any
+
+from cogarch.agent.coupled import SoarAgent
+from cogarch.engine.control import PHASES
+from cogarch.engine.functions import Context, Function, text_of
+from cogarch.errors import CogarchError, SourceWarning
+from cogarch.language.tracing import retrace
+from cogarch.sml import constants as sml
+from cogarch.sml.base import EventSource, Handler, Handlers
+from cogarch.sml.elements import (
+    ClientIdentifier,
+    FloatElement,
+    IdentifierSymbol,
+    IntElement,
+    StringElement,
+    WMElement,
+)
+from cogarch.sml.output import OutputPicture
+from cogarch.sml.scheduler import DONE, STEP_SIZES
+from memories.symbols import Symbol
+
+if TYPE_CHECKING:
+    from cogarch.sml.kernel import Kernel
+    from memories.trace import Instantiation
+
+BEFORE = range(sml.smlEVENT_BEFORE_INPUT_PHASE, sml.smlEVENT_BEFORE_OUTPUT_PHASE + 1)
+AFTER = range(sml.smlEVENT_AFTER_INPUT_PHASE, sml.smlEVENT_AFTER_OUTPUT_PHASE + 1)
+EACH_PHASE = {sml.smlEVENT_BEFORE_PHASE_EXECUTED: BEFORE, sml.smlEVENT_AFTER_PHASE_EXECUTED: AFTER}
+RUN_EVENTS = {
+    *BEFORE,
+    *AFTER,
+    *EACH_PHASE,
+    sml.smlEVENT_BEFORE_DECISION_CYCLE,
+    sml.smlEVENT_AFTER_DECISION_CYCLE,
+    *range(sml.smlEVENT_AFTER_INTERRUPT, sml.smlEVENT_AFTER_RUNNING + 1),
+}
+RULE_EVENTS = {
+    sml.smlEVENT_AFTER_PRODUCTION_FIRED: "after_firing",
+    sml.smlEVENT_BEFORE_PRODUCTION_RETRACTED: "after_retraction",
+}
+NOTIFICATION = -1  # the key of the handlers of any output
+
+
+class ClientAgent(EventSource):
+    """An agent in a kernel. `coupled` is the same agent by cogarch's own interface.
+
+    It is also a module, whose hooks fire the events that have handlers, and its session's host.
+    """
+
+    def __init__(self, kernel: Kernel, name: str) -> None:
+        super().__init__(kernel.numbers)
+        self.kernel, self.name = kernel, name
+        self.coupled = SoarAgent(write=None, warn=self.warn)
+        self.engine, self.io = self.coupled.engine, self.coupled.io
+        self.output, self.output_handlers = OutputPicture(self), Handlers(kernel.numbers)
+        self.input_link = ClientIdentifier(
+            self, None, "input-link", IdentifierSymbol(self, self.io.root)
+        )
+        self.blinks = self.tracks_changes = True
+        self.last_timetag = 0
+        self.printed: list[str] = []
+        # Of a run:
+        self.state, self.result = sml.sml_RUNSTATE_STOPPED, sml.sml_RUN_COMPLETED
+        self.stopping = self.completed_output = self.generated_output = False
+        self.outputs = self.quiet_cycles = 0
+        self.io.after_output = self.take_output
+        self.engine.functions["exec"] = Function("exec", self.call, 1, None, None, True)
+        self.engine.session.host = self
+        self.engine.session.traced.add("decisions")
+        self.engine.session.stop_phase = kernel.stop_phase
+
+    # As a module, and as a host
+
+    def hooks(self) -> dict[str, Callable[..., object]]:
+        wanted, hooks = self.handlers.by_event.keys(), dict[str, Callable[..., object]]()
+        for phase, name in enumerate(PHASES):
+            before: list[tuple[int, int]] = [(BEFORE[phase], BEFORE[phase])]
+            before.append((sml.smlEVENT_BEFORE_PHASE_EXECUTED, BEFORE[phase]))
+            after = [
+                (AFTER[phase], AFTER[phase]),
+                (sml.smlEVENT_AFTER_PHASE_EXECUTED, AFTER[phase]),
+            ]
+            if name == "input":
+                before.insert(0, (sml.smlEVENT_BEFORE_DECISION_CYCLE,) * 2)
+            elif name == "output":
+                after.append((sml.smlEVENT_AFTER_DECISION_CYCLE,) * 2)
+            for when, events in (("before", before), ("after", after)):
+                if events := [pair for pair in events if pair[0] in wanted]:
+                    hooks[f"{when}_{name}"] = partial(self.fire_phase, events, phase)
+        for event in RULE_EVENTS.keys() & wanted:
+            hooks[RULE_EVENTS[event]] = partial(self.fire_rule, event)
+        return hooks
+
+    def save(self) -> None:
+        return None
+
+    def load(self, saved: object) -> None:
+        """A copy has no handlers."""
+
+    def relisten(self) -> None:
+        session = self.engine.session
+        printing = sml.smlEVENT_PRINT in self.handlers.by_event
+        session.write = self.printed.append if printing else None
+        session.show = self.show if printing else None
+        self.engine.attach("sml", self)
+        retrace(self.engine)
+
+    def fire_phase(self, events: list[tuple[int, int]], phase: int) -> None:
+        for registered, event in events:
+            for _, handler, data in self.handlers.by_event.get(registered, ()):
+                handler(event, data, self, phase)
+
+    def fire_rule(self, event: int, match: Instantiation) -> None:
+        self.handlers.fire(event, self, match.production.name, None)
+
+    def fire_run(self, event: int) -> None:
+        if event in self.handlers.by_event:
+            self.handlers.fire(event, self, self.engine.next_phase)
+
+    def show(self, lines: str) -> None:
+        """Soar ends the line of a decision only when the next begins."""
+        self.printed.append(f"\n{lines}" if lines.lstrip()[:1].isdigit() else f"\n{lines}\n")
+
+    def warn(self, text: str) -> None:
+        if self.engine.session.show is not None:
+            self.show(f"Warning: {text}")
+        else:
+            warnings.warn(text, SourceWarning, stacklevel=1)
+
+    def flush(self) -> None:
+        if self.printed:
+            text = "".join(self.printed)
+            self.printed.clear()
+            self.handlers.fire(sml.smlEVENT_PRINT, self, text)
+
+    def take_output(self) -> None:
+        self.io.commands.clear()
+        output = self.output
+        if output.changes:
+            output.clear_changes()
+        if self.engine.next_phase != sml.sml_OUTPUT_PHASE:  # it has halted
+            return
+        changed = output.refresh()
+        self.completed_output = True
+        self.quiet_cycles += 1
+        if changed or self.quiet_cycles >= self.engine.session.max_nil_output_cycles:
+            self.outputs, self.quiet_cycles, self.generated_output = self.outputs + 1, 0, True
+        if changed and self.output_handlers.by_event:
+            self.fire_output()
+        if not self.tracks_changes:
+            output.clear_changes()
+
+    def fire_output(self) -> None:
+        by_name, link = self.output_handlers.by_event, self.output.link
+        for _, handler, data in by_name.get(NOTIFICATION, ()):
+            handler(data, self)
+        for element, added in self.output.changes:
+            if added and link is not None and element.parent is link.value:
+                for _, handler, data in by_name.get(element.attribute, ()):
+                    handler(data, self, element.attribute, element)
+
+    def call(self, context: Context, arguments: list[Symbol]) -> Symbol:
+        name, *words = map(text_of, arguments)
+        for _, handler, data in self.kernel.functions.by_event.get(name, ()):
+            result = handler(sml.smlEVENT_RHS_USER_FUNCTION, data, self, name, "".join(words))
+            return "" if result is None else str(result)
+        context.caution(f"finds that nobody has registered {name}")
+        return f"Error: Nobody was registered to implement rhs function {name}"
+
+    def run(self, unit: str, count: int | None, alone: bool) -> None:
+        size = STEP_SIZES[unit]
+        interleave = size if size == sml.sml_ELABORATION else sml.sml_PHASE
+        self.kernel.scheduler.run([self] if alone else None, size, count, interleave)
+
+    def stop(self, alone: bool) -> None:
+        for agent in [self] if alone else self.kernel.agents.values():
+            agent.stopping = True
+
+    def reset(self) -> None:
+        self.kernel.handlers.fire(sml.smlEVENT_BEFORE_AGENT_REINITIALIZED, self)
+        self.engine.reset()
+        self.output.restart()
+        self.state = sml.sml_RUNSTATE_STOPPED
+        self.kernel.handlers.fire(sml.smlEVENT_AFTER_AGENT_REINITIALIZED, self)
+
+    # Commands
+
+    def GetAgentName(self) -> str:
+        return self.name
+
+    def GetKernel(self) -> Kernel:
+        return self.kernel
+
+    def ExecuteCommandLine(self, line: str, echo: bool = False, no_filter: bool = False) -> str:
+        with self.kernel.scheduler.turn():
+            self.engine.session.stop_phase = self.kernel.stop_phase
+            try:
+                text, succeeded = self.coupled.execute(line), True
+            except CogarchError as error:
+                text, succeeded = str(error), False
+            self.kernel.stop_phase = self.engine.session.stop_phase
+            if not self.kernel.scheduler.running:
+                self.flush()
+        self.succeeded = self.kernel.succeeded = succeeded
+        self.error = "" if succeeded else text
+        return f"{text}\n" if " " in text or "\n" in text else text  # a bare value has no line end
+
+    def LoadProductions(self, file: str | PathLike[str], echo: bool = True) -> bool:
+        name = fspath(file)
+        name = name[1:-1] if name[:1] + name[-1:] in ('""', "{}") else name
+        quoted = name.replace("\\", "\\\\").replace('"', '\\"')
+        self.ExecuteCommandLine(f'source "{quoted}"')
+        return self.succeeded
+
+    def IsProductionLoaded(self, name: str) -> bool:
+        return name in self.engine.recognition
+
+    def InitSoar(self) -> str:
+        return "\n" + self.ExecuteCommandLine("soar init")
+
+    # Running
+
+    def RunSelf(self, count: int, size: int = sml.sml_DECIDE) -> str:
+        self.kernel.scheduler.run([self], size, count, size)
+        return DONE
+
+    def RunSelfForever(self) -> str:
+        self.kernel.scheduler.run([self], sml.sml_DECIDE, None, sml.sml_PHASE)
+        return DONE
+
+    def RunSelfTilOutput(self) -> str:
+        self.kernel.scheduler.run([self], sml.sml_UNTIL_OUTPUT, 1, sml.sml_PHASE)
+        return DONE
+
+    def StopSelf(self) -> str:
+        self.stopping = True
+        return ""
+
+    def GetRunState(self) -> int:
+        return self.state
+
+    def GetResultOfLastRun(self) -> int:
+        return self.result
+
+    def WasAgentOnRunList(self) -> bool:
+        return self in self.kernel.scheduler.entered
+
+    def GetCurrentPhase(self) -> int:
+        return self.engine.next_phase
+
+    def GetDecisionCycleCounter(self) -> int:
+        return self.engine.decisions
+
+    # Input
+
+    def GetInputLink(self) -> ClientIdentifier:
+        return self.input_link
+
+    GetILink = GetInputLink
+
+    def CreateIntWME(self, parent: ClientIdentifier, attribute: str, value: int) -> IntElement:
+        return parent.CreateIntWME(attribute, value)
+
+    def CreateFloatWME(
+        self, parent: ClientIdentifier, attribute: str, value: float
+    ) -> FloatElement:
+        return parent.CreateFloatWME(attribute, value)
+
+    def CreateStringWME(
+        self, parent: ClientIdentifier, attribute: str, value: str
+    ) -> StringElement:
+        return parent.CreateStringWME(attribute, value)
+
+    def CreateIdWME(self, parent: ClientIdentifier, attribute: str) -> ClientIdentifier:
+        return parent.CreateIdWME(attribute)
+
+    def CreateSharedIdWME(
+        self, parent: ClientIdentifier, attribute: str, shared: ClientIdentifier
+    ) -> ClientIdentifier | None:
+        return parent.CreateSharedIdWME(attribute, shared)
+
+    def Update(self, element: IntElement | FloatElement | StringElement, value: Any) -> None:
+        element.Update(value)
+
+    def DestroyWME(self, element: WMElement) -> bool:
+        return element.DestroyWME()
+
+    def SetBlinkIfNoChange(self, blinks: bool) -> None:
+        self.blinks = blinks
+
+    def IsBlinkIfNoChange(self) -> bool:
+        return self.blinks
+
+    def Commit(self) -> bool:
+        """Changes always wait for the next input phase, so there is nothing to send."""
+        return True
+
+    def IsCommitRequired(self) -> bool:
+        return False
+
+    # Output
+
+    def GetOutputLink(self) -> ClientIdentifier | None:
+        return self.output.link
+
+    def new_commands(self) -> list[ClientIdentifier]:
+        link = self.output.link
+        children = link.value.children if link is not None and self.output.changes else []
+        return [each for each in children if each.just_added and isinstance(each, ClientIdentifier)]
+
+    def GetNumberCommands(self) -> int:
+        return len(self.new_commands())
+
+    def Commands(self) -> bool:
+        return bool(self.new_commands())
+
+    def GetCommand(self, index: int) -> ClientIdentifier | None:
+        commands = self.new_commands()
+        return commands[index] if 0 <= index < len(commands) else None
+
+    def SetOutputLinkChangeTracking(self, tracks: bool) -> None:
+        self.tracks_changes = tracks
+
+    def ClearOutputLinkChanges(self) -> None:
+        self.output.clear_changes()
+
+    def GetNumberOutputLinkChanges(self) -> int:
+        return len(self.output.changes)
+
+    def GetOutputLinkChange(self, index: int) -> WMElement | None:
+        return self.output.changes[index][0] if 0 <= index < len(self.output.changes) else None
+
+    def IsOutputLinkChangeAdd(self, index: int) -> bool:
+        return 0 <= index < len(self.output.changes) and self.output.changes[index][1]
+
+    # Events
+
+    def AddOutputHandler(self, name: str, handler: Handler, data: object, back: bool = True) -> int:
+        self.tracks_changes = True
+        return self.output_handlers.add(name, handler, data, back)
+
+    def RegisterForOutputNotification(
+        self, handler: Handler, data: object, back: bool = True
+    ) -> int:
+        return self.output_handlers.add(NOTIFICATION, handler, data, back)
+
+    def RemoveOutputHandler(self, number: int) -> bool:
+        return self.output_handlers.remove(number)
+
+    UnregisterForOutputNotification = RemoveOutputHandler
+
+    def RegisterForRunEvent(
+        self, event: int, handler: Handler, data: object, back: bool = True
+    ) -> int:
+        number = self.register(RUN_EVENTS, event, handler, data, back)
+        self.relisten()
+        return number
+
+    def RegisterForProductionEvent(
+        self, event: int, handler: Handler, data: object, back: bool = True
+    ) -> int:
+        number = self.register(RULE_EVENTS, event, handler, data, back)
+        self.relisten()
+        return number
+
+    def RegisterForPrintEvent(
+        self, event: int, handler: Handler, data: object, ignore_own: bool = True, back: bool = True
+    ) -> int:
+        number = self.register([sml.smlEVENT_PRINT], event, handler, data, back)
+        self.relisten()
+        return number
+
+    def UnregisterForRunEvent(self, number: int) -> bool:
+        found = self.handlers.remove(number)
+        self.relisten()
+        return found
+
+    UnregisterForPrintEvent = UnregisterForProductionEvent = UnregisterForRunEvent
