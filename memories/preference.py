@@ -6,7 +6,7 @@ at the end of a wave, if it is acceptable and not rejected.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Final
+from typing import Final
 
 from memories.chains import push, unlink
 from memories.productions import (
@@ -15,6 +15,7 @@ from memories.productions import (
     PROHIBIT,
     RECONSIDER,
     REQUIRE,
+    RETRIEVAL,
 )
 from memories.slots import (
     OperatorSlot,
@@ -25,9 +26,6 @@ from memories.slots import (
 )
 from memories.symbols import Identifier, Symbol, same
 from memories.working import Element, WorkingMemory
-
-if TYPE_CHECKING:
-    pass
 
 __all__ = ["Preference", "PreferenceMemory"]
 
@@ -100,7 +98,8 @@ class PreferenceMemory:
         while slot is not None and slot.first_preference is not None:
             preference = slot.first_preference
             self.remove(preference)
-            if not preference.o_supported and preference.level == 1:
+            retrieved = preference.source is not None and preference.source.origin == RETRIEVAL
+            if not preference.o_supported and preference.level == 1 and not retrieved:
                 self.erased[preference] = None
 
     def remove_made_at(self, level: int) -> None:

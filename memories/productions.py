@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final, NamedTuple, TypeAlias
 
-from memories.symbols import Constant, Symbol, compare, same
+from memories.symbols import Constant, Identifier, Symbol, compare, same
 
 # Kinds of preference (solver paper, section 2.3).
 ACCEPTABLE: Final = "acceptable"
@@ -24,6 +24,10 @@ WRITTEN: Final = "written"
 CHUNK: Final = "chunk"
 JUSTIFICATION: Final = "justification"
 LEARNED: Final = "learned"
+RETRIEVAL: Final = "retrieval"  # stands for semantic or episodic memory, in an explanation
+
+UNARY_LINK_TESTS: Final = ("@+", "@-")
+LINK_TESTS: Final = frozenset(["@", "!@", *UNARY_LINK_TESTS])
 
 PYTHON: Final = "python"  # the flag of a production whose one action is a call that may do anything
 
@@ -35,7 +39,11 @@ class Variable(NamedTuple):
 
 
 class Test(NamedTuple):
-    """A comparison with a symbol or a variable: `=`, `<>`, `<`, `>`, `<=`, `>=` or `<=>`."""
+    """A comparison with a symbol or a variable: `=`, `<>`, `<`, `>`, `<=`, `>=` or `<=>`.
+
+    `@` and `!@` ask whether two are instances of one long-term memory. `@+` and `@-` ask whether
+    the symbol is an instance of any, and their operand is 0.
+    """
 
     relation: str
     operand: Symbol | Variable
@@ -150,9 +158,19 @@ def holds(relation: str, symbol: Symbol, operand: Symbol) -> bool:
         return not same(symbol, operand)
     if relation == "<=>":
         return type(symbol) is type(operand)
+    if relation in LINK_TESTS:
+        return holds_of_links(relation, symbol, operand)
     sign = compare(symbol, operand)
     if relation == "<":
         return sign < 0
     if relation == ">":
         return sign > 0
     return sign <= 0 if relation == "<=" else sign >= 0
+
+
+def holds_of_links(relation: str, symbol: Symbol, operand: Symbol) -> bool:
+    number = symbol.lti if isinstance(symbol, Identifier) else 0
+    if relation in UNARY_LINK_TESTS:
+        return (number != 0) == (relation == "@+")
+    other = operand.lti if isinstance(operand, Identifier) else operand
+    return (number != 0 and same(number, other)) == (relation == "@")

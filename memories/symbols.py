@@ -24,6 +24,7 @@ class Identifier:
     def __init__(self, letter: str, number: int, level: int = 1) -> None:
         self.letter: Final = letter
         self.number: Final = number
+        self.lti = 0  # the number of the long-term memory that it is an instance of
         self.first_element: Element | None = None
         self.first_slot: Slot | None = None
         self.slot_count = 0
@@ -131,3 +132,11 @@ def as_symbol(value: object) -> Symbol:
     if isinstance(value, PathLike):
         return str(fspath(value))
     raise TypeError(f"{value!r} cannot be a symbol: give a string, a number or an identifier")
+
+
+def as_constant(value: object) -> Constant:
+    """As `as_symbol`, but an identifier will not do."""
+    symbol = as_symbol(value)
+    if isinstance(symbol, Identifier):
+        raise TypeError(f"{symbol} is an identifier, and not a constant")
+    return symbol

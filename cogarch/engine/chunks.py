@@ -23,7 +23,7 @@ from memories.symbols import Identifier, Symbol
 from memories.trace import Identity, Instantiation
 from memories.working import Element
 
-CONVERSE: Final = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "<>": "<>", "<=>": "<=>", "=": "="}
+CONVERSE: Final = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}  # the others are their own
 
 
 class Term:
@@ -142,7 +142,8 @@ class Draft:
         if term is not None and isinstance(subject, Variable):
             term.tests[Test(test.relation, operand)] = None
         elif isinstance(operand, Variable) and not isinstance(subject, Variable):
-            self.first_terms[operand].tests[Test(CONVERSE[test.relation], subject)] = None
+            converse = CONVERSE.get(test.relation, test.relation)
+            self.first_terms[operand].tests[Test(converse, subject)] = None
 
     def operand(self, source: Instantiation, operand: Symbol | Variable) -> Symbol | Variable:
         if not isinstance(operand, Variable):
@@ -163,6 +164,16 @@ class Draft:
         if result.referent is not None:
             referent = self.value(result, None if made is None else made.referent, result.referent)
         return Make(subject, attribute, value, result.kind, referent)
+
+    def links(self, actions: list[Make], level: int) -> list[Call]:
+        """Return calls that link the identifiers made at `level` to their long-term memories."""
+        parts = [part for each in actions for part in (each.identifier, each.attribute, each.value)]
+        calls = []
+        for variable in dict.fromkeys([part for part in parts if isinstance(part, Variable)]):
+            symbol = self.symbols[variable]
+            if isinstance(symbol, Identifier) and symbol.lti and symbol.level == level:
+                calls.append(Call("link-stm-to-ltm", (variable, symbol.lti)))
+        return calls
 
     def value(self, result: Preference, written: Value | None, symbol: Symbol) -> Value:
         """Generalise one part of a result. An identifier that no condition binds will be new."""

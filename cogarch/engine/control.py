@@ -28,6 +28,9 @@ HOOKS: Final = (
     "input",  # bring the input link up to date
     "output",  # carry out what the output link asks for
     "reset",  # working memory has been emptied, and has a new top state
+    "assertion",  # (preferences), just given to preference memory
+    "changes",  # (added, removed): elements, before the Rete sees them
+    "uses",  # (counts by element), from working-memory activation
     "wave",  # a wave has changed working memory
     "choice",  # (state, candidates, winner), before the winner is selected
     "selection",  # (state), which now has its operator

@@ -129,7 +129,8 @@ class Results:
         lines = {line.condition(): line for line in draft.lines.values()}
         ordered = reorder([*lines, *draft.negations], settings.multi_attributes)
         name = self.chunk_name(base)
-        production = Production(name, tuple(ordered), tuple(actions), origin=CHUNK)
+        links = draft.links(actions, base.state.level) if settings.add_ltm_links else []
+        production = Production(name, tuple(ordered), (*actions, *links), origin=CHUNK)
         rule = Rule(production, ordered, recognition.version + 1)
         if not recognition.install(rule):
             self.duplicates_this_cycle[base.rule] = self.duplicates_this_cycle.get(base.rule, 0) + 1

@@ -18,6 +18,7 @@ class Memories:
     """Preferences change working memory, which changes the matches, which fill the agenda."""
 
     def __init__(self, control: Control) -> None:
+        self.control: Final = control
         self.working: Final = WorkingMemory()
         self.preferences: Final = PreferenceMemory(self.working)
         self.recognition: Final = RecognitionMemory(self.working)
@@ -56,5 +57,7 @@ class Memories:
             for identifier in links.update():
                 self.preferences.forget(identifier)
         if self.working.added or self.working.removed:
+            if self.control.extended and "changes" in self.control.hooks:
+                self.control.tell_modules("changes", (self.working.added, self.working.removed))
             self.recognition.rete.update()
         self.agenda.update()

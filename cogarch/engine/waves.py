@@ -19,7 +19,7 @@ from cogarch.engine.templates import Templates
 from memories.productions import REJECT
 from memories.rules import MATCHED
 from memories.symbols import Identifier
-from memories.trace import FIRED, OVER, UNMATCHED, WAITING, Instantiation
+from memories.trace import FIRED, NOTHING, OVER, UNMATCHED, WAITING, Instantiation
 
 # Kinds of wave.
 NONE: Final = 0
@@ -161,6 +161,8 @@ class Waves:
                 for preference in instantiation.preferences:
                     if preference.kind == REJECT:
                         self.preferences.erase(preference)
+        watched = self.control.extended and "assertion" in self.control.hooks
+        made = [each for one in fired for each in one.preferences] if watched else NOTHING
         for instantiation in reversed(fired):
             if instantiation.o_supported:
                 for preference in reversed(instantiation.preferences):
@@ -170,6 +172,8 @@ class Waves:
             elif instantiation.status == FIRED:
                 for preference in reversed(instantiation.preferences):
                     self.preferences.add(preference)
+        if watched:
+            self.control.tell_modules("assertion", (made,))
 
     def retract_all(self, queue: Queue) -> None:
         if queue.size == 0:

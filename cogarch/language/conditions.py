@@ -6,7 +6,7 @@ from typing import Final, TypeAlias
 
 from cogarch.language.lexer import END, RELATIONS, Tokens
 from cogarch.language.source import warn
-from memories.productions import Condition, Field, Negation, OneOf, Test, Variable
+from memories.productions import UNARY_LINK_TESTS, Condition, Field, Negation, OneOf, Test, Variable
 from memories.symbols import Constant
 
 Conditions: TypeAlias = list[Condition | Negation]
@@ -134,7 +134,7 @@ def _parse_simple_test(tokens: Tokens) -> Test | OneOf:
     """`[relation] term` or `<< constant* >>`"""
     if not tokens.skip("<<"):
         relation = tokens.take() if tokens.token in RELATIONS else "="
-        return Test(relation, tokens.term())
+        return Test(relation, 0 if relation in UNARY_LINK_TESTS else tokens.term())
     constants: list[Constant] = []
     while not tokens.skip(">>"):
         if tokens.token == ")":

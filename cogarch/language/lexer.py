@@ -16,8 +16,8 @@ Term: TypeAlias = Constant | Variable
 
 END: Final = ""
 DEEPEST_NESTING: Final = 50
-RELATIONS: Final = frozenset(["=", "<>", "<", ">", "<=", ">=", "<=>"])
-PUNCTUATION: Final = RELATIONS | {*"(){}^!~,.+-&@", "<<", ">>", "-->", "@+", "@-", END}
+RELATIONS: Final = frozenset(["=", "<>", "<", ">", "<=", ">=", "<=>", "@", "!@", "@+", "@-"])
+PUNCTUATION: Final = RELATIONS | {*"(){}^!~,.+-&", "<<", ">>", "-->", END}
 
 LETTER: Final = r"[\w$%&*+\-/:<=>?@]"
 BARRED: Final = r"\|(?>(?:[^|\\]++|\\.)*)"
@@ -27,8 +27,8 @@ FLOAT: Final = (
     rf"(?:[-+]?[0-9]++\.[0-9]*+|(?:[-+]|(?<!{LETTER})(?<!\|))\.[0-9]++)(?>(?:[eE][-+]?[0-9]++)?)"
 )
 TOKEN: Final = re.compile(
-    rf"""\s*+(?: ( [(){{}}^!~,] | [a-z<>]{LETTER}*+ | {FLOAT}(?!{LETTER}) | {LETTER}++ | \.
-                 | {BARRED}\|? | {QUOTED}"? )
+    rf"""\s*+(?: ( !@ | [(){{}}^!~,] | [a-z<>]{LETTER}*+ | @[-+](?!{LETTER}) | @
+                 | {FLOAT}(?!{LETTER}) | {LETTER}++ | \. | {BARRED}\|? | {QUOTED}"? )
                | \#[^\n]*+ | ; | \\\n | (?:.) )""",
     re.VERBOSE | re.DOTALL,
 )
@@ -122,8 +122,6 @@ class Tokens:
 
     def meaning(self) -> Term:
         token = self.token
-        if token in ("@", "@+", "@-"):
-            raise self.error(f"{token} tests semantic memory, which cogarch does not have")
         if token in PUNCTUATION:
             raise self.expected("a constant or a variable")
         if token[0] == '"':

@@ -29,9 +29,33 @@ def read_exploration(command: Command) -> Effect:
     return rl_commands.read_exploration(command)
 
 
+def read_smem(command: Command) -> Effect:
+    from cogarch.language.smem_commands import SMEM
+
+    return SMEM.read(command)
+
+
+def read_epmem(command: Command) -> Effect:
+    from cogarch.language.epmem_commands import EPMEM
+
+    return EPMEM.read(command)
+
+
+def read_wma(command: Command) -> Effect:
+    from cogarch.language.module_options import Options
+    from cogarch.modules.forgetting import forgetting
+    from cogarch.modules.settings import Decay
+
+    tuning = {"timers": "off", "max-pow-cache": "10"}
+    return Options(Decay, forgetting, tuning, {"fake-forgetting": "off"}, {}, {}).read(command)
+
+
 # By a command's full name. A reader checks the words, and changes nothing.
 READERS: Final[dict[str, Callable[[Command], Effect]]] = {
     "rl": read_rl,
+    "smem": read_smem,
+    "epmem": read_epmem,
+    "wm activation": read_wma,
     "decide indifferent-selection": read_exploration,
 }
 
@@ -55,4 +79,11 @@ def rl_values(engine: Engine) -> list[float]:
 
 def long_term(engine: Engine, number: int | None, depth: int) -> str:
     """Return what `print @1` shows; with no number, `print @`."""
-    return ""
+    from cogarch.language.smem_commands import known, show_memory
+    from cogarch.modules.smem import semantic
+    from cogarch.modules.smem_additions import Reference
+
+    if number is not None:
+        return show_memory(known(engine, Reference(number)), depth)
+    memories = semantic(engine).store.memories
+    return "\n".join(show_memory(memories[each]) for each in sorted(memories))

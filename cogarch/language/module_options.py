@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import Field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from cogarch.errors import nearest
+from cogarch.errors import CogarchError, nearest
 
 if TYPE_CHECKING:
     from cogarch.engine import Engine
@@ -87,7 +87,11 @@ class Options(NamedTuple):
             if isinstance(old, list):  # as in Soar, naming a member again takes it out
                 new = [each for each in old if each != value] if value in old else [*old, value]
             setattr(module.settings, name, new)
-            module.configure()
+            try:
+                module.configure()
+            except CogarchError:
+                setattr(module.settings, name, old)
+                raise
 
         return apply
 

@@ -15,6 +15,7 @@ from memories.productions import (
     ACCEPTABLE,
     CHUNK,
     PARALLEL,
+    UNARY_LINK_TESTS,
     Call,
     Condition,
     Field,
@@ -100,13 +101,15 @@ class Printer:
         if isinstance(value, Variable):
             return self.variable(value, attribute)
         if isinstance(value, Call):
-            name = value.function if value.function in "+-" else show_symbol(value.function)
+            name = value.function if value.function in "+-@" else show_symbol(value.function)
             return f"({' '.join([name, *map(self.value, value.arguments)])})"
         return show_symbol(value)
 
     def test(self, test: Test | OneOf, attribute: object) -> str:
         if isinstance(test, OneOf):
             return " ".join(["<<", *map(show_symbol, test.constants), ">>"])
+        if test.relation in UNARY_LINK_TESTS:
+            return test.relation
         operand = self.value(test.operand, attribute)
         return operand if test.relation == "=" else f"{test.relation} {operand}"
 

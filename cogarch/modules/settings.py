@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 TINY = 1e-300
@@ -82,3 +83,28 @@ class EpisodicSettings:
     exclusions: list[str] = field(default_factory=lambda: ["epmem", "smem"])
     graph_match: bool = True
     balance: float = fraction(1.0)  # 1 scores a leaf by 1, and 0 by its activation
+
+
+@dataclass
+class Decay:
+    """What `wma --set` sets. An element is forgotten when its activation is below -decay_thresh."""
+
+    activation: bool = False
+    forgetting: str = one_of("off", "on", "naive", "bsearch")
+    forget_wme: str = one_of("all", "lti")
+    decay_rate: float = within(0.5, 0.01, 0.99)
+    decay_thresh: float = within(2.0, 0.01, 100)
+    petrov_approx: bool = False
+
+
+@dataclass
+class Home:
+    """A store's file. `kind` is smem or epmem."""
+
+    kind: str
+    path: Path | None = None  # where it is saved; only a user can set this
+    version: object = None  # of that file, when it was last read or written
+    opened: bool = False  # by name, from Python or the command line
+    named: Path | None = None  # by `--set path`
+    trusted: bool = False  # a user gave that command, and not a rule file
+    read_from: Path | None = None

@@ -49,8 +49,8 @@ def test_random_program(kind, seed, tmp_path, request):
     assert_runs_as_in_soar(random_programs.program(seed, kind), tmp_path / "random.soar", 40)
 
 
-@pytest.mark.parametrize("seed", range(16))
-@pytest.mark.parametrize("module", ["rl"])
+@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("module", ["rl", "smem", "epmem", "wma"])
 def test_random_program_with_a_module(module, seed, tmp_path):
     program = getattr(random_modules, f"{module}_program")(seed)
     assert_runs_as_in_soar(program, tmp_path / "random.soar", 60)
