@@ -1,18 +1,18 @@
 """A digest of values and of the code behind them, which is the same in any process.
 
-Pickle will not do: it names a function without saying what the function does, and its bytes depend
-on the order of sets. Here the user's own code counts by what it does, with all that it refers to.
-An installed package counts by its source files, and the versions of the packages that it needs.
+Pickle alone will not do: it names a function without saying what the function does, and its bytes
+depend on the order of sets. Here the user's own code counts by what it does, with all that it
+refers to. An installed package counts by its source, and the versions of the packages it needs.
 """
 
 from __future__ import annotations
 
-import copyreg
 import dataclasses
 import dis
 import functools
 import hashlib
 import importlib
+import pickle
 import platform
 import re
 import sys
@@ -24,10 +24,11 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
+from joblib.hashing import Hasher
+
 from cogarch import IMPORTED_AT
 from cogarch.blame import OURS, library_folders
 
-_ATOMS = (type(None), bool, int, float, complex, str, type(...))
 # Python fills these in, some of them only once a class has been used.
 _BOOKKEEPING = {
     "__annotations__",
@@ -53,7 +54,7 @@ def fingerprint(value: object) -> str:
     True
     """
     try:
-        return _Digest({}).of(value)
+        return str(_CodeHasher("sha256").hash(value))
     except RecursionError:
         raise OpaqueError("it is nested too deeply") from None
 
@@ -77,40 +78,33 @@ def versions(distribution: str = "cogarch") -> dict[str, str]:
     return dict(sorted(found.items()))
 
 
-class _Digest:
-    def __init__(self, seen: dict[int, tuple[int, object]]) -> None:
-        self.hash = hashlib.sha256()
-        self.seen = seen  # the values are held, so that no id is used twice
+class _CodeHasher(Hasher):  # type: ignore[misc]
+    """joblib's hashing pickler, which is shown the contents of what pickle would only name."""
 
-    def of(self, value: object) -> str:
-        self.add(value)
-        return self.hash.hexdigest()
+    # joblib sorts a dict, but the order of a world's options can change a run.
+    _batch_setitems = pickle._Pickler._batch_setitems  # type: ignore[attr-defined]
 
-    def add(self, value: Any) -> None:
-        kind = type(value)
-        if kind in _ATOMS:
-            self.hash.update(f"{value!a},".encode())
-        elif kind in (bytes, bytearray):
-            self.hash.update(b"bytes %d:%b" % (len(value), value))
-        elif kind is tuple:
-            self.hash.update(b"tuple %d:" % len(value))
-            for item in value:
-                self.add(item)
-        elif kind in (set, frozenset):
-            self.add(("set", *sorted(_Digest(dict(self.seen)).of(item) for item in value)))
-        elif id(value) in self.seen:
-            self.hash.update(b"again %d," % self.seen[id(value)][0])
-        else:
-            self.seen[id(value)] = len(self.seen), value
-            self.hash.update(b"made of ")
-            self.add(_contents(value))
+    def reducer_override(self, value: Any) -> Any:
+        contents = None if value is tuple else _contents(value)
+        return NotImplemented if contents is None else (tuple, (), contents)
+
+    def save(self, value: object) -> None:
+        if callable(value):  # a compiled function is pickled by its name
+            super().save(_installed(getattr(value, "__module__", None)))
+        try:
+            super().save(value)
+        except (OpaqueError, RecursionError):
+            raise
+        except Exception as error:  # each class refuses in a way of its own
+            raise OpaqueError(f"it holds a {type(value).__name__}") from error
 
 
-def _contents(value: Any) -> tuple[object, ...]:
-    if type(value) is list:
-        return "list", *value
-    if type(value) in (dict, MappingProxyType):
-        return "dict", *value.items()
+def _contents(value: Any) -> tuple[object, ...] | None:
+    """Return what stands for `value`, or None if its pickle will do."""
+    if type(value) in (set, frozenset):
+        return "set", *sorted(map(fingerprint, value))
+    if isinstance(value, MappingProxyType):
+        return (dict(value),)
     if isinstance(value, CodeType):
         names = value.co_names, value.co_varnames, value.co_freevars, value.co_argcount
         return "code", value.co_code, value.co_exceptiontable, value.co_consts, *names
@@ -119,16 +113,14 @@ def _contents(value: Any) -> tuple[object, ...]:
         return "module", value.__name__, _installed(value.__name__) or members
     if isinstance(value, type | FunctionType):
         return _definition(value)
-    if isinstance(value, property):
-        return "property", value.fget, value.fset
-    if isinstance(value, functools.cached_property):
-        return "property", value.func
+    if isinstance(value, property | functools.cached_property):
+        return "property", *(getattr(value, part, None) for part in ("fget", "fset", "func"))
     if isinstance(value, staticmethod | classmethod) or "__wrapped__" in _attributes(value):
         return "wrapped", type(value), value.__wrapped__  # by a cache, or by numba
     if dataclasses.is_dataclass(value):  # some, such as plug-ins, are pickled by name alone
         fields = {each.name: getattr(value, each.name, None) for each in dataclasses.fields(value)}
         return type(value), {**fields, **_attributes(value)}
-    return _reduced(value)
+    return None
 
 
 def _attributes(value: object) -> Any:
@@ -172,42 +164,20 @@ def _referred_to(function: FunctionType, code: CodeType) -> Iterator[object]:
 def _imported(name: str, package: str | None) -> list[ModuleType]:
     """Return what an import of `name` may mean, as an absolute one or a relative one."""
     modules = []
-    absolute = [name] if name else []
-    relative = [f".{name}"] if package else []
-    for full in absolute + relative:
+    for full in filter(None, (name, package and f".{name}")):
         with suppress(ImportError):
             modules.append(importlib.import_module(full, package))
     return modules
 
 
-def _reduced(value: Any) -> tuple[object, ...]:
-    """Return what pickle would rebuild `value` from."""
-    try:
-        reducer = copyreg.dispatch_table.get(type(value))
-        recipe: Any = reducer(value) if reducer else value.__reduce_ex__(4)
-    except Exception as error:  # each class refuses in a way of its own
-        raise OpaqueError(f"it holds a {type(value).__name__}") from error
-    if isinstance(recipe, str):
-        module = getattr(value, "__module__", None)
-        return module, recipe, _installed(module)
-    return tuple(list(part) if isinstance(part, Iterator) else part for part in recipe)
-
-
 def _installed(module: str | None) -> str:
     """Return a digest of the package that `module` belongs to; nothing if it is the user's own."""
     package = (module or "builtins").partition(".")[0]
-    if package in sys.stdlib_module_names and not _in_users_folder(package):
-        return "python"
-    if package == "__main__" or package not in sys.modules:
-        return ""
-    return _source_of(package) if package in OURS or not _in_users_folder(package) else ""
-
-
-def _in_users_folder(package: str) -> bool:
-    if package in sys.builtin_module_names:
-        return False
     places, libraries = _places(package), library_folders()
-    return not any(place.is_relative_to(folder) for place in places for folder in libraries)
+    installed = any(place.is_relative_to(folder) for place in places for folder in libraries)
+    if package in sys.stdlib_module_names and (installed or not places):
+        return "python"
+    return _source_of(package) if package in OURS or (installed and package != "__main__") else ""
 
 
 def _places(package: str) -> list[Path]:
