@@ -12,12 +12,13 @@ import dis
 import functools
 import hashlib
 import importlib
+import os
 import pickle
 import platform
 import re
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
@@ -57,6 +58,16 @@ def fingerprint(value: object) -> str:
         return str(_CodeHasher("sha256").hash(value))
     except RecursionError:
         raise OpaqueError("it is nested too deeply") from None
+
+
+def fingerprint_made(make: Callable[[], object]) -> str:
+    """Return a digest of what `make` gives, as far as it can be seen into.
+
+    If that differs from call to call, as an unseeded generator does, only its code counts.
+    """
+    hashers = _TolerantHasher(), _TolerantHasher()
+    first, second = (hasher.hash(make()) for hasher in hashers)
+    return str(first if first == second else _TolerantHasher().hash(hashers[0].code))
 
 
 def look_again() -> None:
@@ -99,10 +110,26 @@ class _CodeHasher(Hasher):  # type: ignore[misc]
             raise OpaqueError(f"it holds a {type(value).__name__}") from error
 
 
+class _TolerantHasher(_CodeHasher):
+    """Passes over what cannot be seen into, and lists the `code` that it meets."""
+
+    def __init__(self) -> None:
+        super().__init__("sha256")
+        self.code: list[object] = []
+
+    def save(self, value: object) -> None:
+        if isinstance(value, type | FunctionType) and id(value) not in self.memo:
+            self.code.append(value)
+        with suppress(OpaqueError, RecursionError):
+            super().save(value)
+
+
 def _contents(value: Any) -> tuple[object, ...] | None:
     """Return what stands for `value`, or None if its pickle will do."""
     if type(value) in (set, frozenset):
         return "set", *sorted(map(fingerprint, value))
+    if value is os.environ:  # the variables that count are taken from the code that reads them
+        return ("environ",)
     if isinstance(value, MappingProxyType):
         return (dict(value),)
     if isinstance(value, CodeType):
@@ -150,7 +177,9 @@ def _file_of(module: str) -> bytes:
 
 
 def _referred_to(function: FunctionType, code: CodeType) -> Iterator[object]:
-    """Yield the globals that `code` reads, and the modules that it imports."""
+    """Yield the globals and environment variables that `code` reads, and what it imports."""
+    if {"environ", "getenv"} & {*code.co_names}:
+        yield [os.environ.get(text) for text in code.co_consts if isinstance(text, str)]
     for instruction in dis.get_instructions(code):
         operand = instruction.argval
         if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):

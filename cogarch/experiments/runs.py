@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from cogarch.agent.agent import Agent
 from cogarch.blame import blaming
 from cogarch.experiments.checking import ScenarioError, under
+from cogarch.experiments.inputs import watching
 from cogarch.experiments.problems import Generated, Problem
 from cogarch.experiments.settings import Variant
 from cogarch.experiments.stage import Stage
@@ -35,12 +36,13 @@ Label = tuple[str, int]  # a run's variant and seed
 
 
 class RunRecord(NamedTuple):
-    """What a finished run leaves. Each field is a list in JSON: of rows, or of messages."""
+    """What a finished run leaves. Each field is JSON: rows, messages, and the files read."""
 
     levels: str
     decisions: str
     rules: str
     warnings: str
+    inputs: str = "{}"
 
 
 @dataclass(frozen=True)
@@ -56,9 +58,10 @@ class Run:
         """Play the run, and return its rows."""
         with warnings.catch_warnings(record=True) as caught, self._blaming_plugins():
             warnings.simplefilter("default", UserWarning)
-            log = self.play()[1]
+            with watching() as inputs:
+                log = self.play()[1]
         messages = list(dict.fromkeys(str(warning.message) for warning in caught))
-        return RunRecord(*map(json.dumps, (log.levels, log.decisions, log.rules, messages)))
+        return RunRecord(*map(json.dumps, (log.levels, log.decisions, log.rules, messages, inputs)))
 
     def play(self) -> tuple[Agent, Log]:
         """Return the agent at the end of the last stage, and what it did."""
@@ -91,6 +94,14 @@ class Run:
                     for problem in islice(stage.drawn(self.seed), tried):
                         agent.attach(self._world(agent, problem))
             learned |= not stage.frozen
+
+    def named_worlds(self) -> list[object]:
+        """Return the worlds of the first problems that are texts, which may name any code."""
+        listed = (stage for stage in self.stages if not isinstance(stage.problems, Generated))
+        values = (problem.value for stage in listed for problem in islice(stage.drawn(0), TRIED))
+        with warnings.catch_warnings(action="ignore"), self._blaming_plugins():
+            variant = copy.deepcopy(self.variant)
+            return [variant.world(name, self.plugins) for name in values if isinstance(name, str)]
 
     def description(self) -> dict[str, object]:
         """Return the settings and the stages, for people who read the store."""

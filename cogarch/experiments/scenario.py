@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +13,11 @@ from cogarch.common.console import progress
 from cogarch.errors import CogarchError, LearningWarning, nearest
 from cogarch.experiments import workers
 from cogarch.experiments.checking import ScenarioError, under
-from cogarch.experiments.keys import Keys
+from cogarch.experiments.inputs import watching
 from cogarch.experiments.problems import domain_of
 from cogarch.experiments.results import Results, check_measures
-from cogarch.experiments.runs import Label, Run, RunRecord
+from cogarch.experiments.resuming import Resumption
+from cogarch.experiments.runs import Run
 from cogarch.experiments.settings import Variant, resolve
 from cogarch.experiments.stage import Stage
 from cogarch.experiments.store import Store
@@ -117,24 +118,22 @@ class Scenario:
         """
         if jobs < 1:
             raise CogarchError("jobs must be at least 1")
-        firsts = self.check()
+        with watching() if store else nullcontext({}) as read_first:
+            firsts = self.check()
         runs = {
             (name, seed): replace(first, seed=seed)
             for name, first in firsts.items()
             for seed in self.each_seed
         }
-        kept = None if store is None else (Store(store), Keys(firsts))
-        records: dict[Label, RunRecord] = {}
-        if kept:
-            found = ((label, kept[0].get(kept[1].of(*label))) for label in runs)
-            records = {label: record for label, record in found if record}
+        kept = None if store is None else Resumption(Store(store), firsts, read_first)
+        records = {label: record for label in runs if kept and (record := kept.find(label))}
         reused, left = len(records), {label: runs[label] for label in runs if label not in records}
         with progress() as bars, closing(workers.play(left, jobs, dask)) as finished:
             bar = bars.add_task("Runs", total=len(runs), completed=reused)
             for label, record in finished:
                 records[label] = record
                 if kept:
-                    self._keep(*kept, label, runs[label], record)
+                    kept.keep(self.title, label, record)
                 bars.advance(bar)
         records = {label: records[label] for label in runs}
         messages = (text for record in records.values() for text in json.loads(record.warnings))
@@ -149,10 +148,6 @@ class Scenario:
             raise CogarchError(f"no variant is called {variant!r}; {nearest(variant, runs)}")
         run = runs[next(iter(runs)) if variant is None else variant]
         return (run if seed is None else replace(run, seed=seed)).play()[0]
-
-    def _keep(self, store: Store, keys: Keys, label: Label, run: Run, record: RunRecord) -> None:
-        keys.confirm(label[0])
-        store.put(keys.of(*label), (self.title, *label), run.description(), record)
 
     def _check_stages(self) -> None:
         names = [stage.name for stage in self.stages]

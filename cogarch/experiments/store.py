@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 
 from cogarch.errors import CogarchError
 from cogarch.experiments.fingerprint import versions
+from cogarch.experiments.inputs import unchanged
 from cogarch.experiments.runs import RunRecord
 from cogarch.files import AnyPath, check_writable
 
@@ -21,6 +22,8 @@ CREATE TABLE IF NOT EXISTS runs (
     key TEXT PRIMARY KEY, scenario TEXT, variant TEXT, seed INTEGER, settings TEXT, versions TEXT,
     finished TEXT, levels TEXT, decisions TEXT, rules TEXT, warnings TEXT
 )"""
+# Stores of release 0.1.0 lack this table, and that release still opens a store that has it.
+INPUTS = "CREATE TABLE IF NOT EXISTS inputs (key TEXT PRIMARY KEY, inputs TEXT)"
 
 
 class Store:
@@ -38,13 +41,16 @@ class Store:
             database.execute(f"PRAGMA application_id = {APPLICATION_ID}")
             database.execute(f"PRAGMA user_version = {FORMAT}")
             database.execute(SCHEMA)
+            database.execute(INPUTS)
 
     def get(self, key: str) -> RunRecord | None:
-        """Return the run with this key, if it was finished."""
+        """Return the run with this key, if it was finished and the files that it read stand."""
         with self._transaction() as database:
-            query = f"SELECT {', '.join(RunRecord._fields)} FROM runs WHERE key = ?"
+            query = (
+                f"SELECT {', '.join(RunRecord._fields)} FROM runs NATURAL JOIN inputs WHERE key = ?"
+            )
             row = database.execute(query, [key]).fetchone()
-        return None if row is None else RunRecord(*row)
+        return RunRecord(*row) if row and unchanged(json.loads(row[-1])) else None
 
     def put(
         self,
@@ -55,9 +61,10 @@ class Store:
     ) -> None:
         """Keep a run. Its `label` is the scenario's title, the variant's name and the seed."""
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        row = key, *label, json.dumps(settings, default=str), self.versions, now, *record
+        row = key, *label, json.dumps(settings, default=str), self.versions, now, *record[:-1]
         with self._transaction() as database:
             database.execute(f"REPLACE INTO runs VALUES ({', '.join('?' * len(row))})", row)
+            database.execute("REPLACE INTO inputs VALUES (?, ?)", (key, record.inputs))
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -121,6 +122,14 @@ def test_a_file_that_a_rule_file_sources_counts():
     assert counts == [0, 2, 0]
 
 
+def test_one_variants_rule_file_does_not_count_for_another():
+    scenario, counts = replace(SCENARIO, variants={"a": {}, "b": {"rules": ["b.soar"]}}), []
+    for road in ("az", "ab"):
+        Path("b.soar").write_text(rule("never", f"^name {road}", "-"))
+        counts.append(reused(scenario))
+    assert counts == [0, 2]
+
+
 def test_loaded_knowledge_counts():
     agent, scenario, counts = Agent(), replace(SCENARIO, settings={"load": "known.zip"}), []
     for roads in ("ab ac bz", "ad ae ez"):
@@ -150,6 +159,86 @@ def test_a_module_that_a_plugin_imports_counts():
     assert [reused(scenario), reused(scenario)] == [0, 2]
     sys.modules.pop("road_works").CLOSED = "ab"
     assert reused(scenario) == 0
+
+
+def roads_from(file):
+    return Roads(Path(file).read_text())
+
+
+def roads_in(folder):
+    return Roads(" ".join(sorted(os.listdir(folder))))  # noqa: PTH208
+
+
+@pytest.mark.parametrize(("kind", "jobs"), [(str, 1), (Path, 2)])
+def test_a_data_file_that_a_world_reads_counts(kind, jobs):
+    problems = [kind("first.txt")] * 20 + [kind("last.txt")]  # past those that are tried first
+    scenario = Scenario([Stage("one", problems, frozen=True)], world=roads_from, seeds=2)
+    outcomes = []
+    for first, last in [("az", "az"), ("az", "az"), ("az", "ab bz"), ("ab bz", "ab bz")]:
+        Path("first.txt").write_text(first)
+        Path("last.txt").write_text(last)
+        results = scenario.run(store="runs.sqlite", jobs=jobs if not outcomes else 1)
+        outcomes.append((results.reused, *results.levels["steps"][-2:]))
+    assert outcomes == [(0, 1, 1), (2, 1, 1), (0, 1, 2), (0, 2, 2)]
+
+
+def test_a_folder_that_a_world_lists_counts():
+    Path("roads/az").mkdir(parents=True)
+    scenario = Scenario([Stage("one", [Path("roads")])], world=roads_in, seeds=1)
+    assert [reused(scenario), reused(scenario)] == [0, 1]
+    Path("roads/ab").touch()
+    assert reused(scenario) == 0
+
+
+def test_an_environment_variable_that_a_world_reads_counts(monkeypatch):
+    scenario = Scenario([Stage("one", [0])], world=lambda _: Roads(os.environ["ROADS"]), seeds=1)
+    counts = []
+    for name, value in [("ROADS", "az"), ("OTHER", "1"), ("ROADS", "ab bz")]:
+        monkeypatch.setenv(name, value)
+        counts.append(reused(scenario))
+    assert counts == [0, 1, 0]
+
+
+ENVIRONMENT = """
+import gymnasium as gym, numpy as np
+PAY = 1.0
+class Paying(gym.Env):
+    observation_space, action_space = gym.spaces.Discrete(2), gym.spaces.Discrete(2)
+    def __init__(self):
+        self.noise = np.random.default_rng(SEED)
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0, {}
+    def step(self, action):
+        return 1, PAY * int(action), True, False, {}
+gym.registry.pop("Paying-v0", None)
+gym.register("Paying-v0", entry_point=Paying)
+"""
+
+
+@pytest.mark.parametrize("seed", ["0", "None"])
+def test_code_that_a_problem_only_names_counts(seed):
+    pytest.importorskip("gymnasium")
+    scenario = Scenario(
+        [Stage("one", ["Paying-v0"])], world="gym", seeds=1, settings={"sampling": {"samples": 200}}
+    )
+    outcomes = []
+    for pay in ("1.0", "1.0", "100.0"):
+        exec(ENVIRONMENT.replace("1.0", pay).replace("SEED", seed), {"__name__": "__main__"})
+        results = scenario.run(store="runs.sqlite")
+        outcomes.append((results.reused, *results.levels["reward"]))
+    assert outcomes == [(0, 1), (1, 1), (0, 100)]
+
+
+def test_a_store_of_the_first_release_opens_and_keeps_its_runs():
+    def rows():
+        with closing(sqlite3.connect("runs.sqlite")) as database:
+            return database.execute("SELECT * FROM runs").fetchall()
+
+    shutil.copy(Path(__file__).with_name("format-1.sqlite"), "runs.sqlite")
+    before = rows()
+    assert [len(before), reused(SCENARIO), reused(SCENARIO)] == [2, 0, 2]
+    assert rows()[:2] == before
 
 
 def test_another_version_of_a_library_counts(monkeypatch):
