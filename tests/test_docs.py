@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from cogarch.cli.compiling import NOTICE
+from learners.kernels import NOTICE
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]

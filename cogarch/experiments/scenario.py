@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -118,7 +118,7 @@ class Scenario:
         """
         if jobs < 1:
             raise CogarchError("jobs must be at least 1")
-        with watching() if store else nullcontext({}) as read_first:
+        with watching() as read_first:
             firsts = self.check()
         runs = {
             (name, seed): replace(first, seed=seed)
