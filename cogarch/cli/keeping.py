@@ -17,6 +17,7 @@ def keeping(agent: "Agent", saver: "Saver | None") -> Iterator[Callable[[], None
         yield lambda: None
         return
     stopped = False
+    agent.listen("on_progress", lambda _: saver.save_if_due(agent))  # within a long problem
     try:
         yield lambda: saver.save_if_due(agent)
     except KeyboardInterrupt:

@@ -98,16 +98,19 @@ class SearchOptions(AgentOptions):
         Check advice in a problem space before acting on it.
     budget
         The most states to expand for one problem.
+    seconds
+        The most time for one problem. By default there is no limit, and so runs repeat exactly.
     """
 
     learner: str | None = None
     rehearse: bool = True
     budget: Count = 1_000_000
+    seconds: Annotated[float, Parameter(validator=validators.Number(gt=0))] | None = None
 
     def settings(self) -> dict[str, Any]:
         from cogarch import Bound
 
-        bound = Bound(states=self.budget)
+        bound = Bound(states=self.budget, seconds=self.seconds)
         return super().settings() | given(learner=self.learner, rehearse=self.rehearse, bound=bound)
 
 

@@ -53,6 +53,15 @@ def test_the_status_is_1_if_any_problem_is_unsolved(solve):
     assert (status, [result["reason"] for result in results]) == (1, [None, "budget"])
 
 
+def test_seconds_bound_each_problem(solve, capsys):
+    _, results, _ = solve("line 19000 --seconds 0.001 --frozen")
+    assert results[0]["reason"] == "budget"
+    Path("open.txt").write_text("12#|#@9-#|#-$-$-$-$--#|#10-#|#-$-$6-#|#10-#|#6.4-#|12#")
+    main(["sokoban", "solve", "open.txt", "--frozen", "--seconds", "0.001", "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert (result["reason"], result["expanded"] < 100_000) == ("budget", True)
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
