@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib import metadata
 from importlib.machinery import EXTENSION_SUFFIXES
+from pathlib import Path
 from types import FrameType
 
 from cyclopts import App, Parameter
@@ -120,10 +121,16 @@ def load(command: metadata.EntryPoint) -> App:
 
 
 def version() -> str:
-    """Name the release, and say whether its engine was compiled when it was installed."""
+    """Name the release, and say whether its engine was compiled, or what prevented that."""
     installed = metadata.distribution("cogarch")
     compiled = any(file.name.endswith(tuple(EXTENSION_SUFFIXES)) for file in installed.files or ())
-    return f"cogarch {installed.version} (engine: {'compiled' if compiled else 'plain Python'})"
+    text = f"cogarch {installed.version} (engine: {'compiled' if compiled else 'plain Python'})"
+    note = Path(__file__).parents[1] / "not-compiled.txt"  # setup.py leaves it
+    if note.exists():
+        text += (
+            f"\n\nThe engine is slower, because it could not be compiled: {note.read_text('utf-8')}"
+        )
+    return text
 
 
 def describe(error: CogarchError | OSError) -> str:
