@@ -1,5 +1,6 @@
 # Each target sets up what it needs. Choose the interpreter with `make PYTHON=python3.13 ...`.
 PYTHON ?= python3
+BIN ?= .venv/bin
 SOURCES := $(shell find cogarch learners memories scenarios -type f ! -path '*/__pycache__/*')
 
 .PHONY: demo test lint clean
@@ -12,16 +13,16 @@ demo: .venv-demo/installed
 test: .venv/installed
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
-lint: .venv/installed
-	.venv/bin/ruff check
-	.venv/bin/ruff format --check
-	.venv/bin/mypy
-	.venv/bin/lint-imports
+lint: $(if $(filter .venv/bin,$(BIN)),.venv/installed)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 clean:
 	rm -rf .venv .venv-demo build dist *.egg-info
 
-.venv-demo/installed: pyproject.toml setup.py $(SOURCES)
+.venv-demo/installed: pyproject.toml setup.py compiled.txt $(SOURCES)
 	@echo "Installing cogarch into .venv-demo. Compiling its engine takes a few minutes, once."
 	$(PYTHON) -m venv .venv-demo
 	.venv-demo/bin/pip install --quiet --disable-pip-version-check .
