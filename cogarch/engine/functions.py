@@ -14,7 +14,7 @@ from functools import partial
 from random import Random
 from typing import Final, NamedTuple, Protocol
 
-from cogarch.engine import arithmetic, geometry
+from cogarch.engine import arithmetic, geometry, long_term
 from cogarch.engine.arithmetic import NoValue, OddValue, as_float, as_integer, truncated
 from cogarch.engine.session import Session
 from memories.symbols import Identifier, Real, Symbol
@@ -381,6 +381,8 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("mod", partial(_calculate, arithmetic.mod), 2, 2),
         Function("min", partial(_calculate, arithmetic.minimum)),
         Function("max", partial(_calculate, arithmetic.maximum)),
+        Function("@", long_term.number_of, 1, 1),
+        Function("link-stm-to-ltm", long_term.link, 2, 2, gives_value=False),
         Function("abs", partial(_calculate, arithmetic.absolute), 1, 1),
         Function("sqrt", partial(_calculate, arithmetic.square_root), 1, 1),
         Function("sin", partial(_calculate, arithmetic.sine), 1, 1),

@@ -37,8 +37,6 @@ REFUSED: Final = {
     "from-st-xml": "cogarch lacks from-st-xml: parse the XML in Python, and give it as input",
     "exec": "exec runs outside code, so it needs a Python program that has registered functions",
     "accept": "accept reads the keyboard, which a rule file may not do",
-    "@": "@ needs semantic memory, which cogarch does not have",
-    "link-stm-to-ltm": "link-stm-to-ltm needs semantic memory, which cogarch does not have",
 }
 
 

@@ -77,7 +77,7 @@ def rl_values(engine: Engine) -> list[float]:
     return sorted(round(as_float(each), 6) + 0.0 for each in numbers)
 
 
-def long_term(engine: Engine, number: int | None, depth: int) -> str:
+def long_term(engine: Engine, number: int | str | None, depth: int) -> str:
     """Return what `print @1` shows; with no number, `print @`."""
     from cogarch.language.smem_commands import known, show_memory
     from cogarch.modules.smem import semantic

@@ -12,7 +12,7 @@ from cogarch import files
 from cogarch.engine.functions import BUILT_IN
 from cogarch.engine.session import Session
 from cogarch.errors import CogarchError, SourceError, nearest
-from cogarch.language import gp, interim_commands, module_commands, setting_commands, text_commands
+from cogarch.language import gp, module_commands, setting_commands, text_commands
 from cogarch.language.actions import Functions
 from cogarch.language.collector import collector_paused
 from cogarch.language.command_words import ALIASES, LACKING, ON_DEMAND, REFUSED
@@ -33,7 +33,6 @@ MOST_RULES: Final = 500_000
 READERS: Final = {
     **setting_commands.READERS,
     **text_commands.READERS,
-    **interim_commands.READERS,
     **module_commands.READERS,
 }
 # What the reader itself carries out, since the commands after it depend on it.

@@ -22,9 +22,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
 
 
 def assert_same(ours, soars):
-    if "rl" in ours:
-        assert ours.pop("rl") == pytest.approx(soars["rl"], abs=2e-6, rel=1e-9)
-    del soars["rl"]
+    assert ours.pop("rl") == pytest.approx(soars.pop("rl"), abs=2e-6, rel=1e-9)
     assert ours == soars
 
 

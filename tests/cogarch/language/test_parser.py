@@ -147,7 +147,6 @@ def test_an_error_shows_place_text_and_hint():
         ("sp {r (state <s> ^a b -^c > <x>) -->}", "<x>", "not bound"),
         ("sp {r (state <s> ^a b -->}", "-->", "expected )"),
         ("sp {r (state <s> ^a << <x> >>) -->}", "<x>", "only constants"),
-        ("sp {r (state <s> ^a @+) -->}", "@+", "semantic memory"),
         ("sp {r (state <s> ^a 9223372036854775808) -->}", "9223372036854775808", "64 bits"),
         ("sp {r (state <s> ^a 1.0e999) -->}", "1.0e999", "too large"),
         ("sp {r (state <s>) -->}", ")", "attribute of the state"),

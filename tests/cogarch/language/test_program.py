@@ -60,8 +60,6 @@ def test_settings(text, changes):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("smem --add {(<a> ^b c)}", "semantic memory"),
-        ("epmem -e", "episodic memory"),
         ("svs --enable", "SVS"),
         ("clog out.txt", "writes a file"),
         ("save agent out", "writes a file"),
