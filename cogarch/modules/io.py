@@ -21,6 +21,7 @@ class InputObject:
         self.letter: Final = letter
         self.identifier = identifier
         self.entries: dict[Symbol, list[InputEntry]] = {}  # by attribute
+        self.stamps: dict[Symbol, list[object]] = {}  # likewise, the last of each `Stamped`
         self.reserved: Identifier | None = None  # its name, if that was asked for before it came
         self.arrival = -1  # the input phase in which it came
         self.visit = -1  # the last reading of Python data that reached it
@@ -187,11 +188,13 @@ class InputOutput:
             held = [numbers.get(value, 0)] if isinstance(value, InputObject) else value
             flags = [entry.wanted, entry.queued]
             rows.append([numbers[entry.parent], entry.attribute, held, entry.element, flags])
-        things = [[thing.letter, thing.identifier] for thing in numbers]
+        things = [[thing.letter, thing.identifier, thing.stamps] for thing in numbers]
         return [things, rows, self.commands, self.last_command]
 
     def load(self, saved: Any) -> None:
-        things = [InputObject(letter, identifier) for letter, identifier in saved[0]]
+        things = [InputObject(letter, identifier) for letter, identifier, _ in saved[0]]
+        for thing, row in zip(things, saved[0], strict=True):
+            thing.stamps = dict(row[2])
         self.root, self.commands, self.last_command = things[0], list(saved[2]), saved[3]
         for parent, attribute, held, element, (wanted, queued) in saved[1]:
             value = things[held[0]] if isinstance(held, list) else held

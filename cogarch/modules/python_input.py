@@ -17,6 +17,23 @@ from memories.symbols import Identifier, Real, Symbol, as_symbol
 LABELS: Final = ("id", "name")  # an object in a list is known by the first of these that it has
 
 
+class Stamped:
+    """A value that is removed and added anew whenever its `stamp` changes, even if it is equal.
+
+    Soar's users call that blinking. The rules that matched the value retract, and fire again.
+    """
+
+    def __init__(self, value: object, stamp: object) -> None:
+        self.value: Final = value
+        self.stamp: Final = stamp
+
+    def __repr__(self) -> str:
+        return f"Stamped({self.value!r}, {self.stamp!r})"
+
+    def __reduce__(self) -> tuple[type[Stamped], tuple[object, object]]:
+        return Stamped, (self.value, self.stamp)
+
+
 class Record:
     """The fields of a Python object. `source` is that object, if it is one that can change."""
 
@@ -70,6 +87,11 @@ class InputReader:
         self, thing: InputObject, attribute: Symbol, old: list[InputEntry], given: object
     ) -> bool:
         """Give the attribute these values. Say whether there are any."""
+        if isinstance(given, Stamped) and thing.stamps.get(attribute) != [given.stamp]:
+            thing.stamps[attribute] = [given.stamp]
+            for entry in thing.entries.pop(attribute, []):
+                self.io.withdraw(entry)
+            old = []
         converted = convert(given, attribute)
         values: list[object] = converted if isinstance(converted, list) else [converted]
         if len(old) == 1 and len(values) == 1:
@@ -174,6 +196,8 @@ def convert(value: Any, attribute: object, inside: bool = False) -> object:
         return Real(value)
     if isinstance(value, dict):
         return Record(value, value)
+    if isinstance(value, Stamped):
+        return convert(value.value, attribute, inside)
     if value is None:
         return []
     if isinstance(value, list) and not inside:
