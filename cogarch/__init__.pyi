@@ -49,3 +49,5 @@ from .world.simulator import Moment as Moment
 from .world.simulator import Simulator as Simulator
 
 IMPORTED_AT: float
+from .agent.coupled import SoarAgent as SoarAgent
+from .modules.python_output import OutputCommand as OutputCommand
