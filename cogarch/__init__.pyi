@@ -50,4 +50,5 @@ from .world.simulator import Simulator as Simulator
 
 IMPORTED_AT: float
 from .agent.coupled import SoarAgent as SoarAgent
+from .modules.python_input import Stamped as Stamped
 from .modules.python_output import OutputCommand as OutputCommand
