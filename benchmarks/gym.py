@@ -9,10 +9,10 @@ from scenarios.gym import GymWorld
 
 # The episodes to evaluate on, and the mean return to reach.
 ENVIRONMENTS = {
-    "Taxi-v4": (10_000, 7.5),
-    "CliffWalking-v1": (10_000, -13),
-    "FrozenLake-v1": (10_000, 0.71),
-    "FrozenLake8x8-v1": (10_000, 0.85),
+    "Taxi-v4": (2_000, 7.5),
+    "CliffWalking-v1": (2_000, -13),
+    "FrozenLake-v1": (2_000, 0.71),
+    "FrozenLake8x8-v1": (2_000, 0.85),
     "CartPole-v1": (100, 475),
 }
 

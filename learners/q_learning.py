@@ -43,14 +43,16 @@ class QLearning:
         solved = False
         for _ in range(self.rounds):
             q = self._round(space, q, random)
-            exact = space.back_up()
+            # A state may have been explored before one on the way to it was found to be settled.
+            reach = space.within_reach()
+            exact = np.where(reach, space.back_up(), np.nan)
             # A value still at its first 0 says nothing, unless the recorded model bears it out.
-            learned = np.where((q == 0) & (exact != 0), np.nan, q)
+            learned = np.where(((q == 0) & (exact != 0)) | ~reach, np.nan, q)
             solved, closed = space.plan(learned) is not None, space.closed()
             if closed and not (exact > 0).any() and space.reopen():
                 q[:] = 0
             elif closed and np.allclose(learned, exact, rtol=1e-9, atol=0, equal_nan=True):
-                return Values(learned, "converged")
+                return Values(_with_settled_way(space, learned), "converged")
             elif not space.allowance or (solved and not closed and not self.converge):
                 break
         return Values(learned, "first-solution" if solved else "bound")
@@ -74,6 +76,15 @@ class QLearning:
                 space.settle(node)
                 tested[node] = True
         return _covering(q, len(space.edges))[: len(space.edges)]
+
+
+def _with_settled_way(space: ProblemSpace, q: Array) -> Array:
+    """On the way's settled states, put the rules' choice first, so that new rules keep it."""
+    for node, edge in space.plan(q) or ():
+        if space.nodes["kind"][node] == SETTLED:
+            q[space.edges_of(node)] = space.rewards.goal * space.rewards.discount
+            q[edge] = space.rewards.goal
+    return q
 
 
 def _covering(array: Array, size: int) -> Array:

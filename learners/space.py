@@ -206,14 +206,25 @@ class ProblemSpace:
             self._nodes["kind"][path[:-1]] = SETTLED
         return end == "goal"
 
-    def closed(self) -> bool:
-        """Return whether no state that could still be entered is waiting to be expanded."""
+    def within_reach(self) -> NDArray[np.bool_]:
+        """Return for each edge whether an episode from the start can take it."""
+        from scipy.sparse import csgraph, csr_array  # only Q-learning asks, and it is slow to load
+
         nodes, edges = self.nodes, self.edges
         order = np.argsort(nodes["first"], kind="stable")
         sources = order.repeat(nodes["count"][order])
         allowed = edges["rank"] > (graph.CUT if self.reopened else graph.PASSED_OVER)
-        entered = edges["target"][allowed & (nodes["kind"][sources] == EXPANDED)]
-        return bool(nodes["kind"][0] != OPEN and not (nodes["kind"][entered] == OPEN).any())
+        allowed &= nodes["kind"][sources] == EXPANDED
+        pairs = sources[allowed], edges["target"][allowed]
+        links = csr_array((np.ones(len(pairs[0])), pairs), (len(nodes), len(nodes)))
+        reached = csgraph.breadth_first_order(links, 0, return_predecessors=False)
+        within: NDArray[np.bool_] = allowed & np.isin(sources, reached)
+        return within
+
+    def closed(self) -> bool:
+        """Return whether no state that could still be entered is waiting to be expanded."""
+        entered = np.append(self.edges["target"][self.within_reach()], 0)
+        return not (self.nodes["kind"][entered] == OPEN).any()
 
     def reopen(self) -> bool:
         """With no other way left, open the visited states and the options passed over.

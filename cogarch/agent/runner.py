@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -14,13 +15,13 @@ from cogarch.agent.suspects import Suspects
 from cogarch.errors import CogarchError, LearningWarning, SourceWarning
 from cogarch.impasses.arbiter import ImpasseHandler, WorldArbiter
 from cogarch.impasses.episode import Episode
-from cogarch.impasses.evaluation import Evaluation, simulate
+from cogarch.impasses.evaluation import Evaluation, RulesAlone
 from cogarch.impasses.online import Online
 from cogarch.impasses.resolver import Resolver, Workspace
 from cogarch.impasses.rollouts import Rollouts
-from cogarch.impasses.sampler import Sampler
 from cogarch.impasses.search import Search
 from cogarch.learning.loop import Learning
+from cogarch.rules.judge import Judge
 from cogarch.world import BatchWorld, World
 from cogarch.world.batched import Batched
 from cogarch.world.sampled import Sampled, is_sampled
@@ -48,6 +49,7 @@ class Runner:
         self.arbiter: WorldArbiter | None = None  # of the present or latest episode
         self._seedings = 0  # of worlds, since the count of problems last rose
         self._closed = True
+        self._counts = True  # as a problem; an episode of an evaluation does not
 
     def attach(self, world: World | BatchWorld, title: str) -> None:
         """Begin an episode, with the resolver that suits `world`."""
@@ -61,13 +63,21 @@ class Runner:
             self._begin(Batched(world, self.rulebook.percepts), Search, title)
 
     def evaluate(self, world: World, episodes: int, seed: int | None) -> Evaluation:
-        """Play `world` by the rules alone."""
-        workspace = self._begin(self._sampled(world, seed), Search, "evaluation").workspace
-        self._closed = True
-        self.engine.halt()
+        """Play `world` through the decision cycle, by the rules alone."""
+        sampled, random = self._sampled(world, seed), self._random()
         longest = world.horizon or self.learning.bound.steps
-        with workspace.exploring():
-            return simulate(Sampler(workspace).simulation, episodes, longest, workspace.random)
+        bound = replace(self.learning.bound, states=longest, steps=longest)
+        judge, returns, steps, ties = Judge(self.rulebook), [], 0, 0
+        for _ in range(episodes):
+            episode = self._reset(sampled, "evaluation", random)
+            workspace = Workspace(episode, self.learning, random)
+            workspace.judge, workspace.bound = judge, bound
+            self._connect(WorldArbiter(workspace, RulesAlone, False, self.agent.at_impasse))
+            self._counts = False
+            self.advance(self._run_to_the_end)
+            returns.append(episode.reward)
+            steps, ties = steps + len(episode.steps), ties + len(episode.impasses)
+        return Evaluation(np.array(returns), steps, ties)
 
     def advance(self, run: Callable[[], object]) -> Episode:
         """Have `run` drive the engine, and close the episode if that was its end."""
@@ -109,37 +119,50 @@ class Runner:
             world.np_random = np.random.default_rng(own if seed is None else int(seed) % 2**64)
         return Sampled(world, self.rulebook.percepts, self.learning.rewards)
 
+    def _random(self) -> np.random.Generator:
+        """Each problem has a seed of its own, so a frozen agent's do not depend on the order."""
+        problems = self.learning.experience.tally.problems
+        return np.random.default_rng([self.agent.seed % 2**64, problems])
+
     def _begin(
         self, world: BatchWorld, method: Callable[[Workspace], Resolver], title: str
-    ) -> WorldArbiter:
-        problems = self.learning.experience.tally.problems
+    ) -> None:
+        random, agent = self._random(), self.agent
+        workspace = Workspace(self._reset(world, title, random), self.learning, random)
+        self._connect(WorldArbiter(workspace, method, agent.rehearse, agent.at_impasse))
+
+    def _reset(self, world: BatchWorld, title: str, random: np.random.Generator) -> Episode:
         self.fit.adopt(world)
         world.reset()
         self.fit.check_file(world)
         self.rulebook.adopt(world.rules)
         self.rulebook.route()
-        # Each problem has a seed of its own, so that a frozen agent's do not depend on the order.
-        random = np.random.default_rng([self.agent.seed % 2**64, problems])
         self.engine.reset()
         self.engine.seed(int(random.integers(2**31)))
-        workspace = Workspace(
-            Episode(str(title) or f"problem {problems + 1}", world), self.learning, random
+        return Episode(
+            str(title) or f"problem {self.learning.experience.tally.problems + 1}", world
         )
-        self.arbiter = WorldArbiter(workspace, method, self.agent.rehearse, self.agent.at_impasse)
+
+    def _connect(self, arbiter: WorldArbiter) -> None:
+        self.arbiter, self._closed, self._counts = arbiter, False, True
         self.connect()
-        self._closed = False
-        return self.arbiter
+
+    def _run_to_the_end(self) -> None:
+        while self.engine.run() not in _STOPS:  # a rule may interrupt
+            pass
 
     def _close(self, episode: Episode, stop: str) -> None:
         self._closed = True
         if not episode.over:
             episode.reason, episode.note = "deadlock", _STOPS[stop]
         self.engine.halt()
-        if not self.learning.frozen:  # the tally is saved, so the next seeds follow from it alone
+        if self._counts and not self.learning.frozen:  # the next seeds follow from the saved tally
             self.learning.experience.tally.problems += 1
             self._seedings = 0
         world, involved = episode.world, self.present.workspace.judge.involved
-        for report in self.suspects.count(involved, episode.reason == "deadlock"):
+        for report in self.suspects.count(
+            involved if self._counts else (), episode.reason == "deadlock"
+        ):
             warnings.warn(report, LearningWarning, stacklevel=4)
         if not episode.solved and type(world) is Batched and (cause := world.slip()):
             warnings.warn(cause, LearningWarning, stacklevel=4)

@@ -8,7 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cogarch.rules.simulation import RuledSimulation
+from cogarch.impasses.episode import Impasse
+from cogarch.impasses.resolver import Planned, Workspace
+from cogarch.rules.model import RuledWorld
+from cogarch.world import States
 
 
 class Evaluation(NamedTuple):
@@ -35,21 +38,19 @@ class Evaluation(NamedTuple):
         )
 
 
-def simulate(
-    simulation: RuledSimulation, episodes: int, longest: int, random: np.random.Generator
-) -> Evaluation:
-    """Imagine so many episodes, of at most `longest` steps."""
-    returns, steps, ties = np.zeros(episodes), 0, 0
-    for episode in range(episodes):
-        state, total = simulation.start(), 0.0
-        for _ in range(longest):
-            if not simulation.choices(state).actions:
-                break
-            option = simulation.draw(state, random)
-            ties += len(simulation.favourites(state).among) > 1
-            state, reward, ended, cut_off = simulation.step(state, option)
-            total, steps = total + reward, steps + 1
-            if ended or cut_off:
-                break
-        returns[episode] = total
-    return Evaluation(returns, steps, ties)
+class RulesAlone:
+    """A resolver that explores nothing: it draws lots among the options that lead."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    def arrive(self, here: States) -> None:
+        pass
+
+    def rehearse(self, here: States, items: list[int]) -> None:
+        pass
+
+    def resolve(self, here: States, items: list[int] | None, impasse: Impasse) -> None:
+        workspace, impasse.ending = self.workspace, "trial"
+        favourites = RuledWorld(workspace.world, workspace.judge, items).favourites(here)
+        workspace.trace.remember(here, Planned(int(workspace.random.choice(favourites)), "trial"))

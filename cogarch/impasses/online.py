@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from cogarch.impasses.episode import Basis, Impasse
-from cogarch.impasses.resolver import Workspace
+from cogarch.impasses.resolver import OUT_OF_TIME, Stop, Workspace
 from cogarch.impasses.sampler import Sampler
 from cogarch.learning.cases import Cases
 from cogarch.learning.from_samples import sample_cases
@@ -29,7 +29,7 @@ class Online:
         if not self.learning.frozen:
             self.history.begin(self.sampler.world.task, self.learning.sampling)
 
-    def arrive(self, here: States) -> None:
+    def arrive(self, here: States) -> Stop | None:
         steps = len(self.workspace.episode.steps)
         if not self.learning.frozen:
             choices = self._choices(here)
@@ -38,6 +38,7 @@ class Online:
             self._revise()
         if not self.workspace.world.ending(steps):
             self.rehearse(here, [])
+        return OUT_OF_TIME if self.workspace.overdue() else None
 
     def rehearse(self, here: States, items: list[int]) -> None:
         """Take the advice unchecked."""
@@ -82,7 +83,7 @@ class Online:
         if revised and history.estimate is not None:
             cases = sample_cases(history.estimate)
             if earlier is None or not _alike(cases, sample_cases(earlier)):
-                sampler.teach(cases, TITLE, self.workspace.random)
+                sampler.generalise(history.estimate, cases, TITLE)
 
 
 def _alike(one: Cases, other: Cases) -> bool:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
+from cogarch.errors import LearningWarning
 from cogarch.impasses.episode import Impasse
-from cogarch.impasses.evaluation import Evaluation, simulate
 from cogarch.impasses.model_selection import ModelSelection, RuleCandidate
-from cogarch.impasses.resolver import Stop, Workspace
+from cogarch.impasses.resolver import OUT_OF_TIME, Stop, Workspace
 from cogarch.impasses.sampler import Sampler
 from cogarch.learning.from_samples import sample_cases
 from cogarch.rules.simulation import Situation
@@ -23,6 +26,9 @@ REHEARSED = 20  # episodes that follow the advice, where there is chance
 REHEARSAL_STEPS = 2_000
 HOPELESS_AFTER = 100  # visits to a state, none of which led to the goal
 FIRST_CANDIDATE = 15_000  # samples. Rules from fewer pooled ones are not worth trying
+SAMPLING_TIME = 0.75  # of a problem's seconds; the rest is for compiling and acting
+
+Policy: TypeAlias = Callable[[Situation], int]
 
 
 class Rollouts:
@@ -35,15 +41,19 @@ class Rollouts:
             Sampler(workspace),
         )
         self.world, self.simulation = self.sampler.world, self.sampler.simulation
-        self.trials = Trials(self.simulation, self.world.task, workspace.random)
+        task = self.world.task._replace(
+            revisits=not getattr(self.world.world, "hides_chance", False)
+        )
+        self.trials = Trials(self.simulation, task, workspace.random)
+        self.trials.overdue = partial(workspace.overdue, SAMPLING_TIME)
         self._withdrawn: str | None = None  # why the advice was; None until it is rehearsed
         self._learned = self._converged = False
-        self._counted = 0  # of the record's steps, in the episode's `expanded`
+        self._counted = 0  # of the samples, in the episode's `expanded`
 
     def arrive(self, here: States) -> Stop | None:
         if self._learned and not self.world.ending(len(self.workspace.episode.steps)):
             self._follow_values(here)
-        return self._hopeless(here)
+        return OUT_OF_TIME if self.workspace.overdue() else self._hopeless(here)
 
     def rehearse(self, here: States, items: list[int]) -> None:
         """Try the advice and its rivals a little, once. Follow it unless it is shown to be poor."""
@@ -57,14 +67,12 @@ class Rollouts:
 
     def resolve(self, here: States, items: list[int] | None, impasse: Impasse) -> Stop | None:
         """Sample until the values have converged, and compile those that the evidence separates."""
-        trials, sampling, before = self.trials, self.learning.sampling, len(self.trials.record)
+        sampling, before = self.learning.sampling, self._samples()
         with self._sampling():
-            trials.episode(
-                self.simulation.situation(here), min(sampling.samples, self._bound().states)
-            )
-            if len(trials.record) > before or not self._learned:
+            self._trial(self.simulation.situation(here), sampling.samples)
+            if self._samples() > before or not self._learned:
                 self._learn()
-        impasse.withdrawn, impasse.expanded = self._withdrawn or "", len(trials.record) - before
+        impasse.withdrawn, impasse.expanded = self._withdrawn or "", self._samples() - before
         impasse.ending = "converged" if self._converged else "bound"
         self._learned, self._withdrawn = True, ""
         self._follow_values(here)
@@ -72,32 +80,54 @@ class Rollouts:
         return self._hopeless(here)
 
     def _learn(self) -> None:
-        learning, sampler, random = self.learning, self.sampler, self.workspace.random
+        learning, sampler, title = self.learning, self.sampler, self.workspace.episode.title
         selection = ModelSelection(self._adopt, self._play)
         compiling = not learning.frozen and learning.compiler is not None
         for estimate in learning.sampling.rounds(self.trials, self._bound()):
             sampler.estimate = estimate
             if compiling and estimate.cells.pooled and len(self.trials.record) >= FIRST_CANDIDATE:
-                selection.hold(estimate, random)
-            if selection.settled or len(self.trials.record) >= self._bound().states:
+                selection.hold(estimate, self.workspace.random)
+            if selection.settled:
                 break
         self._converged = selection.settled or learning.sampling.converged(self.trials)
         if selection.best is not None:
             self._adopt(selection.best)
         elif sampler.estimate is not None and not learning.frozen:
-            sampler.teach(sample_cases(sampler.estimate), self.workspace.episode.title, random)
+            cases = sample_cases(sampler.estimate)
+            if selection.rejected:
+                sampler.unteach(cases, title)
+            if selection.rejected or not sampler.generalise(sampler.estimate, cases, title):
+                note = f"nothing was learned for {title}: no rules did better than having none"
+                warnings.warn(note, LearningWarning, stacklevel=1)
 
     def _adopt(self, candidate: RuleCandidate) -> None:
         title = self.workspace.episode.title
         self.sampler.teach(candidate.cases, title, np.random.default_rng(candidate.seed))
 
-    def _play(self, episodes: int) -> Evaluation:
-        """Play as many of these episodes as the bound surely has room for."""
-        horizon = self.world.task.horizon
-        room = max(self._bound().states - len(self.trials.record), 0) // horizon
-        played = simulate(self.simulation, min(episodes, room), horizon, self.workspace.random)
-        self.workspace.episode.expanded += played.steps
-        return played
+    def _play(self, episodes: int, advised: bool) -> list[float]:
+        """Return what so many episodes earn, by the rules or by lot, if there is room for them."""
+        simulation, trials, random = self.simulation, self.trials, self.workspace.random
+        returns: list[float] = []
+        while (
+            len(returns) < episodes and self._room() >= trials.task.horizon and not trials.overdue()
+        ):
+            state, total = simulation.start(), 0.0
+            for _ in range(trials.task.horizon):
+                if not (count := len(simulation.rows(state))):
+                    break
+                option = simulation.draw(state, random) if advised else int(random.integers(count))
+                state, reward, ended, cut_off = simulation.step(state, option)
+                total, trials.unrecorded = total + reward, trials.unrecorded + 1
+                if ended or cut_off:
+                    break
+            returns.append(total)
+        return returns
+
+    def _trial(self, present: Situation, steps: int, policy: Policy | None = None) -> bool:
+        """Play on from `present`; or from the start, if that would show what its chance hides."""
+        state = present if self.trials.task.revisits else self.simulation.start()
+        until = min(steps, len(self.trials.record) + self._room())
+        return self.trials.episode(state, until, policy)
 
     def _fault_in_advice(self, present: Situation) -> str:
         """Return limit, dead-end or outdone; or nothing, if the advice stands."""
@@ -109,9 +139,8 @@ class Rollouts:
                 advised[trials.number(state)] = option
             return option
 
-        until = min(REHEARSAL_STEPS, self._bound().states)
         episodes = range(REHEARSED if world.chance else 1)
-        ends = [trials.episode(present, until, policy) for _ in episodes]
+        ends = [self._trial(present, REHEARSAL_STEPS, policy) for _ in episodes]
         if not any(ends) and world.horizon is None:
             return "limit"
         if not world.rewarded and not trials.record.steps()[2].any():
@@ -161,10 +190,16 @@ class Rollouts:
         return cell if estimate.knows(cell) else None
 
     def _bound(self) -> Bound:
-        """Return how far the record may grow. Real steps count too, so room is left for them."""
-        bound, spent = self.learning.bound, self.workspace.episode.expanded - self._counted
-        room = bound.states - min(bound.steps, bound.states // 2)
-        return replace(bound, states=max(room - spent, 0))
+        """Return the bound on all samples. Real steps count too, so room is left for them."""
+        bound, spent = self.workspace.bound, self.workspace.episode.expanded - self._counted
+        room = bound.states - min(bound.steps, bound.states // 2) - spent
+        return replace(bound, states=max(min(room, self.learning.sampling.samples), 0))
+
+    def _samples(self) -> int:
+        return len(self.trials.record) + self.trials.unrecorded
+
+    def _room(self) -> int:
+        return self._bound().states - self._samples()
 
     @contextmanager
     def _sampling(self) -> Iterator[None]:
@@ -172,5 +207,5 @@ class Rollouts:
             with self.workspace.exploring():
                 yield
         finally:
-            self.workspace.episode.expanded += len(self.trials.record) - self._counted
-            self._counted = len(self.trials.record)
+            self.workspace.episode.expanded += self._samples() - self._counted
+            self._counted = self._samples()

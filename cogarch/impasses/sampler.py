@@ -7,10 +7,14 @@ import numpy as np
 from cogarch.impasses.episode import Basis
 from cogarch.impasses.resolver import Planned, Workspace
 from cogarch.learning.cases import Cases
+from cogarch.learning.from_samples import best_guesses
 from cogarch.rules.simulation import RuledSimulation
 from cogarch.world import States
 from cogarch.world.sampled import Sampled
+from learners.graph import CUT, TIED
 from learners.sampling import Estimate
+
+LOOK_AHEAD = 200  # steps over which rules are compared with none
 
 
 class Sampler:
@@ -46,3 +50,29 @@ class Sampler:
         """Have rules compiled from `cases`, in place of the earlier ones from `title`."""
         self.workspace.learning.supersede(cases, title, random)
         self.simulation.forget_advice()
+
+    def generalise(self, estimate: Estimate, cases: Cases, title: str) -> bool:
+        """Teach `cases`, unless their rules do worse than none. Return whether any could stay.
+
+        Where few states have firm evidence, their rules spread over all the others. Then every
+        state's best guess is tried instead.
+        """
+        for taught in (cases, best_guesses(estimate)):
+            self.teach(taught, title, self.workspace.random)
+            if not len(taught) or not self._harmful(estimate):
+                return True
+        self.unteach(cases, title)
+        return False
+
+    def unteach(self, cases: Cases, title: str) -> None:
+        """Withdraw the cases from `title`, with their rules."""
+        self.teach(cases.only(np.zeros(len(cases.counts), np.bool_)), title, self.workspace.random)
+
+    def _harmful(self, estimate: Estimate) -> bool:
+        """Whether, in the model that the samples form, the rules earn less than drawing lots."""
+        cells, task, judge = estimate.cells, estimate.task, self.workspace.judge
+        states, rows = np.zeros((len(cells), 1), np.uint32), self.world.percepts.widen(cells.rows)
+        ranks = judge.rank(states, cells.starts.astype(np.int32), rows, advised=True)[0]
+        steps = min(task.horizon, LOOK_AHEAD)
+        ruled, blind = (estimate.model.worth(ranks >= r, task.discount, steps) for r in (TIED, CUT))
+        return ruled < blind - 1e-9 * abs(blind)

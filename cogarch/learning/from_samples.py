@@ -25,7 +25,17 @@ def sample_cases(estimate: Estimate, regions: int = REGIONS, weights: Array | fl
         else:  # a state's own samples say which way it leans, and its neighbours may bear that out
             agreed = np.logical_or.reduceat(best & equal, cells.starts[:-1])
             behind = behind | (trailing & ~equal & estimate.known & agreed.repeat(counts))
-    verdicts = np.select([equal, behind], [BEST, WORSE], UNKNOWN).astype(np.uint8)
-    evenly = np.ones(len(cells), np.float32)
+    return _separated(estimate, np.select([equal, behind], [BEST, WORSE], UNKNOWN).astype(np.uint8))
+
+
+def best_guesses(estimate: Estimate) -> Cases:
+    """Return a case for every cell whose options differ, however slight the evidence."""
+    verdicts = np.where(estimate.known, np.where(estimate.gaps > 0, WORSE, BEST), UNKNOWN)
+    return _separated(estimate, verdicts.astype(np.uint8))
+
+
+def _separated(estimate: Estimate, verdicts: Array) -> Cases:
+    cells = estimate.cells
+    counts, evenly = np.diff(cells.starts).astype(np.int32), np.ones(len(cells), np.float32)
     every = Cases(cells.rows, verdicts, counts, evenly, np.zeros(len(cells), np.int32))
-    return every.only(every.having(behind))
+    return every.only(every.having(verdicts == WORSE))

@@ -15,7 +15,7 @@ from cogarch.learning.compiler import borne_out
 from cogarch.learning.trees import C45, inducer
 from cogarch.rules.learned import LearnedRule
 from memories import productions
-from memories.option_rules import OPTION, STATE, OptionRule, offered
+from memories.option_rules import OPTION, STATE, OptionRule, PerceptTest, offered
 from memories.percepts import Percepts
 from memories.productions import BETTER, LEARNED, Make, Production, Variable
 
@@ -40,14 +40,10 @@ class PaperCompiler:
         """Return the rules for the states that could be won. Elsewhere all options are alike."""
         cases = cases.only(cases.having(cases.verdicts == BEST))
         coding = Coding(cases.rows, percepts)
-        if not len(cases) or self.by not in coding.names:
+        if not len(cases) or not coding.names:
             return []
-        by, verdicts, known = coding.names.index(self.by), cases.verdicts, cases.verdicts != UNKNOWN
-        operators = []
-        for code in np.unique(coding.codes[:, by]).tolist():
-            mine = coding.codes[:, by] == code
-            word = percepts.decode(cases.rows[mine.argmax()]).get(self.by)
-            operators.append((word, mine, coding.conditions(coding.narrowed({}, by, "=", code))))
+        verdicts, known = cases.verdicts, cases.verdicts != UNKNOWN
+        operators = list(self._operators(cases, percepts, coding))
         rules = []
         for (word, mine, named), (kind, verdict, number) in itertools.product(operators, UNARY):
             for rank, region, right, covered in self._leaves(
@@ -69,6 +65,19 @@ class PaperCompiler:
                 )
                 rules.append(borne_out(production, cases, right, covered))
         return rules
+
+    def _operators(
+        self, cases: Cases, percepts: Percepts, coding: Coding
+    ) -> Iterator[tuple[object, Array, tuple[PerceptTest, ...]]]:
+        """Yield each operator's word, which cases are its own, and the tests that pick it out."""
+        if self.by not in coding.names:  # as when actions are tuples: then they are all one
+            yield "option", np.ones(len(cases), np.bool_), ()
+            return
+        by = coding.names.index(self.by)
+        for code in np.unique(coding.codes[:, by]).tolist():
+            mine = coding.codes[:, by] == code
+            word = percepts.decode(cases.rows[mine.argmax()]).get(self.by)
+            yield word, mine, coding.conditions(coding.narrowed({}, by, "=", code))
 
     def _leaves(
         self, coding: Coding, marked: Array, positive: Array

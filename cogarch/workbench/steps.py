@@ -124,7 +124,7 @@ def explain_choice(
 def told(impasse: Impasse) -> str:
     """Return what the learner did at an impasse, in words."""
     if impasse.ending == "trial":
-        return f"The world cannot be put back, so this {impasse.kind} impasse is settled for real."
+        return f"Nothing can be explored here, so this {impasse.kind} impasse is settled for real."
     rehearsal = ""
     if impasse.withdrawn:
         end = WITHDRAWALS.get(impasse.withdrawn, impasse.withdrawn)

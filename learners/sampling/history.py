@@ -7,6 +7,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from learners.sampling.cells import mark
+from learners.sampling.change import changed_at
 from learners.sampling.estimate import Estimate
 from learners.sampling.explorer import Explorer
 from learners.sampling.learner import Sampling
@@ -53,13 +54,20 @@ class History:
             self._replay(arrays, slice(estimated, None), afresh=False)
 
     def revise(self, task: Task, sampling: Sampling) -> bool:
-        """Estimate again if that is due, and return whether it was. Old steps are forgotten."""
+        """Estimate again if that is due, and return whether it was.
+
+        Old steps are forgotten, and so are those from before the world changed.
+        """
         pooled = self.estimate is not None and self.estimate.cells.pooled
         if len(self.record) <= (POOLED_GROWTH if pooled else GROWTH) * self._estimated:
             return False
         if len(self.record) > sampling.samples:
             self._replay(self.arrays(), slice(-3 * sampling.samples // 4, None), afresh=True)
         self._estimate(task, sampling)
+        estimate = self.estimate
+        if estimate and not estimate.cells.pooled and (first := changed_at(estimate)):
+            self._replay(self.arrays(), slice(first, None), afresh=True)
+            self._estimate(task, sampling)
         return True
 
     def choose(self, rows: Array, advised: int | None, random: np.random.Generator) -> int:

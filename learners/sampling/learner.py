@@ -18,7 +18,7 @@ LEAST_WITH_CHANCE = 20_000  # steps, so that a rare outcome has shown itself
 class Sampling:
     """The learner for worlds with chance in them or rewards of their own.
 
-    samples    the most steps that one problem may try
+    samples    the most steps that one problem may try, those that try out its rules included
     evidence   the standard errors by which an option must trail the best to be called worse
     tolerance  it stops once an episode stands to lose no more than this share of a usual value
 
@@ -46,20 +46,21 @@ class Sampling:
 
     def rounds(self, trials: Trials, bound: Bound = Bound()) -> Iterator[Estimate]:
         """Yield an estimate after each round of sampling, until it has converged or must stop."""
-        record, most = trials.record, min(self.samples, bound.states)
+        record = trials.record
 
         def full() -> bool:
             return 4 * record.rows.nbytes > bound.memory  # estimating makes copies
 
         while True:
-            before = len(record)
+            before, most = len(record), min(self.samples, bound.states) - trials.unrecorded
             trials.sample(min(max(int(GROWTH * before), FIRST_ROUND), most), full)
             if not len(record):
                 return
             estimate = Estimate(record, trials.task, self.evidence, trials.random)
             trials.go_by(estimate)
             yield estimate
-            if len(record) in (before, most) or full() or self.converged(trials):
+            spent = len(record) + trials.unrecorded >= min(self.samples, bound.states)
+            if spent or len(record) == before or full() or self.converged(trials):
                 return
 
     def converged(self, trials: Trials) -> bool:

@@ -62,6 +62,22 @@ class SampledModel:
             pass
         return values
 
+    def worth(self, taken: Array, discount: float, steps: int) -> float:
+        """Return what so many `steps` earn from a usual cell, drawing lots among the `taken`.
+
+        Nothing is known of an option that was never tried, so the others stand in for it.
+        """
+        firsts, counts, tried = self.starts[:-1], np.diff(self.starts), self.tries > 0
+        taken = tried & (taken | ~np.logical_or.reduceat(taken & tried, firsts).repeat(counts))
+        policy = taken / np.maximum(np.add.reduceat(taken, firsts, dtype=int), 1).repeat(counts)
+        rewards, values = np.where(tried, self.rewards, 0), np.zeros(len(self.starts))
+        for _ in range(steps):
+            q = rewards + discount * self.expected(values)
+            before, values = values, np.append(np.add.reduceat(policy * q, firsts), 0)
+            if (values == before).all():
+                break
+        return float(np.average(values[:-1], weights=np.add.reduceat(self.tries, firsts)))
+
 
 @njit(cache=True)
 def _back_up(

@@ -16,6 +16,7 @@ class Task(NamedTuple):
     discount: float = 0.99
     chance: bool = True
     horizon: int = 1_000
+    revisits: bool = True  # a state may be tried again: it holds no chance that its key hides
 
     def least_tries(self, pooled: bool) -> int:
         """Return how often an option must be tried before anything is said of it."""

@@ -35,6 +35,8 @@ class Trials:
         self.record = Samples()
         self.estimate: Estimate | None = None  # the latest
         self.episodes = 0
+        self.unrecorded = 0  # steps that were spent on trying out rules
+        self.overdue: Callable[[], bool] = bool  # whether the time is up
         self._persistent = False
         self._wanting: dict[int, Waypoint] = {}  # by cell: those with options that need trying
         self._explorer = Explorer(self.record, task, None)
@@ -71,8 +73,8 @@ class Trials:
         """
         record, whole, began = self.record, 0, len(self.record)
         pooled = self.estimate is not None and self.estimate.cells.pooled
-        returns = MOST_RETURNS if pooled else until
-        while len(record) < until and not full():
+        returns = (MOST_RETURNS if pooled else until) if self.task.revisits else 0
+        while len(record) < until and not (full() or self.overdue()):
             before = len(record)
             if self._wanting and returns and 4 * whole > before - began:
                 returns -= 1
@@ -110,7 +112,7 @@ class Trials:
                 return target == END
             place = Waypoint(after, target, depth + 1)
             cell = self._note(place)
-            if brief and cell not in self._wanting:
+            if (brief and cell not in self._wanting) or self.overdue():
                 break
         return False
 

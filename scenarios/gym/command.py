@@ -5,7 +5,7 @@ import json
 import time
 from typing import TYPE_CHECKING, Any
 
-from cogarch.cli.console import say, track
+from cogarch.cli.console import say, track, warn
 from cogarch.cli.keeping import keeping
 from cogarch.cli.options import Count, JsonFlag, Repeated, SaveOptions
 from cogarch.errors import CogarchError
@@ -15,8 +15,7 @@ if TYPE_CHECKING:
     from scenarios.gym import GymWorld
 
 
-EPISODES, LONG_EPISODES = 10_000, 100
-LONG = 200  # steps on average, from which the fewer episodes will do
+FIRST_EPISODES, MOST_EPISODES, STEPS = 100, 10_000, 50_000  # to evaluate on, by default
 
 
 def gym(
@@ -37,7 +36,7 @@ def gym(
     env_id
         A registered environment with discrete actions, such as FrozenLake-v1 or module:Name-v0.
     episodes
-        To evaluate on. By default 10,000, or 100 for long episodes and Box observations.
+        To evaluate on. By default as many as take about 50,000 steps: from 100 to 10,000.
     samples
         The most steps that learning may try. By default 400,000.
     real_episodes
@@ -61,6 +60,8 @@ def gym(
         with keeping(agent, saver):
             if not options.frozen:
                 _report(_learn(agent, world, real_episodes or 1), LEARNED, as_json)
+            if not agent.rules:
+                warn("No rule has been learned, so every choice is drawn by lot.")
         _report(_evaluate(agent, world, episodes, options.seed), EVALUATED, as_json)
     finally:
         world.env.close()
@@ -84,12 +85,10 @@ def _learn(agent: "Agent", world: "GymWorld", episodes: int) -> dict[str, Any]:
 
 
 def _evaluate(agent: "Agent", world: "GymWorld", episodes: int | None, seed: int) -> dict[str, Any]:
-    from gymnasium.spaces import Box
-
-    played = agent.evaluate(world, episodes or LONG_EPISODES, seed)
-    short = played.steps <= LONG * LONG_EPISODES
-    if episodes is None and short and not isinstance(world.env.observation_space, Box):
-        played = agent.evaluate(world, EPISODES, seed)
+    played = agent.evaluate(world, episodes or FIRST_EPISODES, seed)
+    enough = min(FIRST_EPISODES * STEPS // max(played.steps, 1), MOST_EPISODES)
+    if episodes is None and enough > 2 * FIRST_EPISODES:
+        played = agent.evaluate(world, enough, seed)
     counts = {"episodes": len(played.returns), "steps": played.steps, "ties": played.ties}
     means = {"mean_return": played.mean_return, "standard_error": played.standard_error}
     return {"env": world.title, "seed": seed, "rules": len(agent.rules), **counts, **means}

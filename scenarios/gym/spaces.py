@@ -37,6 +37,21 @@ def actions_of(space: Space[Any]) -> dict[int | str, Any]:
     return {"-".join(map(str, parts.flat)): parts.astype(space.dtype) for parts in every}
 
 
+def unmasked(space: Space[Any], actions: tuple[int | str, ...], mask: Any) -> tuple[int | str, ...]:
+    """Return the `actions` that `mask` allows. It has an entry for each, or is as `sample` takes.
+
+    >>> unmasked(spaces.MultiDiscrete([2, 2]), ("0-0", "0-1", "1-0", "1-1"), ([0, 1], [1, 1]))
+    ('1-0', '1-1')
+    """
+    if isinstance(space, spaces.MultiBinary) and np.shape(mask) == space.shape:
+        mask = tuple((bit != 1, bit != 0) for bit in np.ravel(mask))  # 2 leaves a bit free
+    if isinstance(mask, tuple) and not isinstance(space, spaces.Discrete):
+        mask = [all(parts) for parts in itertools.product(*mask)]
+    if len(allowed := np.ravel(mask).tolist()) != len(actions):
+        raise WorldError(f"the action mask has {len(allowed)} entries, for {len(actions)} actions")
+    return tuple(itertools.compress(actions, allowed))
+
+
 def names_of(space: Space[Any]) -> list[str]:
     """Return a percept's name for each number in an observation.
 

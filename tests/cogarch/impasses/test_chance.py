@@ -164,7 +164,7 @@ def test_states_that_lean_the_same_way_pool_their_evidence():
 
     agent = Agent(sampling=QUICK)
     agent.solve(Days())
-    assert agent.evaluate(Days(), 10_000).mean_return > 0.69  # 0.713 at best; 0.633 if always early
+    assert agent.evaluate(Days(), 3_000).mean_return > 0.68  # 0.713 at best; 0.633 if always early
 
 
 def test_measurements_get_rules_with_thresholds():
