@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from operator import index
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from cogarch.impasses.episode import Episode
 from cogarch.impasses.evaluation import Evaluation
 from cogarch.knowledge.archive import KnowledgeError
 from cogarch.knowledge.contents import Knowledge
+from cogarch.knowledge.settings import restored
 from cogarch.language import read_rules
 from cogarch.learning import events
 from cogarch.learning.boosting import Boosted
@@ -44,7 +46,7 @@ class Agent:
     sampling    learns in its place where a world has chance, rewards of its own, or no way back
     compiler    turns cases into rules, likewise; None never compiles anew
     rewards     of a problem space's terminal states
-    bound       on the states, memory and steps that one problem may take
+    bound       on the states, memory, steps and seconds that one problem may take
     decide      the decision procedure for written preferences
     at_impasse  gets an impasse's kind and {action: percepts}; returns an action, or None to learn
     rehearse    checks advice in a problem space before acting on it
@@ -84,9 +86,7 @@ class Agent:
         self.rulebook, self.events = Rulebook(self.engine), events.Events()
         if not (isinstance(rewards, Rewards) and isinstance(bound, Bound)):
             raise CogarchError("give these as rewards=Rewards(goal=...), bound=Bound(states=...)")
-        if isinstance(plugins, str) or not isinstance(plugins, Iterable):
-            plugins = [plugins]
-        given = list(map(load_plugin, plugins))
+        given = _loaded(plugins)
         self.learning = Learning(
             self.rulebook,
             self.events,
@@ -99,6 +99,7 @@ class Agent:
             sampling,
         )
         self.runner = Runner(self)
+        self._marks: set[bytes] = set()  # of the knowledge files that it has loaded or saved
         for plugin in given:
             self.add_plugin(plugin)
 
@@ -257,27 +258,39 @@ class Agent:
 
     # Knowledge
 
-    def save(self, path: AnyPath) -> None:
-        """Write the learned rules and the experience behind them, atomically."""
-        self.knowledge.write(path)
+    def save(self, path: AnyPath, overwrite: bool = False) -> None:
+        """Write the learned rules and the experience behind them, as `Knowledge.write` does."""
+        self.knowledge.write(path, overwrite)
 
     @property
     def knowledge(self) -> Knowledge:
         """What `save` writes."""
-        return Knowledge.of(self.learning, self.plugins)
+        return replace(Knowledge.of(self.learning, self.plugins), marks=self._marks)
 
     @classmethod
     def load(cls, path: AnyPath, **settings: Any) -> Agent:
-        """Return an agent with the knowledge in a file, and the `settings` that `Agent` takes."""
-        knowledge, agent = Knowledge.read(path), cls(**settings)
-        if absent := missing(knowledge.plugins, agent.plugins):
+        """Return an agent with the knowledge in a file, and the `settings` that `Agent` takes.
+
+        By default, the learner, compiler, rewards and repair are those that it was saved with.
+        """
+        knowledge = Knowledge.read(path)
+        plugins = settings["plugins"] = _loaded(settings.get("plugins", ()))
+        if absent := missing(knowledge.plugins, plugins):
             raise KnowledgeError(
                 f"{path} needs plug-ins that are missing: {', '.join(absent)}. "
                 "Give each with --plugin, or in plugins=[...]"
             )
+        agent = cls(**settings, **restored(knowledge.settings, settings, plugins))
         knowledge.restore(agent.learning)
+        agent._marks = knowledge.marks
         agent.runner.fit.file = path
         return agent
+
+
+def _loaded(plugins: Iterable[PluginSource] | PluginSource) -> list[Plugin]:
+    if isinstance(plugins, str) or not isinstance(plugins, Iterable):
+        return [load_plugin(plugins)]
+    return list(map(load_plugin, plugins))
 
 
 def _write(text: str) -> None:

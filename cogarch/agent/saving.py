@@ -70,7 +70,7 @@ class Saver:
             _warn(f"{meant} was changed by someone else, so this run saves to {self.path}")
         self._due = time.monotonic() + INTERVAL
         with _undisturbed():
-            agent.save(self.path)
+            agent.save(self.path, overwrite=True)
             self._stamp = self._stamp_now()
 
     def _stamp_now(self) -> tuple[int, int, int] | None:

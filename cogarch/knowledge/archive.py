@@ -20,7 +20,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cogarch.errors import CogarchError
-from cogarch.files import MAX_TEXT_BYTES, AnyPath, decode, write_atomically
+from cogarch.files import MAX_TEXT_BYTES, AnyPath, decode
 
 MOST_UNPACKED = 2 * 2**30
 SEAL_SIZE = 64  # a SHA-256 in hexadecimal, of every byte before it
@@ -33,22 +33,19 @@ class KnowledgeError(CogarchError):
     """A knowledge file that cannot be used, and why."""
 
 
-def write_archive(
-    path: AnyPath, texts: Mapping[str, str], arrays: Mapping[str, NDArray[Any]]
-) -> None:
-    """Replace the file at `path`, atomically. The same contents give the same bytes."""
+def pack(name: str, texts: Mapping[str, str], arrays: Mapping[str, NDArray[Any]]) -> Archive:
+    """Return what a file called `name` is to hold. The same contents give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, text in texts.items():
-            archive.writestr(_entry(name), text.encode(errors="surrogatepass"))
-        for name, array in arrays.items():
-            with archive.open(_entry(f"{name}.npy"), "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
-        _check_sizes(archive, os.fspath(path))  # what could not be loaded must replace nothing
+        for member, text in texts.items():
+            archive.writestr(_entry(member), text.encode(errors="surrogatepass"))
+        for member, array in arrays.items():
+            with archive.open(_entry(f"{member}.npy"), "w", force_zip64=True) as file:
+                np.save(file, array, allow_pickle=False)
+        _check_sizes(archive, name)  # what could not be loaded must replace nothing
         archive.comment = bytes(SEAL_SIZE)
     body = packed.getbuffer()[:-SEAL_SIZE]
-    with write_atomically(path) as file:
-        file.writelines([body, _seal(body)])
+    return Archive(name, b"".join([body, _seal(body)]))
 
 
 @dataclass(frozen=True)
@@ -73,6 +70,16 @@ class Archive:
             _check_sizes(archive._zip, name)
         return archive
 
+    @property
+    def sealed(self) -> bool:
+        """Whether it is as it was written, rather than packed anew by hand."""
+        return bool(self._zip.comment)
+
+    @property
+    def mark(self) -> bytes:
+        """Tells it from others: its end holds the seal, and the checksum of each member."""
+        return hashlib.sha256(self.data[-(2**16) :]).digest()
+
     def check_whole(self) -> None:
         """Raise KnowledgeError if any byte has changed since the file was written."""
         with self.reading():
@@ -90,7 +97,7 @@ class Archive:
 
     def text(self, member: str) -> str:
         """Return a member as it was written or, if an editor has saved it since, as a text file."""
-        if self._zip.comment:
+        if self.sealed:
             return self._bytes(member).decode(errors="surrogatepass")
         return decode(self._bytes(member), f"{self.name}/{member}")
 

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import json
+import os
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cogarch.engine.functions import BUILT_IN, Function
-from cogarch.errors import SourceError
-from cogarch.files import AnyPath
-from cogarch.knowledge.archive import Archive, KnowledgeError, write_archive
+from cogarch.errors import LearningWarning, SourceError
+from cogarch.files import AnyPath, write_atomically
+from cogarch.knowledge.archive import Archive, KnowledgeError, pack
 from cogarch.knowledge.layout import (
     FORMAT,
     VERSION,
@@ -29,6 +32,8 @@ from cogarch.knowledge.reading import (
     read_rule,
     words,
 )
+from cogarch.knowledge.replacing import make_way
+from cogarch.knowledge.settings import check_settings, implied_settings, settings_of
 from cogarch.language import parse, show
 from cogarch.learning.experience import Experience
 from cogarch.rules.learned import LearnedRule
@@ -40,6 +45,8 @@ from memories.productions import Production
 if TYPE_CHECKING:
     from cogarch.learning.loop import Learning
     from cogarch.plugins import Plugin
+
+_NEEDS = "plugins", "python_rules", "functions"
 
 
 @dataclass
@@ -60,6 +67,8 @@ class Knowledge:
     plugins: list[str] = field(default_factory=list)  # that it must be loaded with
     python_rules: list[str] = field(default_factory=list)  # the productions in those
     functions: list[str] = field(default_factory=list)  # that the rules here call in those
+    settings: dict[str, Any] = field(default_factory=dict)  # how it was learned
+    marks: set[bytes] = field(default_factory=set)  # of the files that it came from, or went to
 
     @classmethod
     def of(cls, learning: Learning, plugins: Sequence[Plugin]) -> Knowledge:
@@ -79,6 +88,7 @@ class Knowledge:
             plugins=sorted({plugin.name for plugin in plugins if plugin.needed(called)}),
             python_rules=sorted(rule.name for rule in python),
             functions=sorted(functions - BUILT_IN.keys()),
+            settings=settings_of(learning),
         )
 
     def restore(self, learning: Learning) -> None:
@@ -96,8 +106,20 @@ class Knowledge:
         absent = {n: Function(n, lambda *_: None, gives_value=None) for n in self.functions}
         return parse(text, file, absent | BUILT_IN)
 
-    def write(self, path: AnyPath) -> None:
-        """Replace the file at `path`, atomically. The same knowledge gives the same bytes."""
+    def write(self, path: AnyPath, overwrite: bool = False) -> None:
+        """Write the file at `path`, atomically. The same knowledge gives the same bytes.
+
+        Unless told to `overwrite`, refuse a file that holds no knowledge, and keep other knowledge
+        beside the new file.
+        """
+        archive = self._packed(os.fspath(path))
+        if not overwrite:
+            make_way(Path(path), self.marks | {archive.mark})
+        with write_atomically(path) as file:
+            file.write(archive.data)
+        self.marks.add(archive.mark)
+
+    def _packed(self, name: str) -> Archive:
         experience, percepts = self.experience, self.percepts
         manifest = {
             "format": FORMAT,
@@ -110,19 +132,21 @@ class Knowledge:
             "plugins": self.plugins,
             "python_rules": self.python_rules,
             "functions": self.functions,
+            "settings": self.settings,
             "tally": asdict(experience.tally),
             "pools": {n: {"limit": p.limit, "share": p.share} for n, p in experience.pools.items()},
         }
-        evidence, examples = evidence_of(self.rules, percepts)
+        shown = [show(rule.production) for rule in self.rules]
+        evidence, examples = evidence_of(self.rules, shown, percepts)
         as_json = partial(json.dumps, default=np.generic.item)
         texts = {
             "manifest.json": as_json(manifest),
-            "rules.soar": "".join(f"{show(rule.production)}\n\n" for rule in self.rules),
+            "rules.soar": "".join(f"{text}\n\n" for text in shown),
             "world.soar": self.world_rules,
             "evidence.json": as_json({"rules": evidence, "repairs": self.repairs}),
             "titles.json": as_json(experience.titles),
         }
-        write_archive(path, texts, {"examples": examples, **dict(arrays_of(experience, percepts))})
+        return pack(name, texts, {"examples": examples, **dict(arrays_of(experience, percepts))})
 
     @classmethod
     def read(cls, path: AnyPath) -> Knowledge:
@@ -133,14 +157,36 @@ class Knowledge:
             archive.check_whole()
             percepts, evidence = read_percepts(manifest["percepts"]), archive.json("evidence.json")
             repairs = [(expect(str, rule), expect(str, why)) for rule, why in evidence["repairs"]]
-            needs = [words(manifest[key]) for key in ("plugins", "python_rules", "functions")]
+            needs: Any = {key: words(manifest[key]) for key in _NEEDS}
             experience = read_experience(archive, manifest, percepts)
-            known = cls(percepts, [], experience, repairs, archive.text("world.soar"), *needs)
+            known = cls(percepts, [], experience, repairs, archive.text("world.soar"), **needs)
             try:
                 known.productions(known.world_rules, f"{archive.name}/world.soar")
                 rules = known.productions(archive.text("rules.soar"), f"{archive.name}/rules.soar")
+                borne_out = (
+                    evidence["rules"]
+                    if archive.sealed
+                    else known._unedited(rules, evidence["rules"], archive.name)
+                )
             except SourceError as error:
                 raise KnowledgeError(str(error)) from None
             examples = read_rows(archive, "examples", percepts)
-            known.rules = [read_rule(r, evidence["rules"].get(r.name), examples) for r in rules]
+            known.rules = [read_rule(r, borne_out.get(r.name), examples) for r in rules]
+            known.settings = manifest.get("settings") or implied_settings(known.rules)
+            known.marks = {archive.mark}
+            check_settings(known.settings)
             return known
+
+    def _unedited(
+        self, rules: list[Production], evidence: dict[str, Any], file: str
+    ) -> dict[str, Any]:
+        """Return the evidence of the rules that still say what they did when it was saved."""
+        if not all("text" in each for each in evidence.values()):
+            advice = "to keep an edit, give the rule a new name"
+            warnings.warn(
+                f"{file}: format 1 does not show edits; {advice}", LearningWarning, stacklevel=4
+            )
+            return evidence
+        saved = self.productions("\n".join(each["text"] for each in evidence.values()), file)
+        same = set(map(show, saved)) & set(map(show, rules))
+        return {rule.name: evidence[rule.name] for rule in saved if show(rule) in same}

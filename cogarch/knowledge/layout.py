@@ -12,7 +12,7 @@ from cogarch.learning.experience import Experience
 from cogarch.rules.learned import LearnedRule
 from memories.percepts import Percepts, Rows
 
-FORMAT, VERSION = "cogarch-knowledge", 1
+FORMAT, VERSION = "cogarch-knowledge", 2
 _EVIDENCE = ("covered", "right", "use", "origins", "repairs", "planted")
 BY_OPTION_OR_STATE = {
     "verdicts": np.uint8,
@@ -27,13 +27,18 @@ def row_type(percepts: Percepts) -> type:
     return np.uint8 if percepts.declared else np.float64
 
 
-def evidence_of(rules: list[LearnedRule], percepts: Percepts) -> tuple[dict[str, Any], Rows]:
+def evidence_of(
+    rules: list[LearnedRule], texts: list[str], percepts: Percepts
+) -> tuple[dict[str, Any], Rows]:
     """Return each rule's evidence by its name, and the examples that it refers to."""
     evidence = {}
     examples: list[Rows] = [np.zeros((0, len(percepts)), row_type(percepts))]
-    for rule in rules:
+    for rule, text in zip(rules, texts, strict=True):
         number = None if rule.example is None else len(examples) - 1
-        evidence[rule.name] = {key: getattr(rule, key) for key in _EVIDENCE} | {"example": number}
+        evidence[rule.name] = {key: getattr(rule, key) for key in _EVIDENCE} | {
+            "example": number,
+            "text": text,
+        }
         if rule.example is not None:
             examples.append(percepts.widen(rule.example[np.newaxis]))
     return evidence, np.concatenate(examples).astype(row_type(percepts))

@@ -22,11 +22,18 @@ from memories.subroutines import SubroutineValues
 Kind = TypeVar("Kind")
 
 
+def holds_knowledge(archive: Archive) -> bool:
+    """Return whether its manifest says so."""
+    with archive.reading():
+        manifest = archive.json("manifest.json") if "manifest.json" in archive else None
+    return isinstance(manifest, dict) and manifest.get("format") == FORMAT
+
+
 def read_manifest(archive: Archive) -> Any:
     """Return the manifest, unless the file is foreign or newer."""
-    manifest = archive.json("manifest.json") if "manifest.json" in archive else None
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+    if not holds_knowledge(archive):
         raise KnowledgeError(f"{archive.name}: a zip file, but not a knowledge file")
+    manifest = archive.json("manifest.json")
     if _count(manifest["version"]) > VERSION:
         raise KnowledgeError(
             f"{archive.name}: written by a newer cogarch, in format {manifest['version']}; "
@@ -123,7 +130,7 @@ def read_rows(archive: Archive, name: str, percepts: Percepts) -> Rows:
 def read_rule(production: Production, known: Any, examples: Rows) -> LearnedRule:
     """Return a learned rule, with the evidence that is `known` for it."""
     production = production._replace(origin=LEARNED, place=None)
-    if known is None:  # someone has added it to the text
+    if known is None:  # someone has added it to the text, or edited it there
         return LearnedRule(production, planted=True)
     return LearnedRule(
         production,

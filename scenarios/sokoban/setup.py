@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from cogarch import Agent, Bound, CogarchError, Episode, Rewards
+from cogarch import Agent, Bound, CogarchError, Episode, PaperCompiler, QLearning, Rewards
 from cogarch.cli.console import warn_written
+from cogarch.cli.options import given
 from cogarch.plugins import Plugin, names
 from scenarios.sokoban.board import Board, parse_level
 from scenarios.sokoban.levels import Level
@@ -25,8 +26,8 @@ PAPER_BOARDS = (
 PAPER: dict[str, Any] = {
     "percepts": "coordinates",
     "moves": True,
-    "learner": "q-learning",
-    "compiler": "paper",
+    "learner": QLearning(converge=True),
+    "compiler": PaperCompiler(least=1),
     "rewards": Rewards(discount=0.9),
     "repair": False,
 }
@@ -63,10 +64,11 @@ class Setup:
     moves: bool | None = None
     preset: str | None = None
     budget: int = Bound().states
+    seconds: float | None = None
     seed: int = 0
     rules: tuple[Path, ...] = ()
     rehearse: bool = True
-    repair: bool = True
+    repair: bool | None = None
     plugins: tuple[Plugin, ...] = ()
     replay: bool = False
 
@@ -77,11 +79,11 @@ class Setup:
             raise CogarchError(f"there is no preset {self.preset!r}: the only one is paper")
         preset = PAPER if paper else {}
         settings: dict[str, Any] = {
-            "learner": self.learner or preset.get("learner", "sweep"),
-            "compiler": self.compiler or preset.get("compiler", "boosted"),
-            "rewards": preset.get("rewards", Rewards()),
-            "bound": Bound(states=self.budget),
-            "repair": self.repair and preset.get("repair", True),
+            **{
+                name: preset[name] for name in ("learner", "compiler", "rewards", "repair") if paper
+            },
+            **given(learner=self.learner, compiler=self.compiler, repair=self.repair),
+            "bound": Bound(states=self.budget, seconds=self.seconds),
             "rehearse": self.rehearse,
             "frozen": self.frozen,
             "seed": self.seed,

@@ -1,15 +1,30 @@
 import io
 import json
 import pickle
+import re
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from cogarch import Agent, Knowledge, KnowledgeError, OptionRule, function
+from cogarch import (
+    Agent,
+    Boosted,
+    Knowledge,
+    KnowledgeError,
+    LearnedRule,
+    LearningWarning,
+    OptionRule,
+    PaperCompiler,
+    Rewards,
+    function,
+)
+from cogarch.cli.main import main
 from cogarch.knowledge import archive
 from cogarch.knowledge.layout import VERSION
+from cogarch.plugins import Plugin
+from learners import RGoalLearner
 from scenarios.sokoban import Sokoban
 from scenarios.sokoban.generator import generate
 from tests.worlds import Line, Roads, rule
@@ -158,7 +173,7 @@ def test_a_file_that_is_no_zip_is_refused(file, data, reason):
     [
         ("manifest.json", lambda _: None, "a zip file, but not a knowledge file"),
         ("manifest.json", in_json(format="other"), "a zip file, but not a knowledge file"),
-        ("manifest.json", in_json(version=2, percepts=None), "newer cogarch, in format 2"),
+        ("manifest.json", in_json(version=3, percepts=None), "newer cogarch, in format 3"),
         ("manifest.json", in_json(tally={"problems": -1}), "-1 is no count"),
         ("manifest.json", in_json(plugins=["os"]), "plug-ins that are missing: os"),
         ("evidence.json", lambda _: "[" * 100_000, "damaged"),
@@ -262,3 +277,84 @@ def test_odd_words_and_numbers_come_back_as_they_were(tmp_path):
     loaded = Agent.load(tmp_path / "k.zip")
     assert [r.production for r in loaded.rules] == [r.production for r in agent.rules]
     assert list(loaded.percepts) == list(agent.percepts)
+
+
+def test_a_file_that_holds_no_knowledge_is_not_saved_over(tmp_path):
+    (levels := tmp_path / "levels.txt").write_text("my levels")
+    with zipfile.ZipFile(photos := tmp_path / "photos.zip", "w") as other:
+        other.writestr("manifest.json", "[1")
+    for path in (levels, photos):
+        before = path.read_bytes()
+        with pytest.raises(KnowledgeError, match="holds no knowledge"):
+            Agent().save(path)
+        assert path.read_bytes() == before
+    Agent().save(levels, overwrite=True)
+    assert Knowledge.read(levels).rules == []
+
+
+def test_knowledge_that_was_not_loaded_is_kept_beside_the_new_file(file):
+    before, fresh = file.read_bytes(), Agent()
+    with pytest.warns(LearningWarning, match=r"kept in .*k\.old-1\.zip"):
+        fresh.save(file)
+    assert file.with_name("k.old-1.zip").read_bytes() == before
+    Agent().save(file)  # the same script again
+    for agent in (fresh, Agent.load(file)):
+        agent.save(file, overwrite=True)
+        agent.solve(Line(2, 9))
+        agent.save(file)
+    assert sorted(path.name for path in file.parent.iterdir()) == ["k.old-1.zip", "k.zip"]
+
+
+def test_a_rule_that_was_edited_counts_as_the_users(file):
+    def edit(text):
+        return re.sub(rb"= -?\d+\.\d+", b"=   9.125", text, count=1).replace(b"    ", b"\t")
+
+    repack(file, {"rules.soar": edit})
+    agent = Agent.load(file, repair=False)
+    assert [each.planted for each in agent.rules] == [True] + [False] * (len(agent.rules) - 1)
+    agent.compile()
+    assert "9.125" in str(agent.rules[0])
+
+
+def test_the_file_remembers_how_it_learns(tmp_path):
+    settings = {
+        "learner": RGoalLearner(situations=7),
+        "compiler": PaperCompiler(least=3),
+        "rewards": Rewards(discount=0.5),
+        "repair": False,
+    }
+    Agent(**settings).save(file := tmp_path / "k.zip")
+    Agent.load(file, frozen=True).save(file)
+    assert {name: getattr(Agent.load(file).learning, name) for name in settings} == settings
+    assert Agent.load(file, compiler="boosted").learning.compiler == Boosted()
+
+
+def test_the_command_goes_on_with_the_files_compiler(tmp_path):
+    (levels := tmp_path / "l.txt").write_text("######\n#@$ .#\n#    #\n#    #\n######\n")
+    solve = ["sokoban", "solve", str(levels), "--save", str(file := tmp_path / "k.zip")]
+    assert main([*solve, "--compiler", "paper"]) == main([*solve, "--load", str(file)]) == 0
+    assert Agent.load(file).learning.compiler == PaperCompiler()
+
+
+def test_format_1_shows_the_papers_compiler_by_its_rules(tmp_path):
+    agent = Agent(compiler="paper")
+    agent.solve(Line(3, 7))
+    agent.save(file := tmp_path / "k.zip")
+    repack(file, {"manifest.json": in_json(version=1, settings=None)})
+    assert Agent.load(file).learning.compiler == PaperCompiler()
+
+
+def test_rules_of_a_compiler_that_is_not_at_hand_are_not_replaced(tmp_path):
+    class Rote:
+        def compile(self, cases, percepts, random):
+            return [LearnedRule(OptionRule.of("onward", {"ahead": 1}, 1.0))]
+
+    agent = Agent(compiler=Rote())
+    agent.solve(Line(3, 7))
+    agent.save(file := tmp_path / "k.zip")
+    with pytest.warns(LearningWarning, match="made by a Rote"):
+        agent = Agent.load(file)
+    agent.solve(Line(11, 0))
+    assert [each.name for each in agent.rules] == ["onward"]
+    offer = Plugin("mine", parts={"compilers": {"rote": Rote}})
+    assert isinstance(Agent.load(file, plugins=offer).learning.compiler, Rote)

@@ -61,7 +61,7 @@ def room_for(size):
 def test_200_kills_during_saves_leave_the_old_or_the_new_file(agents, tmp_path):
     file, wholes, dice = tmp_path / "k.zip", [], random.Random(0)
     for agent in agents:
-        agent.save(file)
+        agent.save(file, overwrite=True)
         wholes.append(file.read_bytes())
     left = set()
     for _ in range(200):
@@ -69,11 +69,11 @@ def test_200_kills_during_saves_leave_the_old_or_the_new_file(agents, tmp_path):
         ready, saving_now = os.pipe()
         if not (child := os.fork()):
             try:
-                agents[0].save(file)
+                agents[0].save(file, overwrite=True)
                 os.write(saving_now, b".")
                 while True:
-                    agents[1].save(file)
-                    agents[0].save(file)
+                    agents[1].save(file, overwrite=True)
+                    agents[0].save(file, overwrite=True)
             finally:
                 os._exit(1)
         os.close(saving_now)
@@ -90,10 +90,10 @@ def test_200_kills_during_saves_leave_the_old_or_the_new_file(agents, tmp_path):
 @pytest.mark.parametrize("size", [0, 100, 2000])
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(agents, tmp_path, size):
     file = tmp_path / "k.zip"
-    agents[0].save(file)
+    agents[0].save(file, overwrite=True)
     whole = file.read_bytes()
     with pytest.raises(OSError) as caught, room_for(size):
-        agents[1].save(file)
+        agents[1].save(file, overwrite=True)
     assert (caught.value.errno, caught.value.filename) == (errno.EFBIG, str(file))
     assert (file.read_bytes(), list(tmp_path.iterdir())) == (whole, [file])
 
@@ -129,7 +129,7 @@ def test_only_knowledge_that_was_loaded_is_replaced(agents, tmp_path):
             Saver(file, loaded)
     Saver(other, overwrite=True).save(agents[1])
     saver = Saver(file, loaded=file)
-    agents[1].save(file)  # another run, meanwhile
+    agents[1].save(file, overwrite=True)  # another run, meanwhile
     with pytest.warns(LearningWarning, match="changed by someone else"):
         saver.save(agents[0])
     problems = [Knowledge.read(f).experience.tally.problems for f in (file, other, saver.path)]
