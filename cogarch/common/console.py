@@ -73,7 +73,7 @@ def progress() -> "Progress":
         bars.BarColumn(),
         bars.MofNCompleteColumn(),
         bars.TimeElapsedColumn(),
-        console=err,
+        console=err if err.is_terminal else Console(quiet=True),  # rich 14.0 prints a blank line
         transient=True,
         disable=not err.is_terminal,
         redirect_stdout=sys.stdout.isatty(),  # results that go to a pipe must stay there

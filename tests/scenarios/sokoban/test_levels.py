@@ -225,7 +225,9 @@ def test_picking_what_is_not_there(choice, message):
         pick(parse_levels(f"Easy\n{A}"), [choice])
 
 
-TITLES = st.text("#@$.;:- \n12RrdLW*é", min_size=1).filter(str.split) | st.sampled_from(
+TITLES = st.text("#@$.;:- \n12RrdLW*é", min_size=1).filter(
+    lambda title: title.split() != []
+) | st.sampled_from(
     ["Solution", "SaveGame", "Comment:", "Title: x", "<?xml", "Dull", "Comment-End:"]
 )
 
