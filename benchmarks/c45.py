@@ -1,7 +1,8 @@
 """C45Classifier against scikit-learn's entropy tree, in CPU seconds on one core.
 
 Run `python -m benchmarks.c45 [--rows N]`. The class depends on six of 50 attributes, and 5% of
-the labels are redrawn. C4.5's times include pruning, which scikit-learn's tree does not do.
+the labels are redrawn. Both trees are pruned: C4.5's by its defaults, and scikit-learn's as it
+grows, by a `min_impurity_decrease` that suits this data. Unpruned, that one fits the noise.
 """
 
 import argparse
@@ -40,7 +41,9 @@ def labels_of(codes: Any, random: np.random.Generator) -> Any:
 def contests(n_rows: int) -> Iterator[tuple[str, Any, Any, Any, Any]]:
     """Yield a name, the rows, their labels, our model and the peer."""
     random = np.random.default_rng(0)
-    peer = partial(DecisionTreeClassifier, criterion="entropy", random_state=0)
+    peer = partial(
+        DecisionTreeClassifier, criterion="entropy", random_state=0, min_impurity_decrease=3e-5
+    )
     codes = random.integers(4, size=(n_rows, 50))
     labels = labels_of(codes, random)
     yield "nominal array", codes, labels, C45Classifier(nominal="all"), peer()

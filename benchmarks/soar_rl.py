@@ -1,4 +1,7 @@
-"""Soar-RL, driven from Python, beside cogarch on the same generated Sokoban levels.
+"""Tabular learning in Soar-RL beside search in cogarch, on the same generated Sokoban levels.
+
+This compares two methods, not two engines: cogarch may try pushes in a model and take them back,
+while Soar-RL learns from real episodes alone. The last columns show how much is due to search.
 
 Run `python -m benchmarks.soar_rl`. Each starts with no strategy, plays the levels in order with
 pushes as operators, and keeps what it learns. Soar learns one value per state and push, by a
@@ -68,17 +71,20 @@ def main() -> None:
     rows: list[list[object]] = []
     for side, boxes in ((7, 1), (8, 2), (10, 4)):
         boards = [generate(n, width=side, height=side, boxes=boxes) for n in range(LEVELS)]
-        soar, agent = kernel.CreateAgent(f"boxes-{boxes}"), Agent()
+        soar = kernel.CreateAgent(f"boxes-{boxes}")
         for command in PROGRAM:
             soar.ExecuteCommandLine(command)
         began = time.process_time()
         theirs = sum(soar_solves(soar, board, number) for number, board in enumerate(boards))
         between = time.process_time()
-        ours = sum(agent.solve(Sokoban(board, "local")).solved for board in boards)
-        times = f"{between - began:.2f} s", f"{time.process_time() - between:.2f} s"
-        rows.append([f"{side} x {side}, {boxes}", theirs, times[0], ours, times[1]])
+        rows.append([f"{side} x {side}, {boxes}", theirs, f"{between - began:.2f} s"])
+        for agent in Agent(), Agent(frozen=True):
+            began = time.process_time()
+            ours = sum(agent.solve(Sokoban(board, "local")).solved for board in boards)
+            rows[-1] += ours, f"{time.process_time() - began:.2f} s"
     kernel.Shutdown()
-    table([f"{LEVELS} levels: size, boxes", "Soar-RL solves", "in", "cogarch solves", "in"], rows)
+    methods = "Soar-RL's table", "in", "Search and learning", "in", "Search alone", "in"
+    table([f"{LEVELS} levels: size, boxes", *methods], rows)
 
 
 if __name__ == "__main__":

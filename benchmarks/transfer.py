@@ -15,15 +15,26 @@ import numpy as np
 
 from benchmarks.commands import COGARCH, Run, run, solve, table
 from cogarch import Agent, Bound, Sweep
+from cogarch.rules.judge import Judge
 from cogarch.rules.model import RuledWorld
 from learners.space import ProblemSpace
 from memories.option_matcher import OptionMatcher
-from scenarios.sokoban import Sokoban, read_levels
+from scenarios.sokoban import Setup, Sokoban, read_levels
 from tests.scenarios.sokoban.checker import solves
 
-PERCEPTS = ("informed", "local")
+PERCEPTS = ("local", "informed")
 UNSEEN = {"unfiltered": "unfiltered/valid", "medium": "medium/valid", "hard": "hard"}
 COLLECTIONS = {"Microban.txt": 1_000_000, "Sasquatch.txt": 20_000, "Original.xsb": 20_000}
+# What a player might write in a minute, given the `informed` percepts. Learning with those
+# percepts is credited only with what it adds to this. None of the numbers was tuned.
+BY_HAND = {
+    "push": ("^name push", "= 2"),
+    "deadlock": ("^deadlock <> none", "<, <o> = -20"),
+    "nearer": ("^matching-change < 0", "= 3"),
+    "same-box": ("^same-box yes", "= 1"),
+    "pen": ("^pen elsewhere", "= -10"),
+}
+HAND = "informed, five written rules"
 
 
 def checked(file: Path, *options: object) -> list[dict[str, Any]]:
@@ -43,26 +54,42 @@ def pushes(result: dict[str, Any]) -> int:
     return sum(map(str.isupper, result["solution"]))
 
 
-def from_nothing(levels: Path, _: Path) -> None:
+def by_hand(folder: Path) -> Path:
+    """Return a knowledge file that holds the rules `BY_HAND` as advice, and nothing learned."""
+    agent, _ = Setup().start()
+    for name, (test, preference) in BY_HAND.items():
+        conditions = f"(state <s> ^operator <o> +) (<o> {test})"
+        agent.add_rules(
+            f"sp {{{name} {conditions} --> (<s> ^operator <o> {preference})}}", advice=True
+        )
+    (folder / "hand.zip").unlink(missing_ok=True)
+    agent.save(folder / "hand.zip")
+    return folder / "hand.zip"
+
+
+def knowledge_files(folder: Path) -> dict[str, Path]:
+    """Return the knowledge to compare, by its name in the tables. `train` learns two of them."""
+    files = {
+        "local": folder / "local.zip",
+        HAND: by_hand(folder),
+        "informed": folder / "informed.zip",
+    }
+    return {name: file for name, file in files.items() if file.exists()}
+
+
+def from_nothing(levels: Path, folder: Path) -> None:
     file, rows = levels / "boxoban/unfiltered/valid/000.txt", []
-    blind = mean(checked(file, "--frozen")[-200:])
+    baselines = {"local": (), "informed": ("--load", by_hand(folder))}
     for percepts in PERCEPTS:
+        baseline = mean(checked(file, "--frozen", *baselines[percepts])[-200:])
         timed = solve(file, "--percepts", percepts)
         results = checked(file, "--percepts", percepts)
         solved, last = sum(result["solved"] for result in results), mean(results[-200:])
-        rows.append(
-            [
-                percepts,
-                solved,
-                f"{timed.seconds:.0f} s",
-                f"{last:,.0f}",
-                f"{blind:,.0f}",
-                f"{blind / last:.0f}",
-            ]
-        )
-    table(
-        ["Percepts", "Solved", "Time", "Expanded, last 200", "With no rules", "Times fewer"], rows
-    )
+        without = "five written rules" if baselines[percepts] else "no rules"
+        effort = f"{last:,.0f}", f"{baseline:,.0f} with {without}", f"{baseline / last:.1f}"
+        rows.append([percepts, solved, f"{timed.seconds:.0f} s", *effort])
+    heading = ["Percepts", "Solved", "Time", "Expanded, last 200", "Without learning"]
+    table([*heading, "Times fewer"], rows)
 
 
 def train(levels: Path, folder: Path) -> None:
@@ -86,8 +113,8 @@ def unseen(levels: Path, folder: Path) -> None:
         rows.append(
             [name, "no rules", sum(r["solved"] for r in shortest), f"{mean(shortest):,.0f}", "", ""]
         )
-        for percepts in PERCEPTS:
-            results = checked(file, "--frozen", "--load", folder / f"{percepts}.zip")
+        for percepts, knowledge in knowledge_files(folder).items():
+            results = checked(file, "--frozen", "--load", knowledge)
             extra = fmean(pushes(a) / pushes(b) - 1 for a, b in zip(results, shortest, strict=True))
             alone = fmean(result["impasses"] == 0 for result in results)
             solved = sum(result["solved"] for result in results)
@@ -98,14 +125,14 @@ def unseen(levels: Path, folder: Path) -> None:
 
 
 def collections(levels: Path, folder: Path) -> None:
-    rows = []
+    rows, files = [], knowledge_files(folder)
     for name, budget in COLLECTIONS.items():
         rows.append([name, f"{budget:,}"])
-        for percepts in PERCEPTS:
-            options = "--frozen", "--load", folder / f"{percepts}.zip", "--budget", budget
+        for knowledge in files.values():
+            options = "--frozen", "--load", knowledge, "--budget", budget
             results = checked(levels / "collections" / name, *options)
             rows[-1].append(f"{sum(result['solved'] for result in results)} of {len(results)}")
-    table(["Levels", "States each", *PERCEPTS], rows)
+    table(["Levels", "States each", *files], rows)
 
 
 def losing_pushes(levels: Path, folder: Path) -> None:
@@ -118,7 +145,7 @@ def losing_pushes(levels: Path, folder: Path) -> None:
         for level in read_levels(levels / "boxoban" / place)[:200]:
             world = Sokoban(level.board, "local")
             states = np.concatenate([step.state for step in agent.solve(world).steps])
-            model = RuledWorld(world, Agent().rulebook, None, set())
+            model = RuledWorld(world, Judge(Agent().rulebook))
             space = ProblemSpace(model, states[:1], bound=Bound(states=10**7))
             q = Sweep(converge=True).learn(space, np.random.default_rng(0)).q
             keys = space.states[:, : world.key_size]
@@ -152,8 +179,8 @@ def against_festival(levels: Path, folder: Path, binary: Path) -> None:
     solved, runs = festival(binary, file, folder)
     theirs = sum(one.cpu for one in runs)
     rows = [[f"Festival, started {len(runs)} times", solved, f"{theirs:.1f} s", ""]]
-    for percepts in PERCEPTS:
-        ours = solve(file, "--frozen", "--load", folder / f"{percepts}.zip")
+    for percepts, knowledge in knowledge_files(folder).items():
+        ours = solve(file, "--frozen", "--load", knowledge)
         solved = sum(result["solved"] for result in ours.objects())
         rows.append([percepts, solved, f"{ours.cpu:.1f} s", f"{ours.cpu / theirs:.2f}"])
     table(["1,000 hard levels", "Solved", "CPU time", "Share of Festival's"], rows)
