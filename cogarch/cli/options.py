@@ -29,47 +29,30 @@ InputFile = Annotated[Path, Parameter(allow_leading_hyphen=True)]  # `-` is stan
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class RuleOptions:
-    """The user's own rules and code.
-
-    Parameters
-    ----------
-    rules
-        A file of your own productions. May be repeated.
-    plugin
-        A .py file, a module or an installed plug-in, with productions or parts. May be repeated.
-    """
+    """The user's own rules and code."""
 
     rules: Repeated[Path] = ()
+    """A file of your own productions. May be repeated."""
     plugin: Repeated[str] = ()
+    """A .py file, a module or an installed plug-in, with productions or parts. May be repeated."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ProgramOptions(RuleOptions):
-    """How a Soar program is loaded.
-
-    Parameters
-    ----------
-    seed
-        For random choices. By default, the program's srand, or else 1.
-    """
+    """How a Soar program is loaded."""
 
     seed: int | None = None
+    """For random choices. By default, the program's srand, or else 1."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class AgentOptions(RuleOptions):
-    """What an agent starts from.
-
-    Parameters
-    ----------
-    load
-        Start from this knowledge file.
-    seed
-        The same seed gives the same run.
-    """
+    """What an agent starts from."""
 
     load: Path | None = None
+    """Start from this knowledge file."""
     seed: int = 0
+    """The same seed gives the same run."""
 
     def settings(self) -> dict[str, Any]:
         """Return the arguments for `Agent` that these options stand for."""
@@ -88,24 +71,16 @@ class AgentOptions(RuleOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SearchOptions(AgentOptions):
-    """How an agent resolves an impasse.
-
-    Parameters
-    ----------
-    learner
-        `sweep` (the default), `q-learning`, `rgoal`, or a plug-in's.
-    rehearse
-        Check advice in a problem space before acting on it.
-    budget
-        The most states to expand for one problem.
-    seconds
-        The most time for one problem. By default there is no limit, and so runs repeat exactly.
-    """
+    """How an agent resolves an impasse."""
 
     learner: str | None = None
+    """`sweep` (the default), `q-learning`, `rgoal`, or a plug-in's."""
     rehearse: bool = True
+    """Check advice in a problem space before acting on it."""
     budget: Count = 1_000_000
+    """The most states to expand for one problem."""
     seconds: Annotated[float, Parameter(validator=validators.Number(gt=0))] | None = None
+    """The most time for one problem. By default there is no limit, and so runs repeat exactly."""
 
     def settings(self) -> dict[str, Any]:
         from cogarch import Bound
@@ -116,21 +91,14 @@ class SearchOptions(AgentOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SaveOptions(AgentOptions):
-    """Whether an agent learns, and where that is kept.
-
-    Parameters
-    ----------
-    save
-        Write the knowledge here: every minute, on Ctrl-C, and at the end.
-    overwrite
-        Replace knowledge that this run did not load, or an output file that holds something else.
-    frozen
-        Change no rule.
-    """
+    """Whether an agent learns, and where that is kept."""
 
     save: Path | None = None
+    """Write the knowledge here: every minute, on Ctrl-C, and at the end."""
     overwrite: Flag = False
+    """Replace knowledge that this run did not load, or an output file that holds something else."""
     frozen: Flag = False
+    """Change no rule."""
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | {"frozen": self.frozen}
@@ -152,27 +120,18 @@ class SaveOptions(AgentOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class SolveOptions(SearchOptions, SaveOptions):
-    """What every `solve` command takes. `cogarch.cli.solving.solve_all` obeys them.
-
-    Parameters
-    ----------
-    compiler
-        `boosted` (the default), `paper`, or a plug-in's.
-    repair
-        Mend learned rules that mislead; on by default.
-    jobs
-        Processes to solve in; needs `--frozen`. The results do not depend on it.
-    trace
-        Show each impasse and action, with RGoal's calls and returns.
-    as_json
-        Print one object a problem, and nothing else.
-    """
+    """What every `solve` command takes. `cogarch.cli.solving.solve_all` obeys them."""
 
     compiler: str | None = None
+    """`boosted` (the default), `paper`, or a plug-in's."""
     repair: bool | None = None
+    """Mend learned rules that mislead; on by default."""
     jobs: Count = 1
+    """Processes to solve in; needs `--frozen`. The results do not depend on it."""
     trace: Flag = False
+    """Show each impasse and action, with RGoal's calls and returns."""
     as_json: JsonFlag = False
+    """Print one object a problem, and nothing else."""
 
     def settings(self) -> dict[str, Any]:
         return super().settings() | given(compiler=self.compiler, repair=self.repair)

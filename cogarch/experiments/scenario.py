@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from cogarch.common.console import progress
+from cogarch.common.console import track
 from cogarch.errors import CogarchError, LearningWarning, nearest
 from cogarch.experiments import workers
 from cogarch.experiments.checking import ScenarioError, under
@@ -128,13 +128,11 @@ class Scenario:
         kept = None if store is None else Resumption(Store(store), firsts, read_first)
         records = {label: record for label in runs if kept and (record := kept.find(label))}
         reused, left = len(records), {label: runs[label] for label in runs if label not in records}
-        with progress() as bars, closing(workers.play(left, jobs, dask)) as finished:
-            bar = bars.add_task("Runs", total=len(runs), completed=reused)
-            for label, record in finished:
+        with closing(workers.play(left, jobs, dask)) as finished:
+            for label, record in track(finished, "Runs", len(left)):
                 records[label] = record
                 if kept:
                     kept.keep(self.title, label, record)
-                bars.advance(bar)
         records = {label: records[label] for label in runs}
         messages = (text for record in records.values() for text in json.loads(record.warnings))
         for message in dict.fromkeys(messages):

@@ -47,14 +47,7 @@ class Batch(NamedTuple):
 
     def only(self, chosen: Flags | Integers | slice) -> "Batch":
         """Return the batch of the chosen nodes."""
-        return Batch(
-            self.nodes[chosen],
-            self.starts[chosen],
-            self.ends[chosen],
-            self.class_weights[chosen],
-            self.rows,
-            self.weights,
-        )
+        return Batch._make((*(of_nodes[chosen] for of_nodes in self[:4]), self.rows, self.weights))
 
     def pieces(self, max_nodes: int, max_cases: int) -> Iterator["Batch"]:
         """Cut the batch up. A piece passes `max_cases` by less than its last node's cases."""

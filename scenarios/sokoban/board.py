@@ -1,6 +1,7 @@
 """A Sokoban position as a value. How it changes is the kernel's business."""
 
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -150,11 +151,9 @@ def parse_level(text: str, file: str = "<text>", line: int = 1) -> Board:
     numbers: Sequence[int] = range(line, line + len(lines))
     if _FOREIGN.search(drawn):
         lines, numbers = _decode_rows(lines, file, line)
-    rows = [row.rstrip() for row in lines]
-    while rows and not rows[-1]:
-        rows.pop()
-    blank = next((y for y, row in enumerate(rows) if row), 0)
-    board = Board("\n".join(_dedent(rows[blank:])))
+    drawn = "\n".join([row.rstrip() for row in lines]).rstrip()
+    blank = len(drawn) - len(drawn := drawn.lstrip("\n"))
+    board = Board(textwrap.dedent(drawn) if drawn.startswith(" ") else drawn)
     if fault := _miscount(board) or _gap(board):
         cause, y = fault
         raise LevelError(cause, file, numbers[blank + y])
@@ -180,13 +179,6 @@ def _decode_rows(lines: list[str], file: str, first: int) -> tuple[list[str], li
         if len(rows) > 2 * MAX_SIDE:
             raise LevelError(f"the level has more than {MAX_SIDE} rows", file, first)
     return rows, numbers
-
-
-def _dedent(rows: list[str]) -> list[str]:
-    if not rows or rows[0][0] != " ":
-        return rows
-    margin = min(len(row) - len(row.lstrip()) for row in rows if row)
-    return [row[margin:] for row in rows]
 
 
 def _miscount(board: Board) -> tuple[str, int] | None:

@@ -20,22 +20,15 @@ LevelChoice = Annotated[
 @Parameter(name="*")
 @dataclass(frozen=True, kw_only=True)
 class SokobanOptions:
-    """Which levels are played, and what the agent sees of them.
-
-    Parameters
-    ----------
-    percepts
-        `informed` (the default), `local`, `coordinates`, or a plug-in's.
-    moves
-        Operators are single moves, instead of pushes.
-    preset
-        As in the paper: single moves, `coordinates`, `q-learning`, and its trees.
-    """
+    """Which levels are played, and what the agent sees of them."""
 
     level: LevelChoice = ()
     percepts: str | None = None
+    """`informed` (the default), `local`, `coordinates`, or a plug-in's."""
     moves: Annotated[bool | None, Parameter(negative="--pushes")] = None
+    """Operators are single moves, instead of pushes."""
     preset: Literal["paper"] | None = None
+    """As in the paper: single moves, `coordinates`, `q-learning`, and its trees."""
 
     def setup(self, options: SearchOptions, **settings: Any) -> "Setup":
         """Return the `Setup` for these options and the agent's, which it knows by their names."""
