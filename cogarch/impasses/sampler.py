@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import warnings
+
 import numpy as np
 
+from cogarch.errors import LearningWarning
 from cogarch.impasses.episode import Basis
 from cogarch.impasses.resolver import Planned, Workspace
 from cogarch.learning.cases import Cases
@@ -13,6 +16,7 @@ from cogarch.world import States
 from cogarch.world.sampled import Sampled
 from learners.graph import CUT, TIED
 from learners.sampling import Estimate
+from learners.sweep import Sweep
 
 LOOK_AHEAD = 200  # steps over which rules are compared with none
 
@@ -25,6 +29,10 @@ class Sampler:
         self.workspace, self.world = workspace, workspace.world
         self.simulation = RuledSimulation(self.world, workspace.judge)
         self.estimate: Estimate | None = None  # the latest values
+        if (learner := workspace.learning.learner) != Sweep():
+            world, name = type(self.world.world).__name__, type(learner).__name__
+            note = f"{name} is not used: {world} is a world whose values come from samples"
+            warnings.warn(note, LearningWarning, stacklevel=1)
 
     def plan(self, here: States, choice: int, basis: Basis, cell: int | None = None) -> None:
         """Put in trace memory which of its choices a state takes, and the values of its `cell`."""

@@ -11,7 +11,7 @@ import numpy as np
 from cogarch.engine import Engine
 from cogarch.programs.choices import candidates
 from cogarch.programs.world import Move, ProgramWorld, Unsolved
-from learners.graph import EXPANDED
+from learners.graph import EXPANDED, GOAL, Array
 from learners.space import Bound, ProblemSpace, Values
 from learners.sweep import Sweep
 
@@ -82,14 +82,33 @@ class SearchControl:
 
     def _judge(self, space: ProblemSpace, values: Values) -> None:
         best: dict[int, list[int]] = {}
+        chance = np.isin(space.states[:, 0], list(self.world.draws))
+        every = _expected(space, chance) if chance.any() else np.nan_to_num(values.q)
         for node in np.flatnonzero(space.nodes["kind"] == EXPANDED).tolist():
-            q = np.nan_to_num(values.q[space.edges_of(node)])
+            q = every[space.edges_of(node)]
             if q.max(initial=0) > 0:
-                best[node] = np.flatnonzero(q == q.max()).tolist()
+                best[node] = np.flatnonzero((q == q.max()) | chance[node]).tolist()
         way, pending = {0}, [0]
         for node in pending:
             targets = space.edges["target"][space.edges_of(node)][best[node]].tolist()
             pending += [each for each in dict.fromkeys(targets) if each in best and each not in way]
             way.update(targets)
         for node, options in best.items():
-            self.verdicts.setdefault(int(space.states[node, 0]), Verdict(options, node in way))
+            if not chance[node]:
+                self.verdicts.setdefault(int(space.states[node, 0]), Verdict(options, node in way))
+
+
+def _expected(space: ProblemSpace, chance: Array) -> Array:
+    """Return Q by value iteration, where a `chance` node is worth the mean of its draws."""
+    nodes, targets = space.nodes, space.edges["target"]
+    inner = np.flatnonzero(nodes["count"])
+    inner = inner[np.argsort(nodes["first"][inner])]
+    firsts, counts = nodes["first"][inner], nodes["count"][inner]
+    values: Array = (nodes["kind"] == GOAL).astype(float)
+    while True:
+        q: Array = values[targets]
+        best = space.rewards.discount * np.maximum.reduceat(q, firsts)
+        backed_up = np.where(chance[inner], np.add.reduceat(q, firsts) / counts, best)
+        if np.allclose(backed_up, values[inner], rtol=1e-9, atol=0):
+            return q
+        values[inner] = backed_up

@@ -20,6 +20,7 @@ from memories.trace import Instantiation
 
 LONGEST_OPERATOR = 1000  # decisions in substates, before it is taken never to end
 LONGEST_IDLING = 3  # state no-changes in a row, likewise
+DRAWS = 32  # of an operator that has chance in it
 TERMINALS = {GOAL: 0, LOST: 1}  # the numbers of the two states that end a problem
 
 
@@ -28,10 +29,11 @@ class Unsolved(CogarchError):
 
 
 class Move(NamedTuple):
-    """A state and one of its options, both by number."""
+    """A state and one of its options, both by number; and which draw, if there is chance in it."""
 
     state: int
     option: int
+    draw: int = 0
 
 
 @dataclass(slots=True)
@@ -46,6 +48,7 @@ class Snapshot:
 class ProgramWorld:
     """The model of a problem space, run on a muted copy of `engine`. A state's row is its number.
 
+    An operator that may end in several ways leads to a chance node, whose options are its draws.
     Halting is the goal, unless it is by `(failed)`, or one of the rules in `failures` fires.
     """
 
@@ -56,8 +59,9 @@ class ProgramWorld:
         self._control = engine.control  # the real engine's, which holds Ctrl-C back as it runs
         self._snapshots = [Snapshot(b"", None, None) for _ in TERMINALS]
         self._numbers: dict[bytes, int] = {}
+        self.draws: dict[int, list[int]] = {}  # of each chance node: the states that they gave
         self._facts: dict[Fact, Fact] = {}  # states differ in few facts, and share the rest
-        self._failures, self._failed = failures, False
+        self._failures, self._failed, self._drew = failures, False, False
         if failures:
             self.engine.listen("after_firing", self._note_failure)
 
@@ -81,7 +85,7 @@ class ProgramWorld:
             snapshot = self._snapshots[snapshot.entered_by.state]
         ends = [state, *(move.state for move in moves)]
         for move, end in reversed(list(zip(moves, ends, strict=False))):
-            self._apply(move.state, operators[move.option])
+            self._apply(move, operators[move.option])
             operators = self._options_if_at(self._snapshots[end])
             if operators is None:
                 raise Unsolved("the same operators do not lead to the same state twice")
@@ -89,17 +93,12 @@ class ProgramWorld:
 
     def expand(self, states: States, advised: bool) -> Expansion:
         """Apply each option of each state."""
-        starts, successors, kinds = [0], [], []
+        starts, successors = [0], []
         for state in states[:, 0].tolist():
-            operators = self.enter(state)
-            for option in range(len(operators)):
-                kind = self._apply(state, (self.enter(state) if option else operators)[option])
-                move = Move(state, option)
-                kinds.append(kind)
-                successors.append(
-                    self.meet(self.engine, move)[0] if kind == OPEN else TERMINALS[kind]
-                )
-            starts.append(len(kinds))
+            successors += self.draws.get(state) or self._successors(state)
+            starts.append(len(successors))
+        ends = {number: kind for kind, number in TERMINALS.items()}
+        kinds = [ends.get(successor, OPEN) for successor in successors]
         return Expansion(
             np.array(starts, np.int32),
             np.array(successors, np.uint32).reshape(-1, 1),
@@ -107,6 +106,24 @@ class ProgramWorld:
             np.full(len(kinds), CANDIDATE, np.uint8),
             np.ones(len(kinds)),
         )
+
+    def _successors(self, state: int) -> list[int]:
+        successors, operators = [], self.enter(state)
+        for option in range(len(operators)):
+            draws = [self._outcome(Move(state, option), None if option else operators)]
+            if self._drew:
+                draws += [self._outcome(Move(state, option, draw)) for draw in range(1, DRAWS)]
+            if len(set(draws)) == 1:
+                successors.append(draws[0])
+            else:
+                successors.append(len(self._snapshots))
+                self.draws[len(self._snapshots)] = draws
+                self._snapshots.append(Snapshot(b"", None, None))
+        return successors
+
+    def _outcome(self, move: Move, entered: list[Symbol] | None = None) -> int:
+        kind = self._apply(move, (entered or self.enter(move.state))[move.option])
+        return self.meet(self.engine, move)[0] if kind == OPEN else TERMINALS[kind]
 
     def _restore(self, snapshot: Snapshot) -> list[Symbol] | None:
         """Restoring can miss, where operators remove what an elaboration made."""
@@ -126,12 +143,14 @@ class ProgramWorld:
         key, operators = choice_in(self.engine)
         return operators if key == snapshot.key and not self.engine.halted else None
 
-    def _apply(self, state: int, operator: Symbol) -> int:
+    def _apply(self, move: Move, operator: Symbol) -> int:
         self._failed = False
-        self.engine.seed(state)
+        self.engine.seed(move.state * DRAWS + move.draw)
+        unused = self.engine.control.generator.getstate()
         self.engine.select(self.engine.top_state, operator)
         self.engine.step()
         kind = self._run_to_a_choice()
+        self._drew = self.engine.control.generator.getstate() != unused
         return LOST if self._failed else kind
 
     def _run_to_a_choice(self) -> int:

@@ -73,7 +73,7 @@ class Trials:
         """
         record, whole, began = self.record, 0, len(self.record)
         pooled = self.estimate is not None and self.estimate.cells.pooled
-        returns = (MOST_RETURNS if pooled else until) if self.task.revisits else 0
+        returns = MOST_RETURNS if pooled else until * self.task.revisits
         while len(record) < until and not (full() or self.overdue()):
             before = len(record)
             if self._wanting and returns and 4 * whole > before - began:

@@ -3,19 +3,13 @@
 `gymnasium.make("scenarios.gym.environment:cogarch/Sokoban-v0")` needs no import beforehand.
 """
 
-from typing import TYPE_CHECKING
-
 from cogarch.extras import require
-from cogarch.lazy import exported
+from cogarch.lazy import attach_stub
 
-if TYPE_CHECKING:
-    from scenarios.gym.environment import SokobanEnv
-    from scenarios.gym.world import GymWorld
-
-__all__ = ["GymWorld", "SokobanEnv"]
+_find, __dir__, __all__ = attach_stub(__name__, __file__)
 
 
 def __getattr__(name: str) -> object:
     if name in __all__:  # only now, so that `cogarch --help` needs no Gymnasium
         require("gymnasium", "gym")
-    return exported(__name__, name)
+    return _find(name)

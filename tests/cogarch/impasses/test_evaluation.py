@@ -138,3 +138,8 @@ def test_sampling_leaves_time_to_act(monkeypatch):
     episode = agent.solve(Ledge())
     assert episode.reason != "budget"
     assert episode.expanded < 1_500
+
+
+def test_a_learner_that_a_sampled_world_cannot_use_is_pointed_out():
+    with pytest.warns(LearningWarning, match="QLearning is not used"):
+        Agent(learner="q-learning").attach(Ledge())

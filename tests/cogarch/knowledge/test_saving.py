@@ -14,6 +14,8 @@ import pytest
 
 from cogarch import Agent, CogarchError, Knowledge, LearningWarning, Saver
 from cogarch.agent import saving
+from cogarch.cli.keeping import keeping
+from cogarch.impasses import resolver
 from tests.worlds import Line
 
 ENDLESS = """
@@ -165,3 +167,19 @@ def test_a_command_that_is_stopped_saves_what_it_has_learned(number, tmp_path):
         assert b"Traceback" not in run.communicate(timeout=60)[1]
     assert run.returncode == 128 + number
     assert Knowledge.read(tmp_path / "k.zip").rules
+
+
+def test_earlier_learning_is_saved_while_a_long_problem_goes_on(tmp_path, monkeypatch):
+    class Long(Line):
+        def successor(self, at, step):
+            saved.append(file.exists() and len(Knowledge.read(file).rules))
+            return at + step
+
+    monkeypatch.setattr(saving, "INTERVAL", -1)
+    agent, file, saved = Agent(), tmp_path / "k.zip", []
+    agent.solve(Line(3, 7))
+    rules = len(agent.rules)
+    monkeypatch.setattr(resolver, "PROGRESS_EVERY", 0)
+    with keeping(agent, Saver(file)):
+        agent.solve(Long(5, 7))
+    assert saved[0] == rules > 0

@@ -172,3 +172,24 @@ def test_ctrl_c_is_heard_while_it_explores_and_the_run_can_go_on():
         signal.signal(signal.SIGINT, before)
     assert len(firings) < 70
     assert engine.run() == "halt"
+
+
+@pytest.mark.parametrize(("risky", "choice"), [(1, "walk"), (0, "gamble")])
+def test_an_operator_with_chance_in_it_is_judged_by_all_its_outcomes(risky, choice):
+    """A gamble goes to 9, or else to 8; or, if it is `risky`, to -1, which loses."""
+    program = f"""
+    sp {{start (state <s> ^superstate nil -^n) --> (<s> ^operator <o> +) (<o> ^name start)}}
+    sp {{apply*start (state <s> ^operator.name start) --> (<s> ^n 0)}}
+    sp {{propose (state <s> ^n {{ < 4 >= 0 }}) --> (<s> ^operator <w> + =, <g> + =)
+        (<w> ^name walk) (<g> ^name gamble)}}
+    sp {{walk (state <s> ^operator.name walk ^n <n>) --> (<s> ^n <n> - (+ <n> 1)) (write walk)}}
+    sp {{gamble (state <s> ^operator.name gamble ^n <n>)
+        --> (<s> ^n <n> - (- 9 (* {1 + 9 * risky} (rand-int 1)))) (write gamble)}}
+    sp {{win (state <s> ^n >= 4) --> (halt)}}
+    sp {{lose (state <s> ^n < 0) --> (failed)}}"""
+    for seed in range(4):
+        engine = Engine(seed=seed, write=(said := []).append)
+        load(engine, read_text(program))
+        SearchControl(engine, seed=seed)
+        engine.run()
+        assert (set(said), engine.called) == ({choice}, None)

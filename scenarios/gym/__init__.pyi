@@ -1,0 +1,2 @@
+from .environment import SokobanEnv as SokobanEnv
+from .world import GymWorld as GymWorld
