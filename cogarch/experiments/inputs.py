@@ -7,14 +7,18 @@ import functools
 import hashlib
 import os
 import sys
+import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.util import source_from_cache
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 from cogarch.blame import OURS, library_folders
 
+_READS = ("open", "os.listdir", "os.scandir", "sqlite3.connect")  # Python's audit events
+_ASKS = ("socket.connect", "subprocess.Popen", "os.system")
 Inputs = dict[str, str]  # the digest of each file or folder, by its path
 _watchers: list[tuple[Inputs, set[str]]] = []  # each with the files that were written meanwhile
 
@@ -37,6 +41,13 @@ def watching() -> Iterator[Inputs]:
         _watchers.pop()
 
 
+def note_named(*values: object) -> None:
+    """Count each value that names a file as read, since a C library would open it unseen."""
+    for value in values:
+        if isinstance(value, str | Path) and os.path.isfile(value):  # noqa: PTH113 (never raises)
+            _note("open", (value, "r", os.O_RDONLY))
+
+
 def unchanged(inputs: Mapping[str, str]) -> bool:
     """Return whether each of these files is still as it was."""
     return all(_digest(path) == digest for path, digest in inputs.items())
@@ -48,9 +59,9 @@ def _listen() -> None:
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
-    if not _watchers or event not in ("open", "os.listdir", "os.scandir", "sqlite3.connect"):
-        return
-    if isinstance(arguments[0], int):
+    if _watchers and event in _ASKS and _called_by_user():
+        _watchers[-1][0][event] = "unknown"  # which no file's digest equals
+    if not _watchers or event not in _READS or isinstance(arguments[0], int):
         return
     inputs, written = _watchers[-1]
     path = users_path(os.fsdecode(arguments[0] or "."))
@@ -61,6 +72,19 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
     elif event == "open" or not _called_to_import():
         inputs[path] = ""  # first, since the digest opens it too
         inputs[path] = _digest(path)
+
+
+def _called_by_user() -> bool:
+    """Libraries that we call start programs too, to find out about the machine."""
+    for frame, _ in traceback.walk_stack(sys._getframe(2)):
+        file = Path(frame.f_code.co_filename)
+        if not any(map(file.is_relative_to, library_folders())) or _is_ours(frame):
+            return not _is_ours(frame) and not file.name.startswith("<frozen")
+    return False
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] in OURS
 
 
 def _called_to_import() -> bool:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from cogarch.agent.agent import Agent
 from cogarch.blame import blaming
 from cogarch.experiments.checking import ScenarioError, under
-from cogarch.experiments.inputs import watching
+from cogarch.experiments.inputs import note_named, watching
 from cogarch.experiments.problems import Generated, Problem
 from cogarch.experiments.settings import Variant
 from cogarch.experiments.stage import Stage
@@ -117,6 +117,7 @@ class Run:
         return copy.deepcopy(self.variant).agent(self.seed)
 
     def _world(self, agent: Agent, problem: Problem) -> World | BatchWorld:
+        note_named(problem.value, *self.variant.settings.values())
         world = self.variant.world(copy.deepcopy(problem.value), agent.plugins)
         if not isinstance(world, World | BatchWorld):
             hint = "give the scenario a `world` that makes one of each problem"

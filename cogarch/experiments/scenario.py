@@ -145,6 +145,8 @@ class Scenario:
         if variant is not None and variant not in runs:
             raise CogarchError(f"no variant is called {variant!r}; {nearest(variant, runs)}")
         run = runs[next(iter(runs)) if variant is None else variant]
+        shown = {"write": None, **run.variant.settings}  # None prints it, as for any agent
+        run = replace(run, variant=replace(run.variant, settings=shown))
         return (run if seed is None else replace(run, seed=seed)).play()[0]
 
     def _check_stages(self) -> None:

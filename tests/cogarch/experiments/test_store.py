@@ -190,6 +190,32 @@ def test_a_folder_that_a_world_lists_counts():
     assert reused(scenario) == 0
 
 
+def roads_by_a_program(_):
+    return Roads(subprocess.check_output(["echo", "az"], text=True))
+
+
+def test_a_run_that_asks_another_program_is_played_again():
+    scenario = Scenario([Stage("one", [0])], world=roads_by_a_program, seeds=1)
+    assert [reused(scenario), reused(scenario)] == [0, 0]
+
+
+def test_a_file_that_a_problem_names_counts_though_python_never_opens_it():
+    scenario, counts = (
+        Scenario([Stage("one", ["map.h5"])], world=lambda _: Roads("az"), seeds=1),
+        [],
+    )
+    for text in ("one", "one", "two"):
+        Path("map.h5").write_text(text)
+        counts.append(reused(scenario))
+    assert counts == [0, 1, 0]
+
+
+def test_replay_shows_what_rules_write(capsys):
+    hello = "sp {hello (state <s> ^superstate nil) --> (write hello)}"
+    replace(SCENARIO, settings={"rules": [hello]}).replay()
+    assert "hello" in capsys.readouterr().out
+
+
 def test_an_environment_variable_that_a_world_reads_counts(monkeypatch):
     scenario = Scenario([Stage("one", [0])], world=lambda _: Roads(os.environ["ROADS"]), seeds=1)
     counts = []
