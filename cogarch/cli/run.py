@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 
 from cogarch import files
 from cogarch.cli.console import printable, warn
+from cogarch.cli.memory_files import MemoryFiles, MemoryOptions
 from cogarch.cli.options import (
     Count,
     CountOrZero,
@@ -35,6 +36,8 @@ def run(
     program: ProgramOptions = ProgramOptions(),
     choice: Literal["soar", "portable"] = "soar",
     as_json: JsonFlag = False,
+    runs: Count = 1,
+    memory: MemoryOptions = MemoryOptions(),
     learn: Flag = False,
     failure: Repeated[str] = (),
     budget: Count = 100_000,
@@ -52,6 +55,8 @@ def run(
         Choose among indifferent operators as Soar does, or by a rule that any Soar can follow.
     as_json
         Print one JSON object, with the decisions and the output, and nothing else.
+    runs
+        Run so many times, with init-soar between, as to train Soar-RL. The last is shown in full.
     learn
         Where operators tie or are indifferent, learn which lead soonest to a halt.
     failure
@@ -74,20 +79,34 @@ def run(
     engine, seed = Engine(choice=choice, write=tracer.write), program.seed
     host = PlainHost(engine, limit)
     engine.session.host = None if learn else host
+    kept = MemoryFiles(engine, memory, file, *program.rules)
+
+    def ready() -> None:
+        kept.open()
+        if runs == 1:
+            tracer.follow(engine)
+
     try:
-        load_and_warn(engine, file, program, lambda: tracer.follow(engine))
+        load_and_warn(engine, file, program, ready, kept.start)
     except SourceError:
         if as_json:
             tracer.finish(Engine(), "load-error")
         raise
     if not learn:
-        if limit is not None or not host.has_run:  # or the file is a script that runs itself
-            engine.run(None if limit is None else max(0, limit - engine.control.cycles))
+        try:
+            if runs > 1:
+                train(engine, kept, runs - 1, limit, quiet=as_json)
+                tracer.follow(engine)
+            if limit is not None or runs > 1 or not host.has_run:  # or the file runs itself
+                kept.run(None if limit is None else max(0, limit - engine.control.cycles))
+        finally:
+            kept.save()
         tracer.finish(engine, engine.stop or "limit")
         return 0
 
     from cogarch.programs import Indistinct, SearchControl, Unsolved
 
+    kept.refuse_for("--learn", runs)
     control = SearchControl(engine, failure, budget, 1 if seed is None else seed)
     if not failure:
         warn_of_several_halts(engine)
@@ -106,11 +125,28 @@ def run(
     return 0 if engine.halted and engine.called != "failed" else 1
 
 
+def train(engine: "Engine", kept: MemoryFiles, runs: int, limit: int | None, quiet: bool) -> None:
+    """Make the runs before the last, with a line for each."""
+    from cogarch.workbench.tracer import ENDINGS
+
+    enabled, engine.session.enabled = engine.session.enabled, False
+    for number in range(1, runs + 1):
+        kept.run(limit)
+        earned = getattr(engine.modules.get("rl"), "total_reward", None)
+        reward = "" if earned is None else f", with a reward of {earned:g}"
+        if not quiet:
+            ending = ENDINGS[engine.stop or "limit"].lower()
+            print(f"Run {number}: {ending} after {engine.decisions:,} decisions{reward}.")
+        engine.reset()
+    engine.session.enabled = enabled
+
+
 def load_and_warn(
     engine: "Engine",
     file: Path,
     options: ProgramOptions,
     ready: Callable[[], object] = lambda: None,
+    loaded: Callable[[], object] = lambda: None,
 ) -> None:
     """Load the program. Its warnings, now and as it runs, go to standard error, once each."""
     from cogarch.workbench.tracer import prepare
@@ -127,6 +163,7 @@ def load_and_warn(
     with warnings.catch_warnings(action="always", category=SourceWarning):
         warnings.showwarning = lambda message, *_, **__: warn_once(str(message))
         prepare(engine, file, options.seed, options.plugin, options.rules, ready)
+        loaded()
 
 
 def warn_of_several_halts(engine: "Engine") -> None:

@@ -30,6 +30,9 @@ Edge: TypeAlias = tuple[Identifier, Symbol, Symbol, str]
 
 def scratch(engine: Engine) -> Engine:
     """Return an engine with the same rules, but with no writing, side effects or chunking."""
+    for name in ("smem", "epmem", "wma"):
+        if engine.control.attached.get(name):
+            engine.control.announce("on_warning", f"{name} has no effect in a problem space")
     settings = deepcopy(engine.settings)
     settings.chunking, settings.trace_bound = "never", 0
     choice = "portable" if engine.decider.portable else "soar"

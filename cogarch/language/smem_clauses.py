@@ -25,21 +25,21 @@ def parse_addition(body: Excerpt) -> Addition:
             hint = "write a <variable>, or @ and a number or a name"
             raise tokens.error("a constant cannot have attributes", hint, tokens.index - 1)
         clause = Clause(subject)
-        _parse_elements(tokens, clause, clauses)
+        _parse_elements(tokens, clause)
         while not tokens.skip(")"):
-            _parse_elements(tokens, clause, clauses)
+            _parse_elements(tokens, clause)
         clauses.append(clause)
     return Addition(clauses, blake2b(" ".join(tokens.all).encode(), digest_size=12).hexdigest())
 
 
-def _parse_elements(tokens: Tokens, clause: Clause, clauses: list[Clause]) -> None:
-    """The steps of a dot path become clauses of their own, which come before this one."""
+def _parse_elements(tokens: Tokens, clause: Clause) -> None:
+    steps = clause.steps
     tokens.expect("^", "^attribute or )" if clause.elements else "^attribute")
     attribute = _parse_attribute(tokens)
     while tokens.skip("."):
         step = Clause(tokens.placeholder())
         clause.elements.append((attribute, step.subject, 0.0))
-        clauses.append(step)
+        steps.append(step)
         clause, attribute = step, _parse_attribute(tokens)
     while True:
         value = _parse_value(tokens)

@@ -86,6 +86,9 @@ class Episodic:
         self.queries.clear()
         self.show_present()
 
+    def has_learned(self) -> bool:
+        return self.store.count > 0
+
     def start_afresh(self) -> None:
         self.adopt(EpisodicStore())
 
@@ -97,8 +100,8 @@ class Episodic:
         self.reopen()
 
     def reopen(self) -> None:
-        """`epmem --init`, which keeps the episodes only under `append`."""
-        self.adopt(self.store if self.settings.append else EpisodicStore())
+        """`epmem --init`, which keeps the episodes only under `append` or in the user's file."""
+        self.adopt(self.store if self.settings.append or self.home.opened else EpisodicStore())
 
     def forget_state(self, state: State) -> None:
         self.exchanges.pop(state, None)
@@ -143,6 +146,8 @@ class Episodic:
     def record(self) -> None:
         self.engine.memories.take_in_changes()
         self.recorder.record(self.engine.top_state, self.settings.exclusions)
+        if "epmem" in self.engine.session.traced:
+            self.engine.session.say(f"New episodic memory recorded for time {self.store.count}.")
         self.show_present()
 
     def show_present(self) -> None:

@@ -81,6 +81,14 @@ class Recorder:
             self.hold(element, exclusions, waiting)
         self.write()
 
+    def record_another(self, top: Identifier) -> None:
+        """Add an episode whose objects are all new, in place of those of the last."""
+        self.removed = list(reversed(self.facts))
+        for former in [each for each, node in self.nodes.items() if node == ROOT]:
+            del self.nodes[former]
+        self.record(top, [])
+        self.references = {each: self.references[each] for each in self.nodes}
+
     def hold(self, element: Element, exclusions: list[str], waiting: list[Element]) -> None:
         attribute, value = element.attribute, element.value
         parent = self.nodes.get(element.identifier)

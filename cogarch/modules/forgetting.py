@@ -263,6 +263,8 @@ class Forgetting:
         slot = find_slot(element.identifier, element.attribute, element.value)
         if slot is None or slot.element is not element:
             return False
+        if "wma" in self.engine.session.traced:
+            self.engine.session.say(f"WMA @{self.cycle}: forget {element}")
         for preference in slot.preferences:
             if preference.o_supported:
                 self.engine.preferences.remove(preference)

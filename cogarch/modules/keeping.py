@@ -31,7 +31,7 @@ def open_store(module: LongTermMemory, path: files.AnyPath) -> bool:
     ours, version = databases.is_ours(path, module.home.kind), version_of(path)
     if ours:
         files.check_writable(path)
-    if Path(path).is_file():
+    if version is not None and version != module.home.version:
         load_store(module, path)
     module.settings.append, module.settings.database = True, "file"
     module.home.path, module.home.version = Path(path).absolute() if ours else None, version

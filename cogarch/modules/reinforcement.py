@@ -22,7 +22,7 @@ from memories.rules import Rule
 from memories.slots import Preference
 from memories.symbols import Identifier, Real, Symbol, as_float, same
 
-SARSA: Final = "sarsa"
+UPDATES_KEPT: Final = 1000
 Q_LEARNING: Final = "q-learning"
 ON_POLICY_GQ: Final = "on-policy-gq-lambda"
 OFF_POLICY_GQ: Final = "off-policy-gq-lambda"
@@ -45,6 +45,7 @@ class Update:
     """One step of learning. Each change is a rule, its trace, its old and its new number."""
 
     def __init__(self) -> None:
+        self.run = 0
         self.decision = 0
         self.depth = 0
         self.cause = ""  # selection, halt or removal
@@ -64,7 +65,7 @@ class Reinforcement:
         self.engine: Final = engine
         self.settings = RLSettings()
         self.ledgers: dict[State, Ledger] = {}
-        self.updates: deque[Update] = deque(maxlen=engine.settings.trace_bound)
+        self.updates: deque[Update] = deque(maxlen=UPDATES_KEPT)
         self.runs: list[tuple[int, float]] = []
         self.decisions = 0
         self.last_reward = 0.0
@@ -178,12 +179,15 @@ class Reinforcement:
             update = Update()
             update.decision, update.depth, update.cause = self.decisions, state.level, cause
             update.operator, update.reward = ledger.operator, ledger.reward
-            update.next_value = next_value
+            update.run, update.next_value = len(self.runs) + 1, next_value
             update.discount = math.pow(self.settings.discount_rate, self.age(ledger) + 1)
             self.renew_traces(state, ledger, update.discount)
             self.adjust(state, ledger, update)
             self.show_new_numbers()
             self.updates.append(update)
+            if "rl" in self.engine.session.traced:
+                for name, _, old, new in update.changes:
+                    self.engine.session.say(f"RL update {name} {old:g} -> {new:g}")
         ledger.reward, ledger.gap, ledger.time_below = 0.0, 0, 0
 
     def renew_traces(self, state: State, ledger: Ledger, discount: float) -> None:

@@ -26,7 +26,7 @@ from cogarch.modules.smem_cues import cue_of, kind_of
 from cogarch.modules.smem_spreading import Spreading
 from memories.semantic import Content, LongTerm, Posting, SemanticStore
 from memories.semantic_query import SemanticCue, search, shortest_posting
-from memories.symbols import Constant, Identifier, Symbol, same
+from memories.symbols import Constant, Identifier, Real, Symbol, same
 from memories.working import Element
 
 QUERIES_KEPT: Final = 100
@@ -53,7 +53,11 @@ class Semantic:
         self.store = SemanticStore()
         self.activation = Activation(self.store, self.settings)
         self.spreading = Spreading(self.activation)
-        self.additions: list[Addition] = []  # the program's own, for a store that is opened later
+        # The program's own, by digest and numbered, for a store that is opened later.
+        self.additions: dict[str, list[tuple[int, Addition]]] = {}
+        self.added = 0
+        self.inherited: dict[str, int] = {}  # those that came with the store's file
+        self.loaded_in_bulk = False
         self.exchanges: dict[State, Exchange] = {}
         self.queries: deque[SemanticQuery] = deque(maxlen=QUERIES_KEPT)
         self.counts = {"retrieves": 0, "queries": 0, "stores": 0}
@@ -97,26 +101,32 @@ class Semantic:
 
     def add(self, addition: Addition) -> None:
         """Carry out `smem --add`, unless an earlier run has left it in the store already."""
-        self.additions.append(addition)
-        times = sum([int(each.digest == addition.digest) for each in self.additions])
-        if times > self.store.additions.get(addition.digest, 0):
+        alike = self.additions.setdefault(addition.digest, [])
+        alike.append((self.added, addition))
+        self.added, times = self.added + 1, len(alike)
+        if times > self.inherited.get(addition.digest, 0):
             addition.apply(self.store)
-            self.store.additions[addition.digest] = times
+            self.store.additions[addition.digest] = self.store.additions.get(addition.digest, 0) + 1
 
     def adopt(self, store: SemanticStore) -> None:
         """Go on with a store from a file, and give it the additions that it lacks."""
-        additions, self.additions = self.additions, []
+        additions = dict([each for alike in self.additions.values() for each in alike])
+        self.additions, self.inherited = {}, dict(store.additions)
         self.use(store)
-        for addition in additions:
-            self.add(addition)
+        for number in sorted(additions):
+            self.add(additions[number])
+
+    def has_learned(self) -> bool:
+        """Say whether the store holds more than the program's own additions."""
+        return self.loaded_in_bulk or self.counts["stores"] > 0
 
     def start_afresh(self) -> None:
         """Go back to what the program added."""
         self.adopt(SemanticStore())
 
     def clear(self) -> None:
-        self.additions = []
-        self.use(SemanticStore())
+        self.additions = {}
+        self.adopt(SemanticStore())
 
     def restart(self) -> None:
         self.exchanges = {}
@@ -124,7 +134,7 @@ class Semantic:
 
     def reopen(self) -> None:
         """`smem --init`, which empties only a file that is not to be appended to."""
-        if self.settings.database == "file" and not self.settings.append:
+        if self.settings.database == "file" and not (self.settings.append or self.home.opened):
             self.clear()
 
     def forget_state(self, state: State) -> None:
@@ -280,6 +290,11 @@ class Semantic:
             self.activation.refresh(memory)
         self.store.add(memory, elements)
         self.counts["stores"] += 1
+        if "smem" in self.engine.session.traced:
+            self.engine.session.say(f"<=SMEM: ({memory} ^* *)")
+            for name, content in elements:
+                shown = content.value if isinstance(content, Real) else content
+                self.engine.session.say(f"=>SMEM: ({memory} ^{name} {shown})")
 
     def memory_for(
         self, subject: Identifier, copies: dict[Identifier, LongTerm] | None

@@ -29,6 +29,7 @@ class Clause:
     def __init__(self, subject: Subject) -> None:
         self.subject: Final = subject
         self.elements: list[tuple[Constant, Constant | Subject, float]] = []
+        self.steps: list[Clause] = []  # of its dot paths
 
 
 class Addition:
@@ -39,29 +40,35 @@ class Addition:
         self.digest: Final = digest
 
     def apply(self, store: SemanticStore) -> None:
+        """As in Soar, a clause numbers its aliases, its dot paths, and then its variables."""
         bound: dict[str, LongTerm] = {}
         for clause in self.clauses:
-            # As in Soar, an alias takes its number before the variables of its clause.
-            for part in [clause.subject, *[value for _, value, _ in clause.elements]]:
-                if isinstance(part, Reference):
-                    resolve(part, store, bound)
-            memory = resolve(clause.subject, store, bound)
-            elements: list[tuple[Constant, Content]] = []
-            weights: dict[LongTerm, float] = {}
-            for attribute, value, weight in clause.elements:
-                if isinstance(value, (Variable, Reference)):
-                    linked = resolve(value, store, bound)
-                    elements.append((attribute, linked))
-                    if weight:
-                        weights[linked] = weight
-                    elif not weights:
-                        memory.weights = None
-                else:
-                    elements.append((attribute, value))
-            if weights:
-                memory.weights = {**dict(memory.links()), **weights}
-                store.link_changes += 1
-            store.add(memory, elements)
+            parts = [*clause.steps, clause]
+            for part in reversed(parts):
+                for each in [part.subject, *[value for _, value, _ in part.elements]]:
+                    if isinstance(each, Reference):
+                        resolve(each, store, bound)
+            for part in parts:
+                write(part, store, bound)
+
+
+def write(clause: Clause, store: SemanticStore, bound: dict[str, LongTerm]) -> None:
+    memory = resolve(clause.subject, store, bound)
+    elements: list[tuple[Constant, Content]] = []
+    weights: dict[LongTerm, float] = {}
+    linking = False
+    for attribute, value, weight in clause.elements:
+        if isinstance(value, (Variable, Reference)):
+            linked, linking = resolve(value, store, bound), True
+            elements.append((attribute, linked))
+            if weight:
+                weights[linked] = weight
+        else:
+            elements.append((attribute, value))
+    if weights or (linking and memory.weights):  # new links with no weights make all equal
+        memory.weights = {**(memory.weights or {}), **weights} if weights else None
+        store.link_changes += 1
+    store.add(memory, elements)
 
 
 def resolve(subject: Subject, store: SemanticStore, bound: dict[str, LongTerm]) -> LongTerm:

@@ -15,6 +15,7 @@ from memories.rules import Rule, bound_by, constant_of, fields_of
 from memories.slots import OPERATOR
 from memories.symbols import same
 
+LINKS: Final = ("io", "input-link", "output-link")
 BRANCHING: Final = 8  # the matches expected of a variable attribute, or of proposed operators
 
 # Costs. Each outweighs any sum of those after it.
@@ -241,4 +242,6 @@ def soar_precedence(rule: Rule, multi_attributes: dict[str, int]) -> list[int]:
             if rule.variables[name].index < index:
                 rank = max(rank, ranks[rule.variables[name].index])
         ranks.append(rank)
-    return [index for _, index in sorted([(rank, index) for index, rank in enumerate(ranks)])]
+    # Among equals, Soar takes the links to the world before what lies on them.
+    later = [constant_of(each.attribute) not in LINKS for each in rule.conditions]
+    return [key[2] for key in sorted([(rank, later[n], n) for n, rank in enumerate(ranks)])]
