@@ -1,0 +1,45 @@
+"""What a world draws itself with."""
+
+from cogarch.common.markup import Markup, joined, tag
+from cogarch.workbench.picture import (
+    AMBER,
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    MONO,
+    PAPER,
+    RED,
+    RULE,
+    SANS,
+    Picture,
+    Point,
+    arrow,
+    box,
+    label,
+    shortened,
+    width_of,
+)
+
+__all__ = [
+    "AMBER",
+    "BLUE",
+    "GREEN",
+    "GREY",
+    "INK",
+    "MONO",
+    "PAPER",
+    "RED",
+    "RULE",
+    "SANS",
+    "Markup",
+    "Picture",
+    "Point",
+    "arrow",
+    "box",
+    "joined",
+    "label",
+    "shortened",
+    "tag",
+    "width_of",
+]
