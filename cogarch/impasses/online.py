@@ -9,7 +9,7 @@ from cogarch.impasses.resolver import OUT_OF_TIME, Stop, Workspace
 from cogarch.impasses.sampler import Sampler
 from cogarch.learning.cases import Cases
 from cogarch.learning.from_samples import sample_cases
-from cogarch.rules.simulation import Choices
+from cogarch.rules.simulation import OpenOptions
 from cogarch.world import States
 
 TITLE = "real episodes"  # the origin of its cases, which each estimate replaces
@@ -25,7 +25,7 @@ class Online:
             Sampler(workspace),
         )
         self.simulation, self.history = self.sampler.simulation, self.learning.experience.history
-        self._last: tuple[int, Choices] | None = None  # the latest state, by its step
+        self._last: tuple[int, OpenOptions] | None = None  # the latest state, by its step
         if not self.learning.frozen:
             self.history.begin(self.sampler.world.task, self.learning.sampling)
 
@@ -55,7 +55,7 @@ class Online:
         impasse.ending = "trial"
         self.sampler.keep_to(here, items)
 
-    def _choices(self, here: States) -> Choices:
+    def _choices(self, here: States) -> OpenOptions:
         return self.simulation.choices(self.simulation.situation(here))
 
     def _choose(self, here: States, advice: int | None) -> None:
@@ -68,7 +68,7 @@ class Online:
                 basis = "values"
         self.sampler.plan(here, option, "advice" if option == advice else basis, cell)
 
-    def _note_step(self, after: Choices) -> None:
+    def _note_step(self, after: OpenOptions) -> None:
         steps = self.workspace.episode.steps
         if self._last is not None and self._last[0] == len(steps) - 1:
             before, chosen = self._last[1], steps[-1].chosen

@@ -21,7 +21,7 @@ Situation: TypeAlias = tuple[Any, int]
 MOST_KEPT = 20_000  # states whose choices are remembered
 
 
-class Choices(NamedTuple):
+class OpenOptions(NamedTuple):
     """The options that written rules leave in a state, by their `numbers` among all `offered`."""
 
     numbers: Sequence[int]
@@ -43,7 +43,7 @@ class RuledSimulation:
 
     def __init__(self, sampled: Sampled, judge: Judge) -> None:
         self.sampled, self.world, self.judge = sampled, sampled.world, judge
-        self._choices: dict[Hashable, Choices] = {}
+        self._choices: dict[Hashable, OpenOptions] = {}
         self._advice: dict[Hashable, Favourites] = {}
         self._real: object = self  # the latest real state
 
@@ -87,7 +87,7 @@ class RuledSimulation:
         after, reward, ended, cut_off = self.sampled.sample(state[0], choices.actions[option])
         return Transition((self._reached(after), choices.memories[option]), reward, ended, cut_off)
 
-    def choices(self, state: Situation) -> Choices:
+    def choices(self, state: Situation) -> OpenOptions:
         """Return what may be done in `state`."""
         if not self.world.reversible:  # such a world need not say which states are the same
             return self._choices_in(state)
@@ -129,7 +129,7 @@ class RuledSimulation:
         among = [place for place, option in enumerate(choices.numbers) if ranks[option] >= TIED]
         return Favourites(among, CHOSEN in ranks)
 
-    def _choices_in(self, state: Situation) -> Choices:
+    def _choices_in(self, state: Situation) -> OpenOptions:
         world, seen = self.world, state[0]
         offer = {} if world.solved(seen) or world.lost(seen) else world.options(seen)
         checked_offer(offer, f"{type(world).__name__}.options")
@@ -140,11 +140,11 @@ class RuledSimulation:
             ranks, _, memories = self._rank(state, rows, advised=False)
             left = left[ranks >= CANDIDATE]
         elif world.reversible:
-            return Choices(range(len(actions)), actions, rows, [0] * len(actions), rows)
+            return OpenOptions(range(len(actions)), actions, rows, [0] * len(actions), rows)
         if not world.reversible and rows.size:  # such states are known by their rows alone
             left = left[np.lexsort(rows[left].T[::-1])]
         numbers = left.tolist()
-        return Choices(
+        return OpenOptions(
             numbers, [actions[i] for i in numbers], rows[left], memories[left].tolist(), rows
         )
 

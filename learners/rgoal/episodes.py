@@ -28,7 +28,7 @@ from learners.rgoal.table import (
 )
 from learners.rgoal.updates import monte_carlo, sarsa
 
-Dice = tuple[NDArray[np.float64], Any]  # the draws, and the position
+Stream = tuple[NDArray[np.float64], Any]  # the draws, and the position
 
 EPISODE = record(
     start=np.int32,
@@ -77,7 +77,7 @@ def run(
 ) -> int:
     """Run episodes from the position reached, and return why the loop stopped."""
     position, settings = positions[0], all_settings[0]
-    dice = draws, position
+    stream = draws, position
     for _ in range(STEPS_IN_A_SLICE):
         if position.episode == len(episodes):
             return FINISHED
@@ -98,7 +98,7 @@ def run(
         if episode.outcome in (TOO_DEEP, NO_RULE):
             next_value = settings.failure_value
         elif step.depth > 0:
-            chosen, best = choose(choices, values, situation, settings.temperature, dice)
+            chosen, best = choose(choices, values, situation, settings.temperature, stream)
             next_value = best if settings.method == Q_LEARNING else values[choices[chosen].rule].q
         learn(values, history, episode, next_value, settings)
 
@@ -109,8 +109,8 @@ def run(
             continue
         # Q-learning does not repeat a rule on the strength of a value that it has just changed.
         if settings.method == Q_LEARNING and choices[chosen].rule == history[now - 1].rule:
-            chosen, _ = choose(choices, values, situation, settings.temperature, dice)
-        take(choices[chosen], effects, history, now, settings, dice)
+            chosen, _ = choose(choices, values, situation, settings.temperature, stream)
+        take(choices[chosen], effects, history, now, settings, stream)
         episode.steps = now
         episode.primitives += step.kind <= EXTERNAL
         if step.kind == EXTERNAL:
@@ -119,9 +119,9 @@ def run(
 
 
 @kernel
-def roll(dice: Dice) -> float:
+def uniform(stream: Stream) -> float:
     """Return the next draw."""
-    draws, position = dice
+    draws, position = stream
     position.draw += 1
     return float(draws[position.draw - 1])
 
@@ -171,7 +171,7 @@ def weight(gap: float, temperature: float) -> float:
 
 @kernel
 def choose(
-    choices: Records, values: Records, situation: Any, temperature: float, dice: Dice
+    choices: Records, values: Records, situation: Any, temperature: float, stream: Stream
 ) -> tuple[int, float]:
     """Return the place of a choice drawn by softmax over Q, and the highest Q."""
     first: int = situation.first
@@ -187,7 +187,7 @@ def choose(
     total = 0.0
     for place in range(first, last + 1):
         total += weight(values[choices[place].rule].q - best, temperature)
-    remaining = roll(dice) * total
+    remaining = uniform(stream) * total
     for place in range(first, last):
         remaining -= weight(values[choices[place].rule].q - best, temperature)
         if remaining < 0:
@@ -197,7 +197,7 @@ def choose(
 
 @kernel
 def take(
-    choice: Any, effects: Records, history: Records, now: int, settings: Any, dice: Dice
+    choice: Any, effects: Records, history: Records, now: int, settings: Any, stream: Stream
 ) -> None:
     """Take a step, and write down the state, goal and frame of the next (lines 9 to 17)."""
     step, after = history[now], history[now + 1]
@@ -206,7 +206,7 @@ def take(
     after.frame, after.depth = step.frame, step.depth
     if step.kind == PRIMITIVE:
         place = step.argument
-        draw = roll(dice) if effects[place].threshold < 1 else 0.0
+        draw = uniform(stream) if effects[place].threshold < 1 else 0.0
         while effects[place].threshold <= draw:
             place += 1
         after.state, step.reward = effects[place].state, effects[place].reward
