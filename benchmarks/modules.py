@@ -7,6 +7,7 @@ that makes the same cue and does not ask. So it includes putting the result in w
 """
 
 import argparse
+import gc
 import os
 import random
 import signal
@@ -24,7 +25,6 @@ from cogarch.language import execute
 from cogarch.modules import databases
 from cogarch.modules.epmem import episodic
 from cogarch.modules.smem import semantic
-from cogarch.programs.distilling import distil
 
 CLOCK = """
 sp {start (state <s> ^superstate nil -^t) --> (<s> ^operator <o> +) (<o> ^to 1)}
@@ -113,6 +113,7 @@ class Ours:
 def query_times(agent: RealSoar | Ours, memory: str, cues: dict) -> list[tuple[float, float]]:
     """Return, for each cue, the time of the query and that of its whole decision."""
     found = []
+    gc.collect()
     for actions, count in cues.values():
         times = []
         for link in ("reward-link", f"{memory}.command"):
@@ -267,6 +268,7 @@ def time_rl(agents: Path) -> None:
             agent = kind()
             agent.do(f'source "{agents / name / name}.soar"')
             agent.do("trace 0")
+            gc.collect()  # of the last agent, and what loading left to do
             took, decisions = train(agent, runs)
             costs.append(took / decisions * 1e6)
             agent.close()
@@ -276,6 +278,8 @@ def time_rl(agents: Path) -> None:
 
 
 def try_distilling(agents: Path) -> None:
+    from cogarch.programs.distilling import distil  # late: it may bring numba, and slow the rest
+
     rows = []
     for name, seed in [*[("water-jug-rl", seed) for seed in range(1, 6)], ("BW-RL", 1)]:
         ours, soar = Ours(), RealSoar()

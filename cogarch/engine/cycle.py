@@ -9,7 +9,7 @@ from cogarch.engine.control import PHASES, Control
 from cogarch.engine.decider import Decider
 from cogarch.engine.firing import Firer
 from cogarch.engine.interrupts import HeldInterrupts
-from cogarch.engine.results import Results
+from cogarch.engine.results import Chunker
 from cogarch.engine.states import Queue
 from cogarch.engine.store import Memories
 from cogarch.engine.waves import Waves
@@ -39,7 +39,7 @@ class Cycle:
         self.recognition: Final = self.memories.recognition
         self.stack: Final = self.memories.stack
         self.firer: Final = Firer(self.control, self.stack)
-        self.results: Final = Results(self.control, self.memories)
+        self.results: Final = Chunker(self.control, self.memories)
         self.decider: Final = Decider(self.control, self.memories, decide, portable)
         self.waves: Final = Waves(
             self.control, self.memories, self.firer, self.results, self.decider

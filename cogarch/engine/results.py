@@ -40,7 +40,7 @@ from memories.trace import FIRED, OVER, Instantiation
 from memories.working import Element
 
 
-class Results:
+class Chunker:
     """Follows each firing in a substate, and makes the justifications and chunks."""
 
     def __init__(self, control: Control, memories: Memories) -> None:

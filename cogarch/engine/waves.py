@@ -12,7 +12,7 @@ from typing import Final
 from cogarch.engine.control import Control
 from cogarch.engine.decider import Decider
 from cogarch.engine.firing import Firer
-from cogarch.engine.results import Results
+from cogarch.engine.results import Chunker
 from cogarch.engine.states import Queue, State
 from cogarch.engine.store import Memories
 from cogarch.engine.templates import Templates
@@ -31,7 +31,7 @@ class Waves:
     """Runs the propose and apply phases."""
 
     def __init__(
-        self, control: Control, memories: Memories, firer: Firer, results: Results, decider: Decider
+        self, control: Control, memories: Memories, firer: Firer, results: Chunker, decider: Decider
     ) -> None:
         self.control: Final = control
         self.memories: Final = memories

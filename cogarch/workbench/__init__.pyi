@@ -22,3 +22,6 @@ from .shell import Shell as Shell
 from .steps import explain_step as explain_step
 from .steps import told as told
 from .view import View as View
+from .episodic import EpisodicMemory as EpisodicMemory
+from .rl_values import RLValues as RLValues
+from .semantic import SemanticMemory as SemanticMemory

@@ -12,7 +12,8 @@ pytestmark = pytest.mark.filterwarnings("ignore::cogarch.errors.SourceWarning")
 
 PROBES = sorted(Path(__file__).with_name("probes").glob("*.soar"))
 KNOWN_DIFFERENCES = {
-    ("results", 18): "a result undoes itself until max-elaborations, and Soar takes more waves",
+    ("results", 18): "a result undoes itself until max-elaborations, and Soar spends a fifth of "
+    "those waves on used-up justifications that match again and do nothing",
 }
 
 
@@ -43,7 +44,7 @@ def test_probe(probe):
 @pytest.mark.parametrize("kind", ["flat", "substates", "chunking", "results"])
 def test_random_program(kind, seed, tmp_path, request):
     if (kind, seed) in KNOWN_DIFFERENCES:
-        request.applymarker(pytest.mark.xfail(reason=KNOWN_DIFFERENCES[kind, seed]))
+        request.applymarker(pytest.mark.xfail(reason=KNOWN_DIFFERENCES[kind, seed], strict=True))
     assert_runs_as_in_soar(random_programs.program(seed, kind), tmp_path / "random.soar", 40)
 
 
