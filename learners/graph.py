@@ -108,13 +108,14 @@ def record(
                     states[target, word] = successors[option, word]
             if cheaper:
                 node["cost"] = cost
-                _push(frontier, sizes[WAITING], cost << 32 | target)
+                push(frontier, sizes[WAITING], cost << 32 | target)
                 sizes[WAITING] += 1
             sizes[GOALS] += allowed and node["kind"] == GOAL
 
 
 @njit(cache=True)
-def _push(frontier: Array, size: int, entry: int) -> None:
+def push(frontier: Array, size: int, entry: int) -> None:
+    """Put an entry on a heap of this size."""
     while size and frontier[(size - 1) // 2] > entry:
         frontier[size] = frontier[(size - 1) // 2]
         size = (size - 1) // 2
@@ -122,20 +123,28 @@ def _push(frontier: Array, size: int, entry: int) -> None:
 
 
 @njit(cache=True)
+def pop(frontier: Array, sizes: Array) -> int:
+    """Take the least entry off a heap."""
+    least: int = frontier[0]
+    size = sizes[WAITING] = sizes[WAITING] - 1
+    hole, child = 0, 1
+    while child < size:
+        child += child + 1 < size and frontier[child + 1] < frontier[child]
+        if frontier[child] >= frontier[size]:
+            break
+        frontier[hole] = frontier[child]
+        hole, child = child, 2 * child + 1
+    frontier[hole] = frontier[size]
+    return least
+
+
+@njit(cache=True)
 def cheapest(nodes: Array, frontier: Array, sizes: Array, most: int) -> Array:
     """Take up to `most` open nodes off the frontier, cheapest first."""
     taken, count = np.empty(most, np.int64), 0
     while count < most and sizes[WAITING]:
-        node, cost = frontier[0] & 0xFFFFFFFF, frontier[0] >> 32
-        size = sizes[WAITING] = sizes[WAITING] - 1
-        hole, child = 0, 1
-        while child < size:
-            child += child + 1 < size and frontier[child + 1] < frontier[child]
-            if frontier[child] >= frontier[size]:
-                break
-            frontier[hole] = frontier[child]
-            hole, child = child, 2 * child + 1
-        frontier[hole] = frontier[size]
+        entry = pop(frontier, sizes)
+        node, cost = entry & 0xFFFFFFFF, entry >> 32
         if nodes[node]["kind"] == OPEN and nodes[node]["cost"] == cost:
             taken[count] = node
             count += 1

@@ -115,6 +115,7 @@ class ProblemSpace:
         self._sizes = np.array([known, 0, 1, 0, 0])
         self._spare = room - known  # options that surely fit before any array must grow
         self._nbytes = 0
+        self.beside = 0  # bytes that a learner holds for the states here
         # Given the bytes held here: whether time, or memory with the model's own, has run out.
         self.exhausted: Callable[[int], bool] | None = None
         self._states[:known] = np.concatenate([start, *visited])
@@ -150,7 +151,7 @@ class ProblemSpace:
     @property
     def spent(self) -> bool:
         """Whether the memory or the time has been used up."""
-        held = self._nbytes
+        held = self._nbytes + self.beside
         return held > self.bound.memory or (self.exhausted is not None and self.exhausted(held))
 
     @property

@@ -1,0 +1,1 @@
+"""Short policies: a few weighted rules, whose softmax favours the best options."""
