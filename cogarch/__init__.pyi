@@ -1,4 +1,5 @@
 from .agent.agent import Agent as Agent
+from .agent.coupled import SoarAgent as SoarAgent
 from .agent.exported import Bound as Bound
 from .agent.exported import Learner as Learner
 from .agent.exported import OptionRule as OptionRule
@@ -31,6 +32,8 @@ from .learning.boosting import Boosted as Boosted
 from .learning.cases import Cases as Cases
 from .learning.compiler import RuleCompiler as RuleCompiler
 from .learning.paper import PaperCompiler as PaperCompiler
+from .modules.python_input import Stamped as Stamped
+from .modules.python_output import OutputCommand as OutputCommand
 from .rules.learned import LearnedRule as LearnedRule
 from .rules.python_rules import Add as Add
 from .rules.python_rules import Prefer as Prefer
@@ -49,6 +52,3 @@ from .world.simulator import Moment as Moment
 from .world.simulator import Simulator as Simulator
 
 IMPORTED_AT: float
-from .agent.coupled import SoarAgent as SoarAgent
-from .modules.python_input import Stamped as Stamped
-from .modules.python_output import OutputCommand as OutputCommand

@@ -61,6 +61,10 @@ class Percepts:
         self.columns = {percept.name: i for i, percept in enumerate(self._percepts)}
         self._codes = [{value: i for i, value in enumerate(p.values)} for p in self._percepts]
         self._grown: set[int] = set()  # columns whose `values` lack their latest words
+        # In a world that gives facts: what each invented percept tests, and the names of each
+        # operator's arguments, both in the terms of `learners.relational`.
+        self.definitions: dict[str, Any] = {}
+        self.arguments: dict[Any, tuple[str, ...]] = {}
         self.version = 0  # rises with each new column or word
 
     def __len__(self) -> int:

@@ -26,6 +26,7 @@ from cogarch.learning import events
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.compiler import RuleCompiler
 from cogarch.learning.loop import Learning
+from cogarch.listing import PolicyTable
 from cogarch.plugins import Plugin, PluginSource, load_plugin, missing
 from cogarch.rules.learned import LearnedRule, ranked
 from cogarch.rules.python_rules import Declared, as_function, declared
@@ -203,12 +204,25 @@ class Agent:
         """The learned rules, the most useful first. Planted ones come before them."""
         return ranked(self.rulebook.learned.values())
 
+    @property
+    def policy(self) -> PolicyTable:
+        """The learned rules in words."""
+        return PolicyTable(self.rules, self.percepts)
+
     def compile(self) -> None:
         """Compile all experience now, rather than when it is next due."""
         learning = self.learning
+        self.settle()
         if learning.experience.titles:
             random = np.random.default_rng([self.seed % 2**64, learning.experience.tally.seen])
             learning.compile(learning.compiler or Boosted(), random)
+
+    def settle(self) -> None:
+        """In a world that gives facts, improve the rules for as long as that helps.
+
+        `save` does so, and so does `solve` before a problem that is far larger than any so far.
+        """
+        self.runner.settle()
 
     def suspects(self) -> dict[str, tuple[int, int]]:
         """Return written rules that keep leading to failure: how often, in how many problems."""
@@ -260,6 +274,7 @@ class Agent:
 
     def save(self, path: AnyPath, overwrite: bool = False) -> None:
         """Write the learned rules and the experience behind them, as `Knowledge.write` does."""
+        self.settle()
         self.knowledge.write(path, overwrite)
 
     @property

@@ -10,6 +10,7 @@ from typing import Protocol
 
 import numpy as np
 
+from cogarch.agent import facts
 from cogarch.agent.fit import PerceptFit
 from cogarch.agent.suspects import Suspects
 from cogarch.errors import CogarchError, LearningWarning, SourceWarning
@@ -17,6 +18,7 @@ from cogarch.impasses.arbiter import ImpasseHandler, WorldArbiter
 from cogarch.impasses.episode import Episode
 from cogarch.impasses.evaluation import Evaluation, RulesAlone
 from cogarch.impasses.online import Online
+from cogarch.impasses.relational import RelationalSearch
 from cogarch.impasses.resolver import Resolver, Workspace
 from cogarch.impasses.rollouts import Rollouts
 from cogarch.impasses.search import Search
@@ -24,6 +26,8 @@ from cogarch.learning.loop import Learning
 from cogarch.rules.judge import Judge
 from cogarch.world import BatchWorld, World
 from cogarch.world.batched import Batched
+from cogarch.world.facts import FactWorld
+from cogarch.world.plain_facts import PlainFactWorld, gives_facts
 from cogarch.world.sampled import Sampled, is_sampled
 
 # The ways in which the engine stops for good, in words for an episode that was not over.
@@ -55,7 +59,13 @@ class Runner:
         """Begin an episode, with the resolver that suits `world`."""
         if not isinstance(world, World | BatchWorld):
             raise CogarchError(f"{world!r:.80} is no instance of a subclass of World")
-        if not isinstance(world, World):
+        if isinstance(world, World) and gives_facts(world) and not is_sampled(world):
+            world = PlainFactWorld(world)
+        if isinstance(world, FactWorld):
+            self._begin(
+                facts.seen_by(self.learning, world, self.agent.seed), RelationalSearch, title
+            )
+        elif not isinstance(world, World):
             self._begin(world, Search, title)
         elif is_sampled(world):
             self._begin(self._sampled(world), Rollouts if world.reversible else Online, title)
@@ -64,18 +74,24 @@ class Runner:
 
     def evaluate(self, world: World, episodes: int, seed: int | None) -> Evaluation:
         """Play `world` through the decision cycle, by the rules alone."""
-        sampled, random = self._sampled(world, seed), self._random()
+        of_facts = gives_facts(world) and not is_sampled(world)
+        seen: BatchWorld = self._sampled(world, seed)
+        if of_facts:
+            seen = facts.seen_by(self.learning, PlainFactWorld(world), self.agent.seed)
+        random = self._random()
         longest = world.horizon or self.learning.bound.steps
         bound = replace(self.learning.bound, states=longest, steps=longest)
         judge, returns, steps, ties = Judge(self.rulebook), [], 0, 0
         for _ in range(episodes):
-            episode = self._reset(sampled, "evaluation", random)
+            episode = self._reset(seen, "evaluation", random)
             workspace = Workspace(episode, self.learning, random)
             workspace.judge, workspace.bound = judge, bound
             self._connect(WorldArbiter(workspace, RulesAlone, False, self.agent.at_impasse))
             self._counts = False
             self.advance(self._run_to_the_end)
-            returns.append(episode.reward)
+            returns.append(
+                episode.solved * self.learning.rewards.goal if of_facts else episode.reward
+            )
             steps, ties = steps + len(episode.steps), ties + len(episode.impasses)
         return Evaluation(np.array(returns), steps, ties)
 
@@ -90,6 +106,11 @@ class Runner:
         if not self._closed and (stop := self.engine.stop) and stop in _STOPS:
             self._close(episode, stop)
         return episode
+
+    def settle(self) -> None:
+        """Finish learning from the problems of a world of facts, unless one is under way."""
+        if self.rulebook.percepts.arguments and self._closed:
+            facts.settle(self.learning, self.agent.seed)
 
     def rules_changed(self) -> None:
         """Take in a rule that the user has added or removed."""
@@ -164,8 +185,10 @@ class Runner:
             involved if self._counts else (), episode.reason == "deadlock"
         ):
             warnings.warn(report, LearningWarning, stacklevel=4)
-        if not episode.solved and type(world) is Batched and (cause := world.slip()):
+        if not episode.solved and not isinstance(world, Sampled) and (cause := world.slip()):
             warnings.warn(cause, LearningWarning, stacklevel=4)
         if unseen := self.fit.unseen_percept():
             warnings.warn(unseen, SourceWarning, stacklevel=4)
+        if isinstance(world, FactWorld) and self._counts and not self.learning.frozen:
+            facts.close(self.learning, episode, self.present.workspace.random)
         self.learning.events.announce("after_problem", episode)

@@ -51,7 +51,7 @@ class Saver:
         except OSError:
             with suppress(OSError), _undisturbed():
                 rescue = Path(tempfile.mkdtemp(prefix="cogarch-"), self.path.name)
-                agent.save(rescue)
+                agent.knowledge.write(rescue)
                 _warn(f"{self.path} could not be saved, so the knowledge is in {rescue}")
             raise
 
@@ -70,7 +70,7 @@ class Saver:
             _warn(f"{meant} was changed by someone else, so this run saves to {self.path}")
         self._due = time.monotonic() + INTERVAL
         with _undisturbed():
-            agent.save(self.path, overwrite=True)
+            agent.knowledge.write(self.path, overwrite=True)
             self._stamp = self._stamp_now()
 
     def _stamp_now(self) -> tuple[int, int, int] | None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from cogarch.plugins import Plugin
     from memories.productions import Production
 
-SCREENFUL = 12
+SCREENFUL = 30
 
 
 def rules(
@@ -22,20 +22,23 @@ def rules(
     /,
     *,
     top: CountOrZero | None = None,
+    productions: Flag = False,
     soar: Flag = False,
     rules: tuple[Path, ...] = (),
     plugin: tuple[str, ...] = (),
     repairs: Flag = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """List the learned rules in a knowledge file, the most useful first.
+    """Say the learned rules of a knowledge file in words, or list them as productions.
 
     Parameters
     ----------
     knowledge
         A file made by `--save`.
     top
-        How many to list. By default 12 on a terminal, and all of them elsewhere.
+        List so many of the most useful as productions, with their evidence.
+    productions
+        List them all so.
     soar
         Print them all as a file that Soar 9.6.5 loads.
     rules
@@ -48,7 +51,7 @@ def rules(
         Print one object a rule, with its evidence.
     """
     from cogarch import Knowledge, to_soar
-    from cogarch.listing import describe
+    from cogarch.listing import PolicyTable, describe
     from cogarch.plugins import load_plugin, missing
     from cogarch.rules.learned import ranked
 
@@ -63,7 +66,10 @@ def rules(
     if repairs:
         say("\n".join(f"{name}: {why}" for name, why in known.repairs) or "Nothing was repaired.")
         return
-    top = SCREENFUL if top is None and sys.stdout.isatty() else top
+    if top is None and not (productions or as_json):
+        most = SCREENFUL if sys.stdout.isatty() else None
+        say(PolicyTable(ranked(known.rules), known.percepts).text(most))
+        return
     listed = ranked(known.rules)[:top]
     for rule in listed:
         if as_json:
@@ -76,9 +82,12 @@ def rules(
 
 
 def _as_object(rule: "LearnedRule", percepts: "Percepts") -> dict[str, object]:
+    from cogarch.listing import PolicyTable
+
     return {
         "name": rule.name,
         "rule": str(rule),
+        "words": next(iter(PolicyTable([rule], percepts))),
         "covered": rule.covered,
         "right": rule.right,
         "origins": rule.origins,

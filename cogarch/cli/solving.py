@@ -88,6 +88,7 @@ def solve_all(
                 record(problem, attempt)
             _print(attempt, options.as_json)
             save_if_due()
+        agent.settle()
     if not options.as_json:
         if noun:
             _summarise(results, time.perf_counter() - began, noun)

@@ -215,6 +215,7 @@ class WorldArbiter:
         self.trace.forget(self.world.key_size + self.workspace.judge.remembers)
         self.resolver = self.method(self.workspace)
         if not self.io.moved:
+            self.io.refresh()
             self.here = self._situation()
             self.resolver.arrive(self.here)
             self._prefer()

@@ -18,7 +18,7 @@ from cogarch.learning.from_search import search_cases
 from cogarch.learning.subroutines import WorldSubroutines, subroutine_cases
 from cogarch.rules.model import RuledWorld
 from cogarch.world import States
-from learners.space import Ending, ProblemSpace, Values
+from learners.space import Ending, Learner, ProblemSpace, Values
 from learners.sweep import Sweep
 
 Way: TypeAlias = Sequence[tuple[int, int]]  # each node on it, and the edge taken from there
@@ -35,8 +35,11 @@ class Rehearsal(NamedTuple):
 class Search:
     """Finds a whole way to the goal, in a world that has no chance in it and can be put back."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(
+        self, workspace: Workspace, learner: Learner | None = None, generalise: bool = True
+    ) -> None:
         self.workspace, self.learning = workspace, workspace.learning
+        self.learner, self.generalise = learner or self.learning.learner, generalise
         self._rehearsed: Rehearsal | None = None
 
     def arrive(self, here: States) -> None:
@@ -66,7 +69,7 @@ class Search:
             space = workspace.space = self._open(here, items)
         self._rehearsed = None
         with self._exploring(space):
-            values = self.learning.learner.learn(space, workspace.random)
+            values = self.learner.learn(space, workspace.random)
             way = space.plan(values.q)
             if way is not None and len(way) > self._steps_left:  # a shorter one may be in time
                 ending: Ending = (
@@ -80,7 +83,11 @@ class Search:
             warnings.warn(values.note, LearningWarning, stacklevel=1)
         if way is not None and len(way) <= self._steps_left:
             self._remember(here, space, values, way, "values")
+            advisers = self.learning.rulebook.advisers()
             self._generalise(space, values, way, surprised=True)
+            compiled = self.learning.rulebook.advisers() is not advisers
+            if values.ending == "converged" and compiled and not values.pursuits:
+                self._let_the_rules_decide(here, items, len(way))
             return None
         if values.ending == "converged" or (way is not None and values.ending != "bound"):
             note = "no way leads to the goal" + ("" if way is None else " within the horizon")
@@ -88,6 +95,20 @@ class Search:
         if workspace.overdue():
             return OUT_OF_TIME
         return Stop("budget", "the problem space reached its bound")
+
+    def _let_the_rules_decide(self, here: States, items: list[int] | None, steps: int) -> None:
+        """Converged values are now rules, which decide (section 2.2) if they do as well."""
+        workspace = self.workspace
+        learned = workspace.space, workspace.values
+        try:
+            space = self._open(here, items)
+        finally:
+            workspace.space, workspace.values = learned  # these are still the impasse's
+        with self._exploring(space):
+            path, end = space.follow()
+        if end == "goal" and len(path) - 1 <= steps:
+            way = list(zip(path[:-1], space.nodes["choice"][path[:-1]].tolist(), strict=True))
+            self._remember(here, space, Values(space.back_up(), "first-solution"), way, "advice")
 
     @property
     def _steps_left(self) -> int:
@@ -139,7 +160,7 @@ class Search:
     def _generalise(self, space: ProblemSpace, values: Values, way: Way, surprised: bool) -> None:
         """Make cases of the values, which in time become productions (section 2.6)."""
         workspace, learning = self.workspace, self.learning
-        if learning.frozen:
+        if learning.frozen or not self.generalise:
             return
         effort = space.expanded / len(way)
         with self._exploring(space):

@@ -32,6 +32,7 @@ from cogarch.knowledge.reading import (
     read_rule,
     words,
 )
+from cogarch.knowledge.relational import members_of, read_members
 from cogarch.knowledge.replacing import make_way
 from cogarch.knowledge.settings import check_settings, implied_settings, settings_of
 from cogarch.language import parse, show
@@ -146,7 +147,11 @@ class Knowledge:
             "evidence.json": as_json({"rules": evidence, "repairs": self.repairs}),
             "titles.json": as_json(experience.titles),
         }
-        return pack(name, texts, {"examples": examples, **dict(arrays_of(experience, percepts))})
+        values, arrays = members_of(percepts, experience)
+        texts |= {member: as_json(value) for member, value in values.items()}
+        return pack(
+            name, texts, {"examples": examples, **dict(arrays_of(experience, percepts)), **arrays}
+        )
 
     @classmethod
     def read(cls, path: AnyPath) -> Knowledge:
@@ -159,6 +164,7 @@ class Knowledge:
             repairs = [(expect(str, rule), expect(str, why)) for rule, why in evidence["repairs"]]
             needs: Any = {key: words(manifest[key]) for key in _NEEDS}
             experience = read_experience(archive, manifest, percepts)
+            read_members(archive, percepts, experience)
             known = cls(percepts, [], experience, repairs, archive.text("world.soar"), **needs)
             try:
                 known.productions(known.world_rules, f"{archive.name}/world.soar")

@@ -101,5 +101,7 @@ class Cases:
 
     def origins(self, options: Array, most: int = 3) -> tuple[str, ...]:
         """Return the titles of the first few problems that the options numbered so came from."""
-        problems = dict.fromkeys(self.problems[self.states[options]].tolist())
-        return tuple(self.titles[i] for i in list(problems)[:most]) if self.titles else ()
+        problems = (
+            dict.fromkeys(self.problems[self.states[options]].tolist()) if self.titles else {}
+        )
+        return tuple(dict.fromkeys(self.titles[problem] for problem in problems))[:most]

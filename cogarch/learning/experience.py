@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from cogarch.learning.cases import Cases
 from learners.sampling import History
 from memories.percepts import Percepts
 from memories.subroutines import SubroutineValues
+
+if TYPE_CHECKING:
+    from learners.relational.training import Trainer
 
 GROWTH = 1.6  # rules are compiled anew each time experience grows by this, so the cost is linear
 PLENTY = 50_000  # cases, after which easy problems are only sampled
@@ -65,6 +70,13 @@ class Experience:
         self._pools = {"paths": Pool(1_400_000), "exact": Pool(400_000), "recent": Pool(RECENT)}
         self._unread: Callable[[], dict[str, Pool]] | None = None
 
+    @cached_property
+    def trainer(self) -> Trainer:
+        """What has been gathered in worlds that give facts."""
+        from learners.relational.training import Trainer  # most agents never need its kernels
+
+        return Trainer()
+
     @property
     def pools(self) -> dict[str, Pool]:
         """The cases. A frozen agent never asks, so a file's are unpacked only here."""
@@ -101,7 +113,7 @@ class Experience:
             if pool.parts:
                 cases = Cases.joined(pool.parts, percepts)
                 kept = cases.only(
-                    ~np.isin(cases.problems, problems) & ~np.isin(cases.marks(), marks)
+                    ~np.isin(cases.problems, problems) & ~np.isin(cases.marks(), marks, kind="sort")
                 )
                 if len(kept) < len(cases):
                     gone += 0 if name == "recent" else len(cases) - len(kept)

@@ -21,6 +21,7 @@ from cogarch.learning.events import Events
 from cogarch.learning.experience import Experience
 from cogarch.learning.repair import review
 from cogarch.learning.subroutines import compile_by_subgoal
+from cogarch.rules.learned import LearnedRule
 from cogarch.rules.rulebook import Rulebook
 from learners.sampling import Sampling
 from learners.space import Bound, Learner, Rewards
@@ -53,7 +54,7 @@ class Learning:
         if self.compiler is not None and self.experience.compile_due(surprised):
             self.compile(self.compiler, random)
         elif self.repair and self.rulebook.learned and self.experience.review_due():
-            self._review()
+            self.review(self.experience.recent(self.rulebook.percepts))
 
     def supersede(self, cases: Cases, title: str, random: np.random.Generator) -> None:
         """Put `cases` in the place of those that they bring up to date, and compile."""
@@ -74,29 +75,37 @@ class Learning:
         with interruptible(rulebook.engine.control):
             cases = self.experience.cases(rulebook.percepts)
             rules = compile_by_subgoal(compiler, cases, rulebook.percepts, random)
-        planted = {name for name, rule in rulebook.learned.items() if rule.planted}
-        compiled = [name for name in rulebook.learned if name not in planted]
-        taken = planted | {rule.name for rule in rulebook.written()}
-        rules = [rule for rule in rules if rule.name not in taken]
-        rulebook.advise(rules, instead_of=compiled)
+        rules = self.install(rules)
         tally.compiled = tally.seen
         if len(cases) <= FEW and not (rules and rulebook.percepts.declared):
             _explain(Confusion(cases, rulebook.percepts), bool(rules))
-        for rule in rules:
-            self.events.announce("after_rule_learned", rule)
-        if self.repair and planted:
-            self._review()
+        if self.repair and any(rule.planted for rule in rulebook.learned.values()):
+            self.review(self.experience.recent(rulebook.percepts))
         tally.reviewed = tally.seen
 
-    def _review(self) -> None:
-        rulebook, experience = self.rulebook, self.experience
+    def install(self, rules: list[LearnedRule]) -> list[LearnedRule]:
+        """Put `rules` in place of the compiled ones, and return those whose names were free."""
+        rulebook = self.rulebook
+        planted = [rule for rule in rulebook.learned.values() if rule.planted]
+        compiled = [rule.name for rule in rulebook.learned.values() if not rule.planted]
+        taken = {rule.name for rule in planted} | {rule.name for rule in rulebook.written()}
+        rules = [rule for rule in rules if rule.name not in taken]
+        stale = [rule for rule in planted if rule.percepts is not rulebook.percepts]
+        rulebook.advise([*stale, *rules], instead_of=compiled)
+        for rule in rules:
+            self.events.announce("after_rule_learned", rule)
+        return rules
+
+    def review(self, cases: Cases, planted_only: bool = False) -> None:
+        """Repair the rules that `cases` show to mislead."""
+        rulebook, tally = self.rulebook, self.experience.tally
         with interruptible(rulebook.engine.control):
-            advisers, recent = rulebook.advisers(), experience.recent(rulebook.percepts)
-            repairs = review(advisers, recent, rulebook.percepts)
+            repairs = review(rulebook.advisers(), cases, rulebook.percepts)
+        repairs = [each for each in repairs if rulebook.learned[each.name].planted >= planted_only]
         if repairs:
             dropped = [repair.name for repair in repairs if repair.rule is None]
             rulebook.advise([repair.rule for repair in repairs if repair.rule], instead_of=dropped)
-        experience.tally.reviewed = experience.tally.seen
+        tally.reviewed = tally.seen
         self.repairs.extend((repair.name, repair.why) for repair in repairs)
         for repair in repairs:
             self.events.announce("after_repair", repair)

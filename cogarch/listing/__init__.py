@@ -1,6 +1,7 @@
 """A learned rule in words, for people."""
 
+from cogarch.listing.sentences import PolicyTable
 from cogarch.listing.text import describe
 from cogarch.listing.words import evidence, meaning
 
-__all__ = ["describe", "evidence", "meaning"]
+__all__ = ["PolicyTable", "describe", "evidence", "meaning"]

@@ -13,6 +13,7 @@ from cogarch.language import Program, load, parse
 from cogarch.rules.learned import LearnedRule
 from cogarch.rules.vocabulary import check_percepts, reads_selection, steers
 from cogarch.rules.written import WrittenMatcher, shape_of
+from cogarch.world import RULES
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule
 from memories.percepts import Percepts
@@ -51,6 +52,7 @@ class Rulebook:
         self._world_rules: dict[str, Production] = {}
         self.routes = Routes()  # as `route` last left them
         self._routed: object = None
+        self._watched: tuple[object, bool] = None, False
         self._advisers: Advisers | None = None
 
     def written(self) -> list[Production]:
@@ -177,6 +179,12 @@ class Rulebook:
 
     def _with(self, matcher: OptionMatcher) -> Advisers:
         return Advisers(matcher, tuple(map(self.learned.__getitem__, self._shapes)))
+
+    def has_users_rules(self) -> bool:
+        """Return whether any rule but the usual ones of a world, and compiled ones, is there."""
+        if self._watched[0] != (stamp := (self.version, self.engine.recognition.version)):
+            self._watched = stamp, self.world_text != RULES or len(self.written()) > len(self.own())
+        return self._watched[1] or any(rule.planted for rule in self.learned.values())
 
     def own(self) -> list[Production]:
         """Return the world's own rules."""

@@ -40,6 +40,12 @@ def functions_called(parts: Iterable[object]) -> Iterator[str]:
             yield from functions_called(part.arguments if isinstance(part, Call) else part)
 
 
+def attributes_tested(rules: Iterable[Production]) -> set[str]:
+    """Return the words that `rules` test as attributes."""
+    conditions = (condition for rule in rules for condition in _flat(rule.conditions))
+    return {word for condition in conditions for word in _words(condition.attribute)}
+
+
 def reads_selection(rule: Production) -> bool:
     """Return whether `rule` may give o-support, which makes working memory part of the state."""
     return "o-support" in rule.flags or any(

@@ -66,7 +66,7 @@ def why_not(agent: Inspectable, name: str, number: int | None = None) -> WhyNot:
         step = step_numbered(episode, -1 if number is None else number)
         when = "at the last step" if number in (None, -1) else f"at step {number}"
     if shape is not None:
-        rows = percepts_at(episode.world, step) if step.operators else ()
+        rows = percepts_at(episode.world, step, agent.rulebook.percepts) if step.operators else ()
         names = option_names(episode.world, step).values()
         return on_options(
             shape, dict(zip(names, map(agent.rulebook.percepts.decode, rows), strict=True)), when
@@ -207,7 +207,10 @@ def _rebuilt(agent: Inspectable, step: Step) -> Engine:
     engine = scratch(agent.engine)
     link = OptionLink(engine, agent.rulebook.percepts)
     link.offer(len(step.operators), OPEN)
-    link.show(percepts_at(agent.episode.world, step), range(len(agent.rulebook.percepts)))
+    link.show(
+        percepts_at(agent.episode.world, step, agent.rulebook.percepts),
+        range(len(agent.rulebook.percepts)),
+    )
     while engine.phase != "decide" and not engine.halted:
         engine.step()
     return engine

@@ -102,7 +102,12 @@ class Why(View):
     """
 
     def __init__(
-        self, title: str, summary: str, candidates: Sequence[Candidate], scene: Part = ""
+        self,
+        title: str,
+        summary: str,
+        candidates: Sequence[Candidate],
+        scene: Part = "",
+        grounds: Part = "",
     ) -> None:
         self.summary, self.candidates = summary, list(candidates)
         self.rules: dict[str, LearnedRule | Production] = {}
@@ -116,7 +121,7 @@ class Why(View):
             for each in candidates
             for say in each.says or [Say("", "", "")]
         ]
-        super().__init__(title, [summary, scene, table, note], rows)
+        super().__init__(title, [summary, scene, table, note, grounds], rows)
 
     @property
     def ranked(self) -> list[Candidate]:

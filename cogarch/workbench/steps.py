@@ -25,9 +25,10 @@ from cogarch.workbench.decisions import (
     say_of,
     weigh,
 )
+from cogarch.workbench.facts import grounds_of, with_all_options
 from cogarch.workbench.picture import Picture, shortened
 from cogarch.workbench.view import Code, counted, listed
-from cogarch.world import BatchWorld, Rows, States
+from cogarch.world import BatchWorld, Percepts, Rows, States
 from cogarch.world.sampled import Sampled
 from memories.preference import Preference
 from memories.productions import BEST, BETTER
@@ -85,6 +86,7 @@ def explain_choice(
 ) -> Why:
     """Explain `step`, which is or would be `episode.steps[index]`."""
     world = episode.world
+    step = with_all_options(world, step)
     names = option_names(world, step)
     names |= {p.value: operator_name(p.value) for p in step.written if p.value not in names}
     chosen = None if step.chosen == UNDECIDED else step.operators[step.chosen]
@@ -113,9 +115,10 @@ def explain_choice(
         sentences.append(f"It is pursuing {' > '.join(map(str, step.goals))}.")
     result = "no option is chosen" if chosen is None else names[chosen]
     summary = " ".join(filter(None, sentences))
+    grounds = grounds_of(world, step)
     drawn = scene(world, step.state, step.actions, step.chosen)
     title = f"Step {index + 1} of {episode.title}: {result}"
-    why = Why(title, summary, [*candidates.values()], drawn)
+    why = Why(title, summary, [*candidates.values()], drawn, grounds)
     why.rules |= {p.source.name: p.source for p in (*step.written, *step.advice) if p.source}
     why.rules |= advisers
     return why
@@ -140,12 +143,14 @@ def option_names(world: BatchWorld, step: Step) -> dict[Symbol, str]:
     return {operator: str(world.action(action)) for operator, action in pairs}
 
 
-def percepts_at(world: BatchWorld, step: Step) -> Rows:
-    """Return the percepts of the step's options."""
+def percepts_at(world: BatchWorld, step: Step, percepts: Percepts | None = None) -> Rows:
+    """Return the step's options, as seen by the rules of its time or through `percepts`."""
+    world = world.through(step.advisers.matcher.percepts if percepts is None else percepts)
     options = world.options(step.state)
     if step.goals:
         return world.perceive_under(step.goals[-1], step.state, options)
-    return world.perceive(step.state, options)
+    places = {action: place for place, action in enumerate(options.actions.tolist())}
+    return world.perceive(step.state, options)[[places[action] for action in step.actions]]
 
 
 def scene(world: BatchWorld, state: States, actions: Sequence[int] = (), chosen: int = -1) -> Code:

@@ -58,6 +58,19 @@ class BatchWorld(ABC):
     def successors(self, states: States, options: Options) -> Successors:
         """Return where each option leads."""
 
+    @property
+    def reveals_percepts(self) -> bool:
+        """Whether any state may show a percept that rules are waiting for."""
+        return not self.percepts.declared
+
+    def through(self, percepts: Percepts) -> BatchWorld:
+        """Return the same states as seen through other percepts, if an agent has invented those."""
+        return self
+
+    def offered(self, state: States) -> Options:
+        """Return the options of one state that enter working memory. As a rule they all do."""
+        return self.options(state)
+
     def pursue(self, goal: Subgoal | None, state: States) -> Offer | None:
         """As `World.pursue`, for a state given as one row."""
         return Offer(self.options(state).actions.tolist())
@@ -87,6 +100,10 @@ class BatchWorld(ABC):
         one = Options(np.array([0, 1], np.int32), np.array([action], np.int32))
         self.state, kinds = self.successors(self.state, one)
         self.kind = kinds.item()
+
+    def slip(self) -> str | None:
+        """After a failure, name a slip in the world that would explain it."""
+        return None
 
     def put_back(self) -> None:  # noqa: B027
         """Return to `self.state` after exploring, for a world that `successors` disturbs."""

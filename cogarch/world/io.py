@@ -50,6 +50,8 @@ class WorldIO:
     @property
     def rows(self) -> Rows:
         """The percepts of the present options."""
+        if self.link.percepts is not self.world.percepts:  # others have been invented
+            self.link.percepts, self._rows = self.world.percepts, None
         if self._rows is None:
             self._rows = self.world.perceive(self.state, self.options)
         return self._rows
@@ -63,8 +65,8 @@ class WorldIO:
         world = self.world
         if self.moved:
             self.state, self._rows, self._taken = world.state, None, None
-            self.options = world.options(world.state) if world.kind == OPEN else _NO_OPTIONS
-            if not world.percepts.declared:
+            self.options = world.offered(world.state) if world.kind == OPEN else _NO_OPTIONS
+            if world.reveals_percepts:
                 _ = self.rows  # only this shows which percepts there are
             self.link.offer(len(self.options.actions), world.kind)
             self.controller.arrive()
@@ -73,8 +75,18 @@ class WorldIO:
             self.controller.stay()
         self.show()
 
+    def refresh(self) -> None:
+        """Let in the present options that a plan had kept out, if it has been dropped."""
+        if self.world.kind == OPEN:
+            options = self.world.offered(self.state)
+            if len(options.actions) > len(self.options.actions):
+                self.link.offer(len(options.actions), OPEN)
+            self.options, self._rows = options, None
+
     def show(self) -> None:
         """Put the percepts that rules in the Rete test in working memory."""
+        if self.link.percepts is not self.world.percepts:
+            _ = self.rows
         if columns := self.link.wanted():
             self.link.show(self.rows, columns)
 

@@ -53,7 +53,7 @@ class OptionLink:
     def wanted(self) -> list[int]:
         """Return the columns that rules in the Rete test, and that are not shown yet."""
         recognition, percepts = self.engine.recognition, self.percepts
-        stamp = recognition.version, len(percepts)
+        stamp = recognition.version, percepts, len(percepts)
         if self._tested[0] != stamp:
             tested = [i for i, p in enumerate(percepts) if recognition.tests_attribute(p.name)]
             self._tested = stamp, tested

@@ -87,6 +87,11 @@ class World(ABC):
         """Whether the world has rewards of its own."""
         return callable(self.reward) and getattr(self.reward, "__func__", None) is not World.reward
 
+    @property
+    def hides_chance(self) -> bool:
+        """Whether a state holds chance that its `key` leaves out, so that trials start afresh."""
+        return False
+
     def begin(self) -> Any:
         """Return the first state of an episode. By default it is always `start`."""
         if not hasattr(self, "start"):
@@ -94,20 +99,24 @@ class World(ABC):
         return self.start
 
     @abstractmethod
-    def options(self, state: Any) -> Mapping[Any, Mapping[str, object]]:
+    def options(self, state: Any) -> Any:
         """Return each action that is open in `state`, with its percepts by name.
 
         A percept is text, a number or a bool; None leaves it out. Unless one is called `name`,
-        that is the action as text.
+        that is the action as text. A world that gives `facts` may return just a list of tuples
+        `(operator, *objects)`, since the agent invents their percepts.
         """
 
     @abstractmethod
     def successor(self, state: Any, action: Any) -> Any:
         """Return the state that `action` leads to, leaving `state` as it is."""
 
-    @abstractmethod
     def solved(self, state: Any) -> bool:
-        """Return whether `state` meets the goal."""
+        """Return whether `state` meets the goal. With `facts` and `goal`, this is given."""
+        facts, goal = getattr(self, "facts", None), getattr(self, "goal", None)
+        if not callable(facts) or goal is None:
+            raise WorldError(f"{type(self).__name__} needs `solved`, or else `facts` and `goal`")
+        return frozenset(goal).issubset(facts(state))
 
     def lost(self, state: Any) -> bool:
         """Return whether the problem ends in failure at `state`."""
