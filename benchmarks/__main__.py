@@ -24,6 +24,7 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
     """Return each benchmark's arguments, or None if some are missing."""
     levels, agents = given.levels, given.soar and given.agents and [given.soar, given.agents]
     festival = ["--festival", given.festival] if given.festival else []
+    lama = ["--lama", given.lama] if given.lama else []
     microban = ["--levels", levels / "collections/Microban.txt"] if levels else []
     return {
         "transfer": levels and [levels, "--keep", kept, *festival],
@@ -32,6 +33,9 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
         "soar_rl": [],
         "manifest": agents and given.manifest and [given.manifest, *agents],
         "soar": agents,
+        "modules": [given.agents] if given.agents else [],
+        "planning": given.planning
+        and [given.planning, "--seeds", 0, 1, 2, *lama, "--results", kept / "planning.jsonl"],
         "programs": [],
         "c45": [],
         "rgoal": ["speed", "taxi", "one-box", *microban],
@@ -53,6 +57,8 @@ def main() -> int:
     parser.add_argument("--soar", type=Path, help="a checkout of SoarGroup/Soar")
     parser.add_argument("--agents", type=Path, help="a checkout of SoarGroup/Agents")
     parser.add_argument("--manifest", type=Path, help="a list of their agents")
+    parser.add_argument("--planning", type=Path, help="a checkout of ipc2023-learning/benchmarks")
+    parser.add_argument("--lama", type=Path, help="Fast Downward's fast-downward.py")
     parser.add_argument("--keep", type=Path, help="a folder that keeps what is learned")
     given, failed = parser.parse_args(), False
     with tempfile.TemporaryDirectory() as folder:

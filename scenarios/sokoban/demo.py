@@ -1,4 +1,4 @@
-"""`cogarch demo`."""
+"""The first part of `cogarch demo`."""
 
 import math
 import statistics
@@ -10,14 +10,8 @@ TESTS = 40
 SHOWN = 3
 
 
-def demo(*, seed: int = 0) -> None:
-    """Watch an agent with no strategy learn Sokoban from generated boards.
-
-    Parameters
-    ----------
-    seed
-        Another seed gives other boards.
-    """
+def learn_sokoban(seed: int) -> None:
+    """Show how an agent with no strategy learns from generated boards."""
     from cogarch import Agent
     from cogarch.listing import describe
     from scenarios.sokoban import Sokoban, generate

@@ -1,0 +1,3 @@
+from .domain import PddlDomain as PddlDomain
+from .problem import PddlProblem as PddlProblem
+from .world import Pddl as Pddl
