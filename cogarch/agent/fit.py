@@ -21,7 +21,8 @@ class PerceptFit:
         """Give the rulebook the percepts of `world`. Raise KnowledgeError if it knows others."""
         rulebook = self.rulebook
         mine, theirs = rulebook.percepts, world.percepts
-        if theirs is mine and not (mine.declared and isinstance(world, Batched)):
+        fixed = mine.declared or mine.arguments  # by a world on arrays, or by one of facts
+        if theirs is mine and not (fixed and isinstance(world, Batched)):
             return
         if theirs is mine or (len(mine) and (mine.name, [*mine]) != (theirs.name, [*theirs])):
             made = mine.name or "of a plain world"
