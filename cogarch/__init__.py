@@ -1,4 +1,9 @@
-"""A Soar-style cognitive architecture that turns its own impasses into knowledge."""
+"""A Soar-style cognitive architecture that turns its own impasses into knowledge.
+
+Each folder imports only those after it: cli, experiments and sml, agent, workbench, programs,
+knowledge, impasses, listing, learning, plugins, rules, world, language, modules, engine, tables,
+common, files, and the loose modules.
+"""
 
 import time
 

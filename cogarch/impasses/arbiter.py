@@ -1,4 +1,7 @@
-"""The arbiter of an agent in a world: it takes the impasses, and keeps the episode's record."""
+"""The arbiter of an agent in a world: it takes the impasses, and keeps the episode's record.
+
+Besides Soar's impasses there is `circle`: the agent has come back to a state, and would again.
+"""
 
 from __future__ import annotations
 

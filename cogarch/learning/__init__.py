@@ -1,1 +1,1 @@
-"""From an impasse to values, cases and new productions (solver paper, sections 2.5 and 2.6)."""
+"""From values to cases and productions (solver paper, section 2.6), and their repair."""

@@ -1,4 +1,4 @@
-"""What a rule compiler is (solver paper, section 2.6)."""
+"""What a rule compiler is. The default one is in `boosting`, and the paper's in `paper`."""
 
 from __future__ import annotations
 

@@ -16,7 +16,9 @@ from memories.option_rules import PerceptTest
 from memories.percepts import Percept, Percepts
 from memories.productions import OneOf, Test, Variable
 
-HOW = "Add up the numbers of the rules that fit each option, and take the option with the most."
+HOW = """\
+Add up the numbers of the rules that fit each option, and take the option with the most.
+That may be below 0. Among equals, any will do."""
 ALWAYS = "always"
 OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 VERBS = {"=": "is", "<>": "is not"}

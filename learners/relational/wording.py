@@ -26,11 +26,12 @@ from learners.relational.universe import Signature
 ANY = "_"
 # What the words of a definition mean, for those that it uses.
 GLOSSARY = {
-    "wanted": "in the goal, and not true yet",
+    "wanted": "still to do: in the goal, and not true yet",
+    "goal": "a fact that must hold in the end, whether or not it does yet",
     "done": "in the goal, and true",
     "extra": "true, and not in the goal",
     "unwanted": "true, though the goal forbids it",
-    "chain": "any number of such facts in a row; there is always one from an object to itself",
+    "chain": "facts that hold now, such as r(x, y), r(y, z) from x to z; x to x needs none",
     ANY: "any object",
 }
 RELATIONS = {"=": ("is", "is not"), "<": ("<", ">="), "<=": ("<=", ">")}
