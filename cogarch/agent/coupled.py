@@ -16,7 +16,7 @@ from cogarch.language.running import PlainHost
 from cogarch.modules.io import InputOutput
 from cogarch.modules.python_input import InputReader
 from cogarch.modules.python_output import OutputCommand, new_commands, plain, run_until_output
-from cogarch.modules.recent import KEPT, RecentDecisions
+from cogarch.modules.recent import RecentDecisions
 from memories.symbols import Symbol
 
 if TYPE_CHECKING:
@@ -35,7 +35,8 @@ class SoarAgent:
     """Runs `rules`, which are Soar text or files, on input that is given as Python data.
 
     Rules may call `functions` by name, or through `exec`. `write` receives what they write, and
-    the trace; `warn`, the warnings of a run. `seed` beats the program's `srand`.
+    the trace; `warn`, the warnings of a run. `seed` beats the program's `srand`. `why` can
+    explain as many of the latest decisions as it is told to `remember`.
 
     >>> agent = SoarAgent('''sp {double (state <s> ^io.input-link.x <x> ^io.output-link <out>)
     ...                      --> (<out> ^say.x (* 2 <x>))}''')
@@ -51,10 +52,11 @@ class SoarAgent:
         choice: str = "soar",
         write: Callable[[str], object] | None = _print,
         warn: Callable[[str], object] = _warn,
+        remember: int = 4,
     ) -> None:
         engine = Engine(choice=choice, write=write)
         engine.attach("io", InputOutput(engine))
-        self._adopt(engine, warn)
+        self._adopt(engine, warn, remember)
         for function in functions:
             self.add_function(function)
         for each in rules:
@@ -62,20 +64,20 @@ class SoarAgent:
         if seed is not None:
             engine.seed(seed)
 
-    def _adopt(self, engine: Engine, warn: Callable[[str], object]) -> None:
+    def _adopt(self, engine: Engine, warn: Callable[[str], object], remember: int) -> None:
         io = engine.modules["io"]
         assert isinstance(io, InputOutput)
         self.engine, self.io = engine, io
-        self._reader, self._recent = InputReader(io), RecentDecisions(engine)
+        self._reader, self._recent = InputReader(io), RecentDecisions(engine, max(0, remember))
         engine.attach("recent", self._recent)
         engine.session.host = PlainHost(engine)
         engine.listen("on_warning", lambda text: warn(text) if engine.session.warnings else None)
 
-    def __getstate__(self) -> tuple[Engine, bool]:
-        return self.engine, self.engine.write is _print
+    def __getstate__(self) -> tuple[Engine, bool, int]:
+        return self.engine, self.engine.write is _print, self._recent.kept
 
-    def __setstate__(self, state: tuple[Engine, bool]) -> None:
-        self._adopt(state[0], _warn)
+    def __setstate__(self, state: tuple[Engine, bool, int]) -> None:
+        self._adopt(state[0], _warn, state[2])
         self.engine.write = _print if state[1] else None
 
     def __copy__(self) -> SoarAgent:
@@ -177,7 +179,7 @@ class SoarAgent:
             return Workbench(self).why(subject)
         grounds = self._recent.find(self.decisions if subject is None else subject)
         if grounds is None:
-            kept = f"the last {KEPT} of its {self.decisions} decisions are kept"
+            kept = f"it keeps the last {self._recent.kept} of {self.decisions}; see remember="
             raise CogarchError(
                 f"there is no record of decision {subject or self.decisions}: {kept}"
             )

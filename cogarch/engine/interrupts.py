@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-import signal
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from types import FrameType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from cogarch.engine.control import Control
+
+
+# The functions under `signal`, whose wrappers take 20 times as long: more than a decision does.
+signal = import_module("_signal")
 
 
 class HeldInterrupts:
@@ -21,14 +24,13 @@ class HeldInterrupts:
         self.holding = False
 
     def __enter__(self) -> None:
-        # Only the main thread gets signals, and a handler that a program set is its own business.
-        self.holding = (
-            threading.current_thread() is threading.main_thread()
-            and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-        )
-        if self.holding:
-            self.control.holding = True
-            signal.signal(signal.SIGINT, self.hold)
+        # A handler that a program set is its own business.
+        if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+            try:
+                signal.signal(signal.SIGINT, self.hold)
+            except ValueError:  # only the main thread gets signals
+                return
+            self.holding = self.control.holding = True
 
     def __exit__(self, *_: object) -> None:
         if self.holding:

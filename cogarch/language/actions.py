@@ -81,6 +81,8 @@ def _parse_preferences(tokens: Tokens, functions: Functions) -> list[tuple[str, 
     """`[sign [value] [,]]*`; with no sign, acceptable."""
     preferences: list[tuple[str, Value | None]] = []
     while tokens.token in UNARY:
+        if tokens.token == "&":
+            warn(tokens.error("& is stored and shown, and has no effect", "leave it out"))
         sign = tokens.take()
         after = tokens.token
         if sign in BINARY and not (after == ")" or after == "^" or after == "," or after in UNARY):

@@ -24,8 +24,7 @@ WIDTH: Final = 80
 
 def symbol_text(symbol: Symbol) -> str:
     if isinstance(symbol, Identifier):
-        number = getattr(symbol, "lti", 0)
-        return f"{symbol} (@{number})" if number else str(symbol)
+        return f"{symbol} (@{symbol.lti})" if symbol.lti else str(symbol)
     return text_of(symbol) if isinstance(symbol, Real) else show_symbol(symbol)
 
 

@@ -62,8 +62,9 @@ def read_print(command: Command) -> Effect:
             return stack_text(engine, "operators" not in given, "states" not in given)
         if "gds" in given:
             return dependencies_text(engine)
-        if re.fullmatch(r"@[0-9]{0,18}", word):
-            return module_commands.long_term(engine, int(word[1:]) if word[1:] else None, levels)
+        if word.startswith("@"):
+            name = int(word[1:]) if re.fullmatch(r"@[0-9]{1,18}", word) else word[1:] or None
+            return module_commands.long_term(engine, name, levels)
         if is_pattern:
             printed = elements_text(fitting(engine, fields), layout, "exact" in given)
         elif re.fullmatch(r"[0-9]{1,18}", word):

@@ -37,13 +37,14 @@ def read_run(command: Command) -> Effect:
 
     def run(engine: Engine) -> str | None:
         _between_waves(engine, command)
-        if engine.halted:
-            return "The agent has halted. init-soar starts it again."
+        was_halted = engine.halted  # others in its kernel may still run
         decisions, firings, start = engine.decisions, engine.firer.firings, time.process_time()
         try:
             told = _host(engine).run(units[-1] if units else "decision", count, "self" in given)
         finally:
             engine.session.seconds += time.process_time() - start
+        if was_halted:
+            return "The agent has halted. init-soar starts it again."
         if told is not None:
             return told
         decisions, firings = engine.decisions - decisions, engine.firer.firings - firings

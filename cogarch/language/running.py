@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cogarch.engine.control import PHASES
-from cogarch.modules.io import reachable
 
 if TYPE_CHECKING:
     from cogarch.engine import Engine
@@ -31,25 +30,23 @@ def finish_line(engine: Engine, unit: str, count: int | None) -> Iterator[Callab
         engine.waves.stepping = False
 
 
-def cycles_to_run(engine: Engine, count: int) -> int:
-    """As in Soar, the way to the stop phase counts as a decision, unless it is there already."""
-    return count if engine.phase == engine.session.stop_phase else max(0, count - 1)
-
-
 def _decisions(engine: Engine, count: int) -> Iterator[None]:
-    last = engine.control.cycles + cycles_to_run(engine, count)
-    while engine.control.cycles < last or engine.phase != engine.session.stop_phase:
+    stop_phase = PHASES.index(engine.session.stop_phase)
+    for _ in range(count):
         yield
+        while engine.next_phase != stop_phase:
+            yield
 
 
 def _outputs(engine: Engine, count: int) -> Iterator[None]:
+    """As in Soar, only a new element on the link itself counts as output."""
     for _ in range(count):
-        before = reachable(engine.output_link)
+        before = engine.working.last_timetag
         for _ in range(engine.session.max_nil_output_cycles):
             yield
-            while engine.phase != PHASES[0]:
+            while engine.phase != "input":
                 yield
-            if reachable(engine.output_link) != before:
+            if any(element.timetag > before for element in engine.output_link.elements):
                 break
 
 

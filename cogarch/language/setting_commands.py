@@ -132,7 +132,8 @@ def _read_setting(command: Command) -> Effect:
         return _setting(**{SWITCHES[name]: command.choice(0, [*ON, *OFF]) in ON})
     if name == "chunk learn":
         return _setting(chunking=CHUNKING[command.choice(0, list(CHUNKING))])
-    return _setting(stop_phase=command.choice(0, PHASES))
+    phase = command.choice(0, [*PHASES, "decision"])
+    return _setting(stop_phase="decide" if phase == "decision" else phase)
 
 
 def _read_group(command: Command) -> Effect:

@@ -9,9 +9,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
+from cogarch.engine.cycle import INTERPRETED
 from cogarch.engine.engine import Engine
 from memories.symbols import Identifier, Symbol
 from memories.working import Element
+
+# Modules in which Ctrl-C can strike only where the memories agree, or inside a listener.
+INTERRUPTIBLE: Final = ("io", "recent", "sml")
 
 
 class InputObject:
@@ -101,6 +105,17 @@ class InputOutput:
         return thing.reserved
 
     # The cycle's side
+
+    def cycle(self) -> None:
+        """`engine.cycle`, but without the cost of holding Ctrl-C back where it can do no harm."""
+        engine, control = self.engine, self.engine.control
+        exposed = INTERPRETED or len(engine.stack.states) > 1
+        for name, hooks in control.attached.items():
+            exposed = exposed or (name not in INTERRUPTIBLE and len(hooks) > 0)
+        if exposed:
+            engine.cycle()
+        else:
+            engine.advance_until(control.cycles + 1, -1)
 
     def give(self) -> None:
         """The input phase."""

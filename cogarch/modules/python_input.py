@@ -206,7 +206,9 @@ def convert(value: Any, attribute: object, inside: bool = False) -> object:
         return str(value.name) if not isinstance(value, str) else str(value.value)
     if isinstance(value, (list, tuple)):
         names = getattr(value, "_fields", None) or range(len(value))
-        return Record(dict(zip(names, value, strict=True)), None)
+        named = hasattr(value, "_fields")  # or it is a grid, which keeps its order at every level
+        items = [tuple(each) if isinstance(each, list) and not named else each for each in value]
+        return Record(dict(zip(names, items, strict=True)), None)
     if hasattr(value, "tolist"):  # numpy's
         return convert(value.tolist(), attribute, True)
     if isinstance(value, Mapping):

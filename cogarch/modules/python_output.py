@@ -67,9 +67,13 @@ def run_until_output(io: InputOutput, most: int) -> list[OutputCommand]:
     engine, commands = io.engine, new_commands(io)
     for _ in range(0 if commands else most):
         last = io.last_command
-        engine.cycle()
+        io.cycle()
         if io.last_command != last or engine.control.stop is not None:
             break
+    if engine.control.stop == "goal-depth":
+        engine.control.announce(
+            "on_warning", "the run stops: there are more states than max-goal-depth"
+        )
     return commands or new_commands(io)
 
 

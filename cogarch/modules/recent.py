@@ -11,8 +11,6 @@ from memories.symbols import Identifier, Symbol
 from memories.trace import Decision
 from memories.working import Element
 
-KEPT: Final = 50
-
 
 class Grounds:
     """A decision, the preferences at its state, and the elements of the proposed operators."""
@@ -26,14 +24,18 @@ class Grounds:
 
 
 class RecentDecisions:
-    """A module. `grounds` has each of the last `KEPT` decisions at its number modulo that."""
+    """A module. `grounds` has each of the last `kept` decisions at its number modulo that.
 
-    def __init__(self, engine: Engine) -> None:
+    What they hold on to is freed late, from outside the processor's cache, so few are quicker.
+    """
+
+    def __init__(self, engine: Engine, kept: int) -> None:
         self.engine: Final = engine
-        self.grounds: list[Grounds | None] = [None] * KEPT
+        self.kept: Final = kept
+        self.grounds: list[Grounds | None] = [None] * kept
 
     def hooks(self) -> dict[str, Callable[..., object]]:
-        return {"decision": self.note, "reset": self.forget}
+        return {"decision": self.note, "reset": self.forget} if self.kept else {}
 
     def note(self) -> None:
         decisions, states = self.engine.memories.trace.decisions, self.engine.stack.states
@@ -42,7 +44,7 @@ class RecentDecisions:
         made = decisions[-1]
         state = states[min(made.depth - (1 if made.impasse is None else 2), len(states) - 1)]
         selected = None if state.selected is None else state.selected.value
-        grounds = self.grounds[made.number % KEPT] = Grounds(made, state.identifier, selected)
+        grounds = self.grounds[made.number % self.kept] = Grounds(made, state.identifier, selected)
         grounds.preferences = list(state.slot.preferences)
         for operator in state.proposals:
             element = operator.first_element if isinstance(operator, Identifier) else None
@@ -51,11 +53,11 @@ class RecentDecisions:
                 element = element.next
 
     def find(self, number: int) -> Grounds | None:
-        grounds = self.grounds[number % KEPT]
+        grounds = self.grounds[number % self.kept] if self.kept else None
         return grounds if grounds is not None and grounds.decision.number == number else None
 
     def forget(self) -> None:
-        self.grounds = [None] * KEPT
+        self.grounds = [None] * self.kept
 
     def save(self) -> object:
         return None

@@ -27,11 +27,12 @@ from cogarch.sml.elements import (
 )
 from cogarch.sml.output import OutputPicture
 from cogarch.sml.scheduler import DONE, STEP_SIZES
-from memories.symbols import Symbol
+from memories.symbols import Identifier, Symbol
 
 if TYPE_CHECKING:
     from cogarch.sml.kernel import Kernel
     from memories.trace import Instantiation
+    from memories.working import Element
 
 BEFORE = range(sml.smlEVENT_BEFORE_INPUT_PHASE, sml.smlEVENT_BEFORE_OUTPUT_PHASE + 1)
 AFTER = range(sml.smlEVENT_AFTER_INPUT_PHASE, sml.smlEVENT_AFTER_OUTPUT_PHASE + 1)
@@ -60,8 +61,9 @@ class ClientAgent(EventSource):
     def __init__(self, kernel: Kernel, name: str) -> None:
         super().__init__(kernel.numbers)
         self.kernel, self.name = kernel, name
-        self.coupled = SoarAgent(write=None, warn=self.warn)
+        self.coupled = SoarAgent(write=None, warn=self.warn, remember=0)
         self.engine, self.io = self.coupled.engine, self.coupled.io
+        self.session = self.engine.session
         self.output, self.output_handlers = OutputPicture(self), Handlers(kernel.numbers)
         self.input_link = ClientIdentifier(
             self, None, "input-link", IdentifierSymbol(self, self.io.root)
@@ -75,9 +77,9 @@ class ClientAgent(EventSource):
         self.outputs = self.quiet_cycles = 0
         self.io.after_output = self.take_output
         self.engine.functions["exec"] = Function("exec", self.call, 1, None, None, True)
-        self.engine.session.host = self
-        self.engine.session.traced.add("decisions")
-        self.engine.session.stop_phase = kernel.stop_phase
+        self.session.host = self
+        self.session.traced.add("decisions")
+        self.session.stop_phase = kernel.stop_phase
 
     # As a module, and as a host
 
@@ -108,7 +110,7 @@ class ClientAgent(EventSource):
         """A copy has no handlers."""
 
     def relisten(self) -> None:
-        session = self.engine.session
+        session = self.session
         printing = sml.smlEVENT_PRINT in self.handlers.by_event
         session.write = self.printed.append if printing else None
         session.show = self.show if printing else None
@@ -116,6 +118,7 @@ class ClientAgent(EventSource):
         retrace(self.engine)
 
     def fire_phase(self, events: list[tuple[int, int]], phase: int) -> None:
+        self.flush()
         for registered, event in events:
             for _, handler, data in self.handlers.by_event.get(registered, ()):
                 handler(event, data, self, phase)
@@ -132,7 +135,7 @@ class ClientAgent(EventSource):
         self.printed.append(f"\n{lines}" if lines.lstrip()[:1].isdigit() else f"\n{lines}\n")
 
     def warn(self, text: str) -> None:
-        if self.engine.session.show is not None:
+        if self.session.show is not None:
             self.show(f"Warning: {text}")
         else:
             warnings.warn(text, SourceWarning, stacklevel=1)
@@ -144,30 +147,31 @@ class ClientAgent(EventSource):
             self.handlers.fire(sml.smlEVENT_PRINT, self, text)
 
     def take_output(self) -> None:
-        self.io.commands.clear()
-        output = self.output
-        if output.changes:
+        engine, output = self.engine, self.output
+        commands, self.io.commands = self.io.commands, []
+        if engine.control.halted:  # SML sends no output then
             output.clear_changes()
-        if self.engine.next_phase != sml.sml_OUTPUT_PHASE:  # it has halted
             return
-        changed = output.refresh()
+        output.refresh(engine.output_link, commands)
         self.completed_output = True
         self.quiet_cycles += 1
-        if changed or self.quiet_cycles >= self.engine.session.max_nil_output_cycles:
+        if commands or self.quiet_cycles >= self.session.max_nil_output_cycles:
             self.outputs, self.quiet_cycles, self.generated_output = self.outputs + 1, 0, True
-        if changed and self.output_handlers.by_event:
+        if self.output_handlers.by_event:
             self.fire_output()
         if not self.tracks_changes:
             output.clear_changes()
 
     def fire_output(self) -> None:
-        by_name, link = self.output_handlers.by_event, self.output.link
-        for _, handler, data in by_name.get(NOTIFICATION, ()):
-            handler(data, self)
-        for element, added in self.output.changes:
-            if added and link is not None and element.parent is link.value:
-                for _, handler, data in by_name.get(element.attribute, ()):
-                    handler(data, self, element.attribute, element)
+        by_name, news = self.output_handlers.by_event, self.output.news()
+        if NOTIFICATION in by_name and self.output.changes():
+            self.flush()
+            for _, handler, data in by_name[NOTIFICATION]:
+                handler(data, self)
+        for element in news:
+            self.flush()
+            for _, handler, data in by_name.get(element.attribute, ()):
+                handler(data, self, element.attribute, element)
 
     def call(self, context: Context, arguments: list[Symbol]) -> Symbol:
         name, *words = map(text_of, arguments)
@@ -179,7 +183,7 @@ class ClientAgent(EventSource):
 
     def run(self, unit: str, count: int | None, alone: bool) -> None:
         size = STEP_SIZES[unit]
-        interleave = size if size == sml.sml_ELABORATION else sml.sml_PHASE
+        interleave = sml.sml_PHASE if count is None else size
         self.kernel.scheduler.run([self] if alone else None, size, count, interleave)
 
     def stop(self, alone: bool) -> None:
@@ -203,16 +207,18 @@ class ClientAgent(EventSource):
 
     def ExecuteCommandLine(self, line: str, echo: bool = False, no_filter: bool = False) -> str:
         with self.kernel.scheduler.turn():
-            self.engine.session.stop_phase = self.kernel.stop_phase
+            self.session.stop_phase = self.kernel.stop_phase
             try:
                 text, succeeded = self.coupled.execute(line), True
             except CogarchError as error:
                 text, succeeded = str(error), False
-            self.kernel.stop_phase = self.engine.session.stop_phase
+            self.kernel.stop_phase = self.session.stop_phase
             if not self.kernel.scheduler.running:
                 self.flush()
         self.succeeded = self.kernel.succeeded = succeeded
         self.error = "" if succeeded else text
+        if text.startswith("-->"):  # it follows the unfinished line of a decision
+            return f"\n\n{text}"
         return f"{text}\n" if " " in text or "\n" in text else text  # a bare value has no line end
 
     def LoadProductions(self, file: str | PathLike[str], echo: bool = True) -> bool:
@@ -313,10 +319,8 @@ class ClientAgent(EventSource):
     def GetOutputLink(self) -> ClientIdentifier | None:
         return self.output.link
 
-    def new_commands(self) -> list[ClientIdentifier]:
-        link = self.output.link
-        children = link.value.children if link is not None and self.output.changes else []
-        return [each for each in children if each.just_added and isinstance(each, ClientIdentifier)]
+    def new_commands(self) -> list[Element]:
+        return [each for each in self.output.fresh if type(each.value) is Identifier]
 
     def GetNumberCommands(self) -> int:
         return len(self.new_commands())
@@ -324,9 +328,11 @@ class ClientAgent(EventSource):
     def Commands(self) -> bool:
         return bool(self.new_commands())
 
-    def GetCommand(self, index: int) -> ClientIdentifier | None:
+    def GetCommand(self, index: int) -> WMElement | None:
         commands = self.new_commands()
-        return commands[index] if 0 <= index < len(commands) else None
+        if not 0 <= index < len(commands):
+            return None
+        return self.output.symbols[commands[index].identifier].handle(commands[index])
 
     def SetOutputLinkChangeTracking(self, tracks: bool) -> None:
         self.tracks_changes = tracks
@@ -335,13 +341,15 @@ class ClientAgent(EventSource):
         self.output.clear_changes()
 
     def GetNumberOutputLinkChanges(self) -> int:
-        return len(self.output.changes)
+        return len(self.output.changes())
 
     def GetOutputLinkChange(self, index: int) -> WMElement | None:
-        return self.output.changes[index][0] if 0 <= index < len(self.output.changes) else None
+        changes = self.output.changes()
+        return changes[index][0] if 0 <= index < len(changes) else None
 
     def IsOutputLinkChangeAdd(self, index: int) -> bool:
-        return 0 <= index < len(self.output.changes) and self.output.changes[index][1]
+        changes = self.output.changes()
+        return 0 <= index < len(changes) and changes[index][1]
 
     # Events
 

@@ -10,39 +10,51 @@ from typing import TYPE_CHECKING, TypeVar
 
 from cogarch.modules.io import InputEntry, InputObject
 from cogarch.sml.base import Client
-from memories.symbols import Identifier, Real
+from memories.symbols import Real
 
 if TYPE_CHECKING:
     from cogarch.sml.agent import ClientAgent
+    from memories.working import Element
 
 Made = TypeVar("Made", bound="WMElement")
 
 
 class IdentifierSymbol(Client):
-    """An object, which all the elements that lead to it share."""
+    """An object, which all the elements that lead to it share. `own` are the client's on it."""
 
-    def __init__(self, agent: ClientAgent, thing: InputObject, is_output: bool = False) -> None:
-        self.agent, self.thing, self.is_output = agent, thing, is_output
-        self.children: list[WMElement] = []
-        self.modified = False
+    def __init__(self, agent: ClientAgent, thing: InputObject) -> None:
+        self.agent, self.thing = agent, thing
+        self.own: list[WMElement] = []
 
     def GetIdentifierSymbol(self) -> str:
-        known: Identifier | None = self.thing.identifier if self.is_output else None
-        return str(known or self.agent.io.name(self.thing))
+        return str(self.agent.io.name(self.thing))
+
+    def children(self) -> list[WMElement]:
+        return self.own
+
+    def find(self, attribute: str) -> WMElement | None:
+        """Return the first child with just this attribute, if there is a quick way to it."""
+        return None
+
+    def is_new(self, element: Element | None) -> bool:
+        return True
+
+    def is_modified(self) -> bool:
+        return False
 
 
 class WMElement(Client):
-    """An element. `entry` is its part of the input, unless the agent made it."""
+    """An element. It has an `entry` if the client made it, and else an `element`."""
 
     kind = ""
+    entry: InputEntry | None = None
+    element: Element | None = None
+    timetag = 0
 
     def __init__(
         self, agent: ClientAgent, parent: IdentifierSymbol | None, attribute: str, value: object
     ) -> None:
         self.agent, self.parent, self.attribute, self.value = agent, parent, attribute, value
-        self.entry: InputEntry | None = None
-        self.timetag = 0
-        self.just_added = True
 
     def GetAttribute(self) -> str:
         return self.attribute
@@ -68,7 +80,7 @@ class WMElement(Client):
         return self.agent
 
     def IsJustAdded(self) -> bool:
-        return self.just_added
+        return self.parent is not None and self.parent.is_new(self.element)
 
     def IsIdentifier(self) -> bool:
         return isinstance(self, ClientIdentifier)
@@ -89,7 +101,7 @@ class WMElement(Client):
         if self.entry is None or self.parent is None or not self.entry.wanted:
             return False
         self.agent.io.remove(self.entry)
-        self.parent.children.remove(self)
+        self.parent.own.remove(self)
         return True
 
     def __repr__(self) -> str:
@@ -105,9 +117,8 @@ class ConstantElement(WMElement):
     def set(self, value: object, symbol: object) -> None:
         if self.entry is None:
             raise ValueError(f"{self} is the agent's output, and cannot be updated")
-        if self.agent.blinks or value != self.value:
-            self.value = value
-            self.agent.io.change(self.entry, symbol)
+        self.value = value
+        self.agent.io.change(self.entry, symbol)
 
 
 class IntElement(ConstantElement):
@@ -118,7 +129,8 @@ class IntElement(ConstantElement):
     def Update(self, value: int) -> None:
         if type(value) is not int:
             value = int(operator.index(value))
-        self.set(value, value)
+        if value != self.value or self.agent.blinks:
+            self.set(value, value)
 
 
 class FloatElement(ConstantElement):
@@ -129,7 +141,8 @@ class FloatElement(ConstantElement):
     def Update(self, value: float) -> None:
         if type(value) is not float:
             value = _as_float(value)
-        self.set(value, Real(value))
+        if value != self.value or self.agent.blinks:
+            self.set(value, Real(value))
 
     def GetValueAsString(self) -> str:
         return f"{self.value:.16g}"
@@ -141,8 +154,10 @@ class StringElement(ConstantElement):
     kind = "string"
 
     def Update(self, value: str) -> None:
-        value = _as_string(value)
-        self.set(value, value)
+        if type(value) is not str:
+            value = _as_string(value)
+        if value != self.value or self.agent.blinks:
+            self.set(value, value)
 
 
 class ClientIdentifier(WMElement):
@@ -160,17 +175,17 @@ class ClientIdentifier(WMElement):
         return self.attribute
 
     def GetNumberChildren(self) -> int:
-        return len(self.value.children)
+        return len(self.value.children())
 
     def GetChild(self, index: int) -> WMElement | None:
-        children = self.value.children
+        children = self.value.children()
         return children[index] if 0 <= index < len(children) else None
 
     def AreChildrenModified(self) -> bool:
-        return self.value.modified
+        return self.value.is_modified()
 
     def FindByAttribute(self, attribute: str, index: int = 0) -> WMElement | None:
-        for child in self.value.children:
+        for child in self.value.children():
             if child.attribute == attribute or child.attribute.lower() == attribute.lower():
                 if index == 0:
                     return child
@@ -185,11 +200,11 @@ class ClientIdentifier(WMElement):
                 return element
             if isinstance(element, ClientIdentifier) and element.value not in seen:
                 seen.add(element.value)
-                found += element.value.children
+                found += element.value.children()
         return None
 
     def GetParameterValue(self, attribute: str) -> str | None:
-        child = self.FindByAttribute(attribute)
+        child = self.value.find(attribute) or self.FindByAttribute(attribute)
         return None if child is None else child.GetValueAsString()
 
     def AddStatusComplete(self) -> None:
@@ -222,7 +237,7 @@ class ClientIdentifier(WMElement):
     ) -> ClientIdentifier | None:
         if shared.agent is not self.agent:
             raise ValueError("two agents cannot share an identifier")
-        twins = (each for each in self.value.children if each.value is shared.value)
+        twins = (each for each in self.value.own if each.value is shared.value)
         if any(each.attribute == attribute for each in twins):
             return None
         return self.create(ClientIdentifier, attribute, shared.value, shared.value.thing)
@@ -232,7 +247,7 @@ class ClientIdentifier(WMElement):
         element = kind(agent, self.value, attribute, value)
         element.entry = agent.io.add(self.value.thing, attribute, symbol)
         element.timetag = agent.last_timetag = agent.last_timetag - 1
-        self.value.children.append(element)
+        self.value.own.append(element)
         return element
 
 

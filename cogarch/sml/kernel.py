@@ -84,6 +84,10 @@ class Kernel(EventSource):
         if not self.IsAgentValid(agent):
             return False
         self.handlers.fire(sml.smlEVENT_BEFORE_AGENT_DESTROYED, agent)
+        if agent.engine.modules.keys() & {"smem", "epmem"}:
+            from cogarch.modules.keeping import commit
+
+            commit(agent.engine)
         self.agents = {name: other for name, other in self.agents.items() if other is not agent}
         scheduler = self.scheduler
         scheduler.scheduled = [other for other in scheduler.scheduled if other is not agent]

@@ -21,6 +21,7 @@ STEP_SIZES = {
     "decision": sml.sml_DECIDE,
     "output": sml.sml_UNTIL_OUTPUT,
 }
+STOP_PHASES = {name: number for number, name in enumerate(PHASES)}
 DONE = "DirectRun completed"
 
 
@@ -54,37 +55,45 @@ class Scheduler:
     ) -> None:
         """Run `agents`, or else all, for so many of `unit`, or until they are stopped."""
         kernel = self.kernel
-        if unit not in range(4) or interleave not in range(4) or (count or 0) < 0:
+        if not (0 <= unit <= 3 and 0 <= interleave <= 3 and (count or 0) >= 0):
             raise CogarchError(f"cannot run {count} steps of size {unit}, in turns of {interleave}")
         with self.lock:
             if self.running:
                 raise CogarchError("the agents are running already")
             self.flags = sml.sml_RUN_SELF if agents else sml.sml_RUN_ALL
-            self.entered = [a for a in agents or kernel.agents.values() if not a.engine.halted]
-            self.scheduled, self.running = list(self.entered), True
-            self.stop_phase = PHASES.index(kernel.stop_phase)
+            self.running, self.stop_phase = True, STOP_PHASES[kernel.stop_phase]
             try:
-                self.begin()
+                self.begin(agents)
                 self.run_rounds(unit, count, interleave)
                 if unit == sml.sml_DECIDE:
                     self.move_to_stop_phase()
+            except BaseException:
+                for agent in self.entered:
+                    agent.state, agent.engine.waves.stepping = sml.sml_RUNSTATE_INTERRUPTED, False
+                raise
             finally:
                 self.running = False
-                for agent in self.entered:
-                    agent.engine.waves.stepping = False
-                    if agent.state == sml.sml_RUNSTATE_RUNNING:  # a handler has raised
-                        agent.state = sml.sml_RUNSTATE_INTERRUPTED
             for agent in self.entered:
-                agent.fire_run(sml.smlEVENT_AFTER_RUN_ENDS)
-            kernel.handlers.fire(sml.smlEVENT_SYSTEM_STOP, kernel)
+                if agent.handlers.by_event:
+                    agent.fire_run(sml.smlEVENT_AFTER_RUN_ENDS)
+            if kernel.handlers.by_event:
+                kernel.handlers.fire(sml.smlEVENT_SYSTEM_STOP, kernel)
 
-    def begin(self) -> None:
-        self.kernel.handlers.fire(sml.smlEVENT_SYSTEM_START, self.kernel)
+    def begin(self, agents: list[ClientAgent] | None) -> None:
+        kernel, self.entered = self.kernel, []
+        for agent in kernel.agents.values():
+            halted = agent.engine.control.halted
+            agent.state = sml.sml_RUNSTATE_HALTED if halted else sml.sml_RUNSTATE_STOPPED
+            if not halted and (agents is None or agent in agents):
+                self.entered.append(agent)
+                agent.stopping = agent.completed_output = agent.generated_output = False
+                agent.result, agent.quiet_cycles = sml.sml_RUN_COMPLETED, 0
+        self.scheduled = self.entered
+        if kernel.handlers.by_event:
+            kernel.handlers.fire(sml.smlEVENT_SYSTEM_START, kernel)
         for agent in self.entered:
-            agent.stopping = agent.completed_output = agent.generated_output = False
-            agent.state, agent.result = sml.sml_RUNSTATE_STOPPED, sml.sml_RUN_COMPLETED
-            agent.quiet_cycles = 0
-            agent.fire_run(sml.smlEVENT_BEFORE_RUN_STARTS)
+            if agent.handlers.by_event:
+                agent.fire_run(sml.smlEVENT_BEFORE_RUN_STARTS)
 
     def run_rounds(self, unit: int, count: int | None, interleave: int) -> None:
         by_decisions = unit == sml.sml_DECIDE
@@ -93,28 +102,34 @@ class Scheduler:
         rounds = 0
         while self.scheduled and rounds != count:
             rounds += 1
-            stepping = [(agent, progress(agent, unit)) for agent in self.scheduled]
-            while stepping:
-                stepping = [pair for pair in stepping if self.take_turn(*pair, unit, interleave)]
+            first = self.scheduled[0]
+            if unit < sml.sml_DECIDE or (len(self.entered) == 1 and not first.handlers.by_event):
+                for agent in self.scheduled:  # one step each, as nobody could tell the difference
+                    self.take_turn(agent, unit, unit)
+            else:
+                self.interleave(unit, interleave)
             if rounds == count:
                 self.scheduled = []
             self.update_world()
-            if by_decisions and all(agent.stopping for agent in self.scheduled):
+            if by_decisions and first.stopping and all(each.stopping for each in self.scheduled):
                 break
 
-    def take_turn(self, agent: ClientAgent, start: int, unit: int, interleave: int) -> bool:
-        """Say whether the agent has further to go in this round."""
+    def interleave(self, unit: int, size: int) -> None:
+        stepping = {agent: progress(agent, unit) for agent in self.scheduled}
+        while stepping:
+            for agent, start in list(stepping.items()):
+                if not self.take_turn(agent, unit, size) or progress(agent, unit) != start:
+                    del stepping[agent]
+
+    def take_turn(self, agent: ClientAgent, unit: int, size: int) -> bool:
+        """Say whether the agent is still in the run."""
         if agent not in self.scheduled:
             return False
-        if unit in (sml.sml_PHASE, sml.sml_ELABORATION):
-            interleave = unit
-        elif len(self.entered) == 1 and not agent.handlers.by_event:
-            interleave = sml.sml_DECIDE  # nobody could tell
-        self.step(agent, interleave)
+        self.step(agent, size)
         if agent.state != sml.sml_RUNSTATE_STOPPED or (agent.stopping and unit == sml.sml_DECIDE):
             self.scheduled = [other for other in self.scheduled if other is not agent]
             return False
-        return unit >= sml.sml_DECIDE and progress(agent, unit) == start
+        return True
 
     def step(self, agent: ClientAgent, size: int) -> None:
         engine, heard = agent.engine, agent.handlers.by_event
@@ -129,12 +144,18 @@ class Scheduler:
         if size < sml.sml_DECIDE:
             engine.waves.stepping = size == sml.sml_ELABORATION
             engine.step()
+            engine.waves.stepping = False
         else:
-            engine.cycle()
-            while size == sml.sml_UNTIL_OUTPUT and agent.outputs == outputs and not engine.stop:
+            agent.io.cycle()
+            while size == sml.sml_UNTIL_OUTPUT and agent.outputs == outputs:
+                if engine.stop or agent.stopping:
+                    break
                 agent.flush()
-                engine.cycle()
+                agent.io.cycle()
         agent.state = sml.sml_RUNSTATE_STOPPED
+        if engine.next_phase == sml.sml_OUTPUT_PHASE:  # as SML does, after the apply phase
+            agent.output.clear_changes()
+            agent.flush()
         if engine.control.stop or agent.stopping:
             self.check_stop(agent, size)
         if heard:
@@ -147,16 +168,16 @@ class Scheduler:
         if engine.stop is None and not due:
             return
         say = agent.engine.session.write or str
-        if engine.halted and "decisions" in engine.session.traced:
+        if engine.halted:
             say("\nSystem halted.")
-        say("\n" * (1 + (engine.stop == "interrupt")) + "Interrupt received.")
+        say({None: "", "interrupt": "\n\n"}.get(engine.stop, "\n") + "Interrupt received.")
         agent.fire_run(sml.smlEVENT_AFTER_INTERRUPT)
         if engine.halted:
             agent.state = sml.sml_RUNSTATE_HALTED
             agent.fire_run(sml.smlEVENT_AFTER_HALTED)
             say("This Agent halted.")
             return
-        for each in self.entered if engine.stop else [agent]:
+        for each in self.kernel.agents.values() if engine.stop else [agent]:
             if each.state == sml.sml_RUNSTATE_STOPPED:
                 each.state = sml.sml_RUNSTATE_INTERRUPTED
         completed = size < sml.sml_DECIDE or engine.next_phase == sml.sml_INPUT_PHASE
@@ -168,9 +189,13 @@ class Scheduler:
         for ends in ((self.stop_phase, sml.sml_INPUT_PHASE), (self.stop_phase,)):
             for agent in self.entered:
                 engine = agent.engine
-                if agent.stopping and agent.state == sml.sml_RUNSTATE_STOPPED:
-                    self.check_stop(agent, sml.sml_PHASE)
-                    agent.flush()
+                there = engine.next_phase == self.stop_phase
+                if there and agent.stopping and agent.state == sml.sml_RUNSTATE_STOPPED:
+                    agent.state, agent.result = (
+                        sml.sml_RUNSTATE_INTERRUPTED,
+                        sml.sml_RUN_INTERRUPTED,
+                    )
+                    agent.fire_run(sml.smlEVENT_AFTER_INTERRUPT)
                 while (
                     agent.state == sml.sml_RUNSTATE_STOPPED and engine.next_phase != self.stop_phase
                 ):
@@ -183,19 +208,20 @@ class Scheduler:
     def update_world(self) -> None:
         """Fire the update events, if all that are running have been through an output phase."""
         kernel = self.kernel
-        if self.scheduled:
-            due = all(agent.completed_output for agent in self.scheduled)
-        else:
-            due = any(a.completed_output and not a.engine.halted for a in self.entered)
-        if not due:
+        if not kernel.handlers.by_event:
             return
-        kernel.handlers.fire(sml.smlEVENT_AFTER_ALL_OUTPUT_PHASES, kernel, self.flags)
-        for agent in self.entered:
-            agent.completed_output = False
-        if all(agent.generated_output for agent in self.scheduled):
-            kernel.handlers.fire(sml.smlEVENT_AFTER_ALL_GENERATED_OUTPUT, kernel, self.flags)
+        generated = True
+        for agent in self.scheduled:
+            if not agent.completed_output:
+                return
+            generated = generated and agent.generated_output
+        if self.scheduled or any(a.completed_output and not a.engine.halted for a in self.entered):
+            kernel.handlers.fire(sml.smlEVENT_AFTER_ALL_OUTPUT_PHASES, kernel, self.flags)
+            if generated:
+                kernel.handlers.fire(sml.smlEVENT_AFTER_ALL_GENERATED_OUTPUT, kernel, self.flags)
             for agent in self.entered:
-                agent.generated_output = False
+                agent.completed_output = False
+                agent.generated_output &= not generated
 
 
 def progress(agent: ClientAgent, unit: int) -> int:
