@@ -1,14 +1,12 @@
-"""A grid world in plain Python, coupled to our engine and, through SML, to real Soar.
+"""A grid world in plain Python, and the scripts by which a user would couple an agent to it.
 
 At each step 20 input values change, 8 moves are proposed, and one is sent to the output link.
 """
 
 import random
-from collections.abc import Callable
 from typing import Any
 
-from cogarch.engine import Engine
-from memories.working import Element
+from cogarch import SoarAgent
 
 SIZE, SENSORS, READINGS, TESTED = 50, 19, 5, 4
 MOVES = {
@@ -69,38 +67,20 @@ class Grid:
         self.x, self.y, self.steps = (self.x + dx) % SIZE, (self.y + dy) % SIZE, self.steps + 1
 
 
-class GridLink:
-    """Couples a grid to our engine."""
-
-    def __init__(self, engine: Engine, grid: Grid) -> None:
-        self.engine, self.grid = engine, grid
-        self.inputs: list[Element] = []
-        for direction in MOVES:
-            engine.add_input(engine.input_link, "move", direction)
-
-    def perceive(self) -> None:
-        """Replace every percept."""
-        engine, link = self.engine, self.engine.input_link
-        for element in self.inputs:
-            engine.remove_input(element)
-        percepts = zip(NAMES, self.grid.percepts(), strict=True)
-        self.inputs = [engine.add_input(link, name, value) for name, value in percepts]
-
-    def act(self) -> None:
-        """Carry out the command on the output link."""
-        elements_of: Callable[[Any], list[Element]] = self.engine.working.elements_of
-        for command in elements_of(self.engine.output_link):
-            for element in elements_of(command.value):
-                if element.attribute == "direction":
-                    self.grid.move(str(element.value))
-
-    def hooks(self) -> dict[str, Callable[[], None]]:
-        return {"input": self.perceive, "output": self.act}
+def drive(agent: SoarAgent, grid: Grid, steps: int) -> None:
+    """Take so many steps by cogarch's own interface."""
+    moves = list(MOVES)
+    for _ in range(steps):
+        percepts = dict(zip(NAMES, grid.percepts(), strict=True), move=moves)
+        for command in agent.run_until_output(percepts):
+            grid.move(command["direction"])
 
 
-def couple_to_soar(sml: Any, kernel: Any, agent: Any, grid: Grid) -> None:
-    """Have the kernel update the world after each output phase, as SML's own guide does."""
+def drive_by_sml(sml: Any, kernel: Any, agent: Any, grid: Grid, steps: int, loop: bool) -> None:
+    """Take so many steps through SML: in a `loop`, or else in an update event as its guide does."""
     kernel.SetAutoCommit(False)
+    agent.SetBlinkIfNoChange(False)  # so that Soar too is spared the inputs that stay
+    agent.SetOutputLinkChangeTracking(True)
     link = agent.GetInputLink()
     for direction in MOVES:
         link.CreateStringWME("move", direction)
@@ -114,4 +94,10 @@ def couple_to_soar(sml: Any, kernel: Any, agent: Any, grid: Grid) -> None:
             element.Update(value)
         agent.Commit()
 
-    kernel.RegisterForUpdateEvent(sml.smlEVENT_AFTER_ALL_OUTPUT_PHASES, update, None)
+    if loop:
+        for _ in range(steps):
+            agent.RunSelfTilOutput()
+            update()
+    else:
+        kernel.RegisterForUpdateEvent(sml.smlEVENT_AFTER_ALL_OUTPUT_PHASES, update, None)
+        kernel.RunAllAgents(steps)

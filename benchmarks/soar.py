@@ -22,10 +22,12 @@ from typing import Any, NamedTuple
 
 import soar_sml as sml
 
+import cogarch.sml
 from benchmarks import grid_world
+from cogarch import SoarAgent
 from cogarch.engine import Engine
 from cogarch.engine.cycle import INTERPRETED
-from cogarch.language import load, read_program, read_text
+from cogarch.language import load, read_program
 
 ROUNDS = 3
 GRID_STEPS = 3000
@@ -50,7 +52,7 @@ class Workload(NamedTuple):
     file: Path
     decisions: int
     seeds: int
-    target: float
+    target: float | None
     chunking: str | None = None  # in place of the file's own setting
 
 
@@ -66,6 +68,7 @@ def workloads(soar: Path, agents: Path) -> list[Workload]:
     return [
         Workload("Towers of Hanoi", tests / "FunctionalTests_testTowersOfHanoi.soar", 3000, 3, 2.5),
         Workload("arithmetic", timed / "arithmetic.soar", 10_000, 1, 2.5),
+        Workload("factorization", timed / "FactorizationStressTest.soar", 10_000, 1, None),
         *[
             Workload(f"look-ahead, {title}{note}", file, 300, 8, 4, chunking)
             for title, file in look_ahead.items()
@@ -83,9 +86,9 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 @contextmanager
-def real_soar(file: Path) -> Iterator[tuple[Any, Any]]:
+def through_sml(file: Path, module: Any = sml) -> Iterator[tuple[Any, Any]]:
     """Give a kernel and an agent with `file` loaded, and all tracing and timing off."""
-    kernel = sml.Kernel.CreateKernelInCurrentThread(True, 0)  # 0: no listener
+    kernel = module.Kernel.CreateKernelInCurrentThread(True, 0)  # 0: no listener
     agent = kernel.CreateAgent("peer")
     try:
         report = agent.ExecuteCommandLine(f'source "{file.resolve()}"')
@@ -109,7 +112,7 @@ def soar_on(workload: Workload) -> float:
     """Return real Soar's time per decision."""
     total, decisions = 0.0, 0
     for seed in range(1, workload.seeds + 1):
-        with real_soar(workload.file) as (_, agent):
+        with through_sml(workload.file) as (_, agent):
             agent.ExecuteCommandLine(f"srand {seed}")
             if workload.chunking:
                 agent.ExecuteCommandLine(f"chunk {workload.chunking}")
@@ -133,19 +136,18 @@ def ours_on(workload: Workload, shuffle: int = 0) -> float:
     return total / decisions
 
 
-def soar_on_grid(file: Path) -> float:
-    """Return real Soar's time per move in the grid world."""
+def sml_on_grid(module: Any, file: Path, loop: bool) -> float:
+    """Return the time per move of an SML script in the grid world."""
     grid = grid_world.Grid()
-    with real_soar(file) as (kernel, agent):
-        grid_world.couple_to_soar(sml, kernel, agent, grid)
-        return seconds(partial(kernel.RunAllAgents, GRID_STEPS)) / grid.steps
+    with through_sml(file, module) as (kernel, agent):
+        script = partial(grid_world.drive_by_sml, module, kernel, agent, grid, GRID_STEPS, loop)
+        return seconds(script) / grid.steps
 
 
 def ours_on_grid(file: Path) -> float:
-    """Return our time per move in the grid world."""
-    grid, engine = grid_world.Grid(), engine_with(file)
-    engine.attach("grid", grid_world.GridLink(engine, grid))
-    return seconds(partial(engine.run, GRID_STEPS)) / grid.steps
+    """Return our time per move in the grid world, through `SoarAgent`."""
+    grid, agent = grid_world.Grid(), SoarAgent(file)
+    return seconds(partial(grid_world.drive, agent, grid, GRID_STEPS)) / grid.steps
 
 
 def least(*measures: Callable[[], float]) -> list[float]:
@@ -154,23 +156,31 @@ def least(*measures: Callable[[], float]) -> list[float]:
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
-def print_row(title: str, soar: float, ours: float, target: float) -> None:
-    """Print one row of the table of times."""
-    print(f"| {title} | {soar * 1e6:.0f} | {ours * 1e6:.0f} | {ours / soar:.2f} | {target} |")
-
-
 def time_agents(agents: list[Workload]) -> None:
-    """Print the time per decision of the public agents and of the coupled one."""
+    """Print the time per decision of the public agents."""
     print("| Agent | Soar, µs a decision | cogarch | Ratio | Target |\n|---|--:|--:|--:|--:|")
     for workload in agents:
         soar, ours = least(partial(soar_on, workload), partial(ours_on, workload))
-        print_row(workload.title, soar, ours, workload.target)
+        times = f"{soar * 1e6:.0f} | {ours * 1e6:.0f} | {ours / soar:.2f}"
+        print(f"| {workload.title} | {times} | {workload.target or ''} |", flush=True)
+
+
+def time_coupling() -> None:
+    """Print the time per step of a coupled agent, by each way in which a user can write it."""
+    print("\n| Rules | Script | Soar, µs | `cogarch.sml` | `SoarAgent` |\n|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "grid.soar")
-        for count, target in ((10, 0.5), (1000, 0.5), (10_000, 0.33)):
+        for count in (10, 1000, 10_000):
             file.write_text(grid_world.rules(count), encoding="utf-8")
-            soar, ours = least(partial(soar_on_grid, file), partial(ours_on_grid, file))
-            print_row(f"Python grid world, {count:,} general rules", soar, ours, target)
+            scripts = [
+                partial(sml_on_grid, module, file, loop)
+                for loop in (True, False)
+                for module in (sml, cogarch.sml)
+            ]
+            own, *times = least(partial(ours_on_grid, file), *scripts)
+            for title, soar, layer in (("loop", *times[:2]), ("update event", *times[2:])):
+                ours = " | ".join(f"{each * 1e6:.0f} ({each / soar:.2f})" for each in (layer, own))
+                print(f"| {count:,} | {title} | {soar * 1e6:.0f} | {ours} |", flush=True)
         [loading] = least(partial(seconds, partial(engine_with, file)))
     print(f"\nLoading the 10,000 rules takes {loading:.2f} s (target: 2 s).")
 
@@ -193,21 +203,19 @@ def measure_memory() -> None:
         "Python grid world": grid_world.rules(10),
     }
     for title, text in programs.items():
-        engine, blocks = Engine(), []
-        load(engine, read_text(text))
-        if "input-link" in text:
-            engine.attach("grid", grid_world.GridLink(engine, grid_world.Grid()))
+        agent, grid, blocks = SoarAgent(text), grid_world.Grid(), []
+        run = partial(grid_world.drive, agent, grid) if "input-link" in text else agent.run
         gc.collect()
         for _ in range(1000):
-            engine.run(1000)
+            run(1000)
             blocks.append(sys.getallocatedblocks())
-        assert engine.decisions == 1_000_000
+        assert agent.decisions == 1_000_000
         print(f"| {title} | {max(blocks[:100]):,} | {max(blocks):,} |")
 
 
 def main() -> None:
     """Run the parts that the command line asks for."""
-    parts = ["time", "order", "memory"]
+    parts = ["time", "coupling", "order", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("soar", type=Path)
     parser.add_argument("agents", type=Path)
@@ -218,8 +226,10 @@ def main() -> None:
     print(f"The engine is {'not ' if INTERPRETED else ''}compiled.\n")
     if "time" in wanted:
         time_agents(agents)
+    if "coupling" in wanted:
+        time_coupling()
     if "order" in wanted:
-        time_orders([each for each in agents if each.chunking != "always"])
+        time_orders([each for each in agents if each.chunking != "always" and each.target])
     if "memory" in wanted:
         measure_memory()
 
