@@ -76,10 +76,12 @@ class Run:
                 for later in self.stages[index + 1 :]:
                     if learned in later.checkpoints:
                         tested = copy.deepcopy(agent)  # so that a test leaves no mark on learning
+                        tested.settle()
                         later.prepare(tested, early=True)
                         self._test(tested, later, learned, log)
                 self._solve(agent, problem, (stage.name, learned, number), log)
                 learned += 1
+            agent.settle()
             log.add_rules(stage.name, agent)
         return agent, log
 
