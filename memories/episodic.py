@@ -24,7 +24,15 @@ class Lane:
 
     def __init__(self) -> None:
         self.starts: list[int] = []
+        self.ends: list[int] = []  # of all but a fact that still holds
         self.facts: list[Fact] = []
+
+    def fact_at(self, episode: int) -> Fact | None:
+        count = len(self.starts)
+        index = count - 1 if self.starts[-1] <= episode else bisect_right(self.starts, episode) - 1
+        if index < 0 or (index < len(self.ends) and self.ends[index] <= episode):
+            return None
+        return self.facts[index]
 
 
 class Fact:
@@ -41,9 +49,6 @@ class Fact:
         self.times: list[int] = []  # it begins at those of even index, and has ended at the odd
         self.ltis: dict[int, int] | None = None  # the child's long-term memory, by beginning
         self.lane: Lane | None = None  # while it holds
-
-    def holds_at(self, episode: int) -> bool:
-        return bisect_right(self.times, episode) % 2 == 1
 
     def lti_at(self, episode: int) -> int:
         if self.ltis is None:
@@ -118,6 +123,7 @@ class EpisodicStore:
         """The fact held up to this episode, and not in it."""
         assert fact.lane is not None
         self.nodes[fact.parent].idle.append(fact.lane)
+        fact.lane.ends.append(episode)
         fact.lane = None
         fact.times.append(episode)
 
@@ -126,12 +132,13 @@ class EpisodicStore:
         found: list[Fact] = []
         reached, seen = [ROOT], {ROOT}
         for parent in reached:
-            numbers = set()
+            numbers = []
             for lane in self.nodes[parent].lanes:
-                index = bisect_right(lane.starts, number) - 1
-                if index >= 0 and lane.facts[index].holds_at(number):
-                    numbers.add(lane.facts[index].number)
-            for each in sorted(numbers):
+                held = lane.fact_at(number)
+                if held is not None:
+                    numbers.append(held.number)
+            numbers.sort()  # so that the order owes nothing to the lanes, which a copy deals anew
+            for each in numbers:
                 fact = self.facts[each]
                 found.append(fact)
                 if fact.child != NO_CHILD and fact.child not in seen:

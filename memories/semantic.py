@@ -8,11 +8,14 @@ from __future__ import annotations
 
 from bisect import bisect_left, insort
 from collections.abc import Collection, Iterator
+from itertools import chain, filterfalse
+from operator import itemgetter
 from typing import Any, Final, TypeAlias
 
 from memories.symbols import Constant
 
 FEW_VALUES: Final = 8  # up to this many are a tuple, which is smaller than a dict
+NUMBER_IN: Final = itemgetter(2)  # a rank
 
 Rank: TypeAlias = tuple[float, int, int]  # activation, stamp, number
 Record: TypeAlias = tuple[int, int, float | None, int, int, int, list[int], int]
@@ -73,11 +76,19 @@ class Posting:
         if memory.activation is None:
             self.unused[memory] = None
         else:
-            insort(self.used, memory.rank())
+            self.place(memory.rank())
+
+    def place(self, rank: Rank) -> None:
+        if self.used and rank[0] <= self.used[-1][0]:
+            insort(self.used, rank)
+        else:
+            self.used.append(rank)
 
     def remove(self, memory: LongTerm) -> None:
         if memory.activation is None:
             del self.unused[memory]
+        elif self.used[-1][2] == memory.number:
+            self.used.pop()
         else:
             del self.used[bisect_left(self.used, memory.rank())]
 
@@ -193,21 +204,29 @@ class SemanticStore:
         memory.activation = activation
         rank = memory.rank()
         for posting in postings:
-            insort(posting.used, rank)
+            posting.place(rank)
 
     def holders(self, attribute: Constant, value: Content | None) -> Posting | LongTerm | None:
         if value is None or attribute not in self.by_value:
             return self.by_attribute.get(attribute)
         return self.by_value[attribute].get(value)
 
-    def ranked(self, holders: Posting | LongTerm) -> Iterator[LongTerm]:
-        """Yield the memories, the most active first."""
+    def ranked(
+        self, holders: Posting | LongTerm, among: list[Posting], outside: list[Posting]
+    ) -> Iterator[LongTerm]:
+        """Return the memories, the most active first. It may leave out those that are not
+        `among` each of some postings and `outside` others, which is quicker than looking at them.
+        """
         if isinstance(holders, LongTerm):
-            yield holders
-            return
-        for rank in reversed(holders.used):
-            yield self.memories[rank[2]]
-        yield from reversed(holders.unused)
+            return iter((holders,))
+        unused: Iterator[LongTerm] = reversed(holders.unused)
+        for posting in among:
+            unused = filter(posting.unused.__contains__, unused)
+        for posting in outside:
+            unused = filterfalse(posting.unused.__contains__, unused)
+        if not holders.used:
+            return unused
+        return chain(map(self.memories.__getitem__, map(NUMBER_IN, reversed(holders.used))), unused)
 
     # As plain data, for a copy or a file
 

@@ -75,14 +75,31 @@ def shortest_posting(store: SemanticStore, cue: SemanticCue) -> Posting | LongTe
 
 
 def candidates(
-    store: SemanticStore, cue: SemanticCue, boosted: dict[LongTerm, float]
+    store: SemanticStore, cue: SemanticCue, boosted: dict[LongTerm, float], sifted: bool
 ) -> Iterator[LongTerm]:
     """Return those that may fit, the most active first. `boosted` overrides activations."""
     holders = shortest_posting(store, cue)
     if holders is None:
         return iter(())
-    if not boosted:
-        return store.ranked(holders)
+    among: list[Posting] = []
+    outside: list[Posting] = []
+    if sifted and isinstance(holders, Posting):
+        among = postings_of(store, cue.wanted, holders)
+        outside = postings_of(store, cue.unwanted, None)
+    ranked = store.ranked(holders, among, outside)
+    return with_boosts(ranked, boosted) if boosted else ranked
+
+
+def postings_of(store: SemanticStore, features: list[Feature], but: Posting | None) -> list[Posting]:
+    postings = []
+    for attribute, value in features:
+        holders = store.holders(attribute, value)
+        if isinstance(holders, Posting) and holders is not but:
+            postings.append(holders)
+    return postings
+
+
+def with_boosts(ranked: Iterator[LongTerm], boosted: dict[LongTerm, float]) -> Iterator[LongTerm]:
 
     def activation(memory: LongTerm) -> float:
         return boosted.get(
@@ -90,7 +107,7 @@ def candidates(
         )
 
     first = sorted(boosted, key=lambda memory: (boosted[memory], memory.number), reverse=True)
-    rest = filter(lambda memory: memory not in boosted, store.ranked(holders))
+    rest = filter(lambda memory: memory not in boosted, ranked)
     return iter(merge(first, rest, key=activation, reverse=True))
 
 
@@ -100,7 +117,7 @@ def search(
     """Return the best `count` memories. A maximum or a minimum has one, found by a full search."""
     found: list[LongTerm] = []
     records: list[Number | None] = [None] * len(cue.extremes)
-    for memory in candidates(store, cue, boosted):
+    for memory in candidates(store, cue, boosted, True):
         if not cue.fits(memory):
             continue
         if not records:

@@ -67,6 +67,11 @@ class Chunker:
             self.pass_all_the_way_up(instantiation, fired)
         if explanation.length > settings.explanation_bound:
             summarise(instantiation, state, settings)
+            if settings.chunking != "never" and not state.warned:
+                state.warned = True
+                chain = f"a chain of over {settings.explanation_bound:,} firings"
+                text = "is too long to learn from: its results get justifications, not chunks"
+                self.control.announce("on_warning", f"{chain} in {state.identifier} {text}")
 
     def pass_all_the_way_up(self, instantiation: Instantiation, fired: list[Instantiation]) -> None:
         self.chain = [instantiation]

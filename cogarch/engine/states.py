@@ -90,6 +90,7 @@ class State:
         self.received_result = False
         self.learning_forced = False
         self.learning_barred = False
+        self.warned = False  # that its reasoning is too long for a chunk
         self.links: dict[str, list[Element]] = {}  # the elements that lead to each module's link
         self.selection = NOTHING  # why the operator won
         self.winner: Explanation | None = None  # of the instantiation that proposed it

@@ -120,7 +120,7 @@ class Reinforcement:
         ledger = self.ledgers.get(state)
         if ledger is None:
             return
-        if not self.settings.temporal_extension or rules_for(best, preferences):
+        if rules_for(best, preferences) or not self.settings.temporal_extension:
             self.learn(state, ledger, top, "selection")
         if policy == Q_LEARNING and winner not in best:
             ledger.traces.clear()  # Watkins: what follows an exploring step is not its doing
@@ -295,8 +295,10 @@ def rules_for(operators: list[Symbol], preferences: list[Preference]) -> list[Ru
     rules = []
     for preference in preferences:
         rule = rl_rule_of(preference)
-        if rule is not None and preference.value in operators:
-            rules.append(rule)
+        if rule is not None:
+            for operator in operators:
+                if same(operator, preference.value):
+                    rules.append(rule)
     return rules
 
 

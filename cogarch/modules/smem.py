@@ -211,13 +211,12 @@ class Semantic:
         """Return the best memories for a cue, which does not count as a use of them."""
         settings, store = self.settings, self.store
         self.counts["queries"] += 1
-        holders = shortest_posting(store, cue)
-        naive = settings.base_update_policy == "naive" and settings.activation_mode == "base-level"
-        if naive and holders is not None:
-            for memory in list(store.ranked(holders)):
+        holders = shortest_posting(store, cue) if settings.activation_mode == "base-level" else None
+        if holders is not None and settings.base_update_policy == "naive":
+            for memory in list(store.ranked(holders, [], [])):
                 self.activation.refresh(memory)
         boosted: dict[LongTerm, float] = {}
-        if settings.spreading and isinstance(holders, Posting):
+        if isinstance(holders, Posting) and settings.spreading:
             boosted = self.spreading.boosted(self.sources())
         found = search(store, cue, boosted, count)
         query = SemanticQuery(self.engine.control.decisions, cue, found[0] if found else None)

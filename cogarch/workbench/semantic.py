@@ -112,7 +112,7 @@ class SemanticMemory(StoreFace):
             raise CogarchError(f"there is no such semantic query among the {len(queries)} kept")
         query = queries[-1 - back]
         store, mode = self.module.store, self.module.settings.activation_mode
-        rivals = list(islice(candidates(store, query.cue, query.boosted), SHOWN))
+        rivals = list(islice(candidates(store, query.cue, query.boosted, False), SHOWN))
         rivals = [query.winner, *rivals] if query.winner else rivals
         rows = [_rival_row(each, query) for each in dict.fromkeys(rivals)]
         absent = [each for each in query.cue.features() if store.holders(*each) is None]

@@ -116,11 +116,16 @@ class Candidate:
         cost += PER_MATCH * matches + PER_STEP_BACK * (step - since) + unchecked
         return cost if self.used else cost + UNUSED
 
+    def leads_to_a_constant(self) -> bool:
+        return self.matches == 1 and any(each.value.constant is not None for each in self.followers)
+
     def looseness(self, bound: dict[str, int]) -> int:
         """Return 0 if a condition can at once pick out its value, 1 if compare it, or else 2."""
         looseness = 1 if self.value.narrowed else 2
         for follower in self.followers:
             if follower.value.bound_at(bound) >= 0:
+                return 0
+            if self.matches > 1 and follower.leads_to_a_constant():  # as in ^on.top.name A
                 return 0
             if follower.value.narrowed:
                 looseness = 1
