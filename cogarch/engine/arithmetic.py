@@ -32,6 +32,21 @@ class OddValue(Exception):
     """Its arguments are Soar's value, which is used, and why it is odd, which is a warning."""
 
 
+def text_of(symbol: Symbol) -> str:
+    """Return a symbol as `write` prints it.
+
+    >>> text_of(Real(0.5)), text_of("a b")
+    ('0.500000', 'a b')
+    """
+    return decimal(symbol.value, 6) if isinstance(symbol, Real) else str(symbol)
+
+
+def decimal(number: float, places: int) -> str:
+    if math.isnan(number) and math.copysign(1.0, number) < 0:
+        return "-nan"
+    return format(number, f".{places}f")
+
+
 def wrapped(number: int) -> int:
     """The number as a 64-bit integer holds it."""
     return number if SMALLEST <= number <= LARGEST else (number - SMALLEST) % 2**64 + SMALLEST

@@ -14,8 +14,8 @@ from functools import partial
 from random import Random
 from typing import Final, NamedTuple, Protocol
 
-from cogarch.engine import arithmetic, geometry, long_term
-from cogarch.engine.arithmetic import NoValue, OddValue, as_float, as_integer, truncated
+from cogarch.engine import arithmetic, geometry, long_term, structure
+from cogarch.engine.arithmetic import NoValue, as_float, as_integer, decimal, text_of, truncated
 from cogarch.engine.session import Session
 from memories.symbols import Identifier, Real, Symbol
 from memories.working import Element
@@ -24,7 +24,6 @@ __all__ = ["BUILT_IN", "Context", "Function", "NoValue", "text_of"]
 
 LOG_CHANNELS: Final = 100
 TRACE_LEVELS: Final = ("", "decisions", "phases", "user", "wmes", "preferences")
-MODULE_LINKS: Final = ("epmem", "smem", "reward-link")
 
 
 class Context(Protocol):
@@ -94,27 +93,6 @@ class Function(NamedTuple):
     side_effect: bool = False
 
 
-def text_of(symbol: Symbol) -> str:
-    """Return a symbol as `write` prints it.
-
-    >>> text_of(Real(0.5)), text_of("a b")
-    ('0.500000', 'a b')
-    """
-    return _decimal(symbol.value, 6) if isinstance(symbol, Real) else str(symbol)
-
-
-def _decimal(number: float, places: int) -> str:
-    if math.isnan(number) and math.copysign(1.0, number) < 0:
-        return "-nan"
-    return format(number, f".{places}f")
-
-
-def _as_identifier(symbol: Symbol) -> Identifier:
-    if isinstance(symbol, Identifier):
-        return symbol
-    raise NoValue(f"{text_of(symbol)} is not an identifier")
-
-
 def _as_string(symbol: Symbol) -> str:
     if isinstance(symbol, str):
         return symbol
@@ -179,11 +157,11 @@ def _cmd(context: Context, arguments: list[Symbol]) -> Symbol:
 
 
 def _force_learn(context: Context, arguments: list[Symbol]) -> None:
-    context.force_learn(_as_identifier(arguments[0]))
+    context.force_learn(structure.as_identifier(arguments[0]))
 
 
 def _dont_learn(context: Context, arguments: list[Symbol]) -> None:
-    context.dont_learn(_as_identifier(arguments[0]))
+    context.dont_learn(structure.as_identifier(arguments[0]))
 
 
 def _decision_count(context: Context, arguments: list[Symbol]) -> Symbol:
@@ -196,7 +174,7 @@ def _make_constant_symbol(context: Context, arguments: list[Symbol]) -> Symbol:
 
 def _string(context: Context, arguments: list[Symbol]) -> Symbol:
     symbol = arguments[0]
-    return _decimal(symbol.value, 17) if isinstance(symbol, Real) else str(symbol)
+    return decimal(symbol.value, 17) if isinstance(symbol, Real) else str(symbol)
 
 
 def _strlen(context: Context, arguments: list[Symbol]) -> Symbol:
@@ -225,104 +203,6 @@ def _rand_int(context: Context, arguments: list[Symbol]) -> Symbol:
 def _rand_float(context: Context, arguments: list[Symbol]) -> Symbol:
     top = as_float(arguments[0]) if arguments else 0.0
     return Real(context.random().random() * (top if top > 0 else 1.0))
-
-
-def _deep_copy(context: Context, arguments: list[Symbol]) -> Symbol:
-    """Copy all that can be reached from an identifier, keeping shared parts shared."""
-    root = _as_identifier(arguments[0])
-    copies = {root: context.new_identifier("D")}
-    pending = [root]
-    while pending:
-        original = pending.pop()
-        for element in original.elements:
-            if not (_is_in_a_slot(context, element) or context.is_input(element)):
-                continue
-            copied: list[Symbol] = []
-            for symbol in (element.attribute, element.value):
-                if isinstance(symbol, Identifier) and symbol not in copies:
-                    copies[symbol] = context.new_identifier(symbol.letter)
-                    pending.append(symbol)
-                copied.append(copies[symbol] if isinstance(symbol, Identifier) else symbol)
-            context.add_copy(copies[original], copied[0], copied[1])
-    return copies[root]
-
-
-def _is_in_a_slot(context: Context, element: Element) -> bool:
-    """Soar's slots hold what rules and its modules made: no input, and nothing of an impasse."""
-    if element.acceptable:
-        return False
-    if element.preference is not None and element.preference.number > 0:
-        return True
-    if element.identifier.operator_slot is not None:
-        return element.attribute in MODULE_LINKS or element.attribute == "operator"
-    return not context.is_input(element)
-
-
-def _values_of(context: Context, symbol: Symbol, attribute: Symbol | None = None) -> list[Symbol]:
-    """The values that Soar's functions of structure see."""
-    elements = _as_identifier(symbol).elements
-    asked = [each for each in elements if attribute is None or each.attribute == attribute]
-    seen = [each.value for each in asked if _is_in_a_slot(context, each)]
-    if len(seen) < len([each for each in asked if not each.acceptable]):
-        context.caution("leaves out input, and what the architecture put on a state, as in Soar")
-    return seen
-
-
-def _size(context: Context, arguments: list[Symbol]) -> Symbol:
-    return len(_values_of(context, arguments[0]))
-
-
-def _in_32_bits(combine: Callable[[list[int]], int], context: Context, of: list[Symbol]) -> Symbol:
-    """`sum` and `product`."""
-    whole = combine([as_integer(value) for value in _values_of(context, of[0])])
-    result = (whole + 2**31) % 2**32 - 2**31
-    if result != whole:
-        raise OddValue(result, "the result does not fit in 32 bits")
-    return result
-
-
-def _closest_to_heading(context: Context, arguments: list[Symbol]) -> Symbol:
-    """Given x, y, a heading and a set of points with ^x, ^y and ^id: the one most nearly ahead."""
-    x, y, heading = [as_integer(argument) for argument in arguments[:3]]
-    ranked: list[tuple[tuple[float, int], str]] = []
-    for point in reversed(_values_of(context, arguments[3])):
-        parts = {each.attribute: each.value for each in _as_identifier(point).elements}
-        if not all(name in parts for name in ("x", "y", "id")):
-            raise NoValue(f"{point} lacks ^x, ^y or ^id")
-        east, south = truncated(as_float(parts["x"])) - x, truncated(as_float(parts["y"])) - y
-        ranked.append((geometry.deviation(east, south, heading), text_of(parts["id"])))
-    if not ranked:
-        raise NoValue("there is no point")
-    return min(ranked, key=lambda pair: pair[0])[1]
-
-
-def _members(context: Context, arguments: list[Symbol]) -> list[Symbol]:
-    """The values at the end of a path: an identifier, then up to three attributes."""
-    reached: list[Symbol] = [_as_identifier(arguments[0])]
-    for step in arguments[1:]:
-        reached = [
-            value
-            for symbol in reached
-            if isinstance(symbol, Identifier)
-            for value in _values_of(context, symbol, step)
-        ]
-    return reached
-
-
-def _set_count(context: Context, arguments: list[Symbol]) -> Symbol:
-    return len(_members(context, arguments))
-
-
-def _set_statistic(
-    statistic: Callable[[list[float]], float], context: Context, arguments: list[Symbol]
-) -> Symbol:
-    found = _members(context, arguments)
-    numbers = [as_float(value) for value in found if isinstance(value, (int, Real))]
-    return Real(statistic(numbers)) if numbers else "NaN"
-
-
-def _spread(numbers: list[float]) -> float:
-    return max(numbers) - min(numbers)
 
 
 def _calculate(
@@ -361,18 +241,18 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("ifeq", _ifeq, 4, 4),
         Function("rand-int", _rand_int, 0, 1),
         Function("rand-float", _rand_float, 0, 1),
-        Function("deep-copy", _deep_copy, 1, 1),
-        Function("size", _size, 1, 1),
-        Function("sum", partial(_in_32_bits, sum), 1, 1),
-        Function("product", partial(_in_32_bits, math.prod), 1, 1),
-        Function("set-count", _set_count, 2, 4),
-        Function("set-sum", partial(_set_statistic, sum), 2, 4),
-        Function("set-multiply", partial(_set_statistic, math.prod), 2, 4),
-        Function("set-min", partial(_set_statistic, min), 2, 4),
-        Function("set-max", partial(_set_statistic, max), 2, 4),
-        Function("set-range", partial(_set_statistic, _spread), 2, 4),
-        Function("set-mean", partial(_set_statistic, statistics.fmean), 2, 4),
-        Function("set-stdev", partial(_set_statistic, statistics.pstdev), 2, 4),
+        Function("deep-copy", structure.deep_copy, 1, 1),
+        Function("size", structure.size, 1, 1),
+        Function("sum", partial(structure.in_32_bits, sum), 1, 1),
+        Function("product", partial(structure.in_32_bits, math.prod), 1, 1),
+        Function("set-count", structure.set_count, 2, 4),
+        Function("set-sum", partial(structure.set_statistic, sum), 2, 4),
+        Function("set-multiply", partial(structure.set_statistic, math.prod), 2, 4),
+        Function("set-min", partial(structure.set_statistic, min), 2, 4),
+        Function("set-max", partial(structure.set_statistic, max), 2, 4),
+        Function("set-range", partial(structure.set_statistic, structure.spread), 2, 4),
+        Function("set-mean", partial(structure.set_statistic, statistics.fmean), 2, 4),
+        Function("set-stdev", partial(structure.set_statistic, statistics.pstdev), 2, 4),
         Function("+", partial(_calculate, arithmetic.add)),
         Function("*", partial(_calculate, arithmetic.multiply)),
         Function("-", partial(_calculate, arithmetic.subtract), 1),
@@ -397,7 +277,7 @@ BUILT_IN: Final[dict[str, Function]] = {
         Function("haversine", partial(_calculate, geometry.haversine), 4, 4),
         Function("extrapolate-x-position", partial(_calculate, geometry.extrapolate_x), 4, 4),
         Function("extrapolate-y-position", partial(_calculate, geometry.extrapolate_y), 4, 4),
-        Function("select-point-closest-to-vector", _closest_to_heading, 4, 4),
+        Function("select-point-closest-to-vector", structure.closest_to_heading, 4, 4),
         Function(
             "compute-dice-probability", partial(_calculate, arithmetic.dice_probability), 4, 4
         ),

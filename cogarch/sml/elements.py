@@ -13,7 +13,7 @@ from cogarch.sml.base import Client
 from memories.symbols import Real
 
 if TYPE_CHECKING:
-    from cogarch.sml.agent import ClientAgent
+    from cogarch.sml.hosted import HostedAgent
     from memories.working import Element
 
 Made = TypeVar("Made", bound="WMElement")
@@ -22,7 +22,7 @@ Made = TypeVar("Made", bound="WMElement")
 class IdentifierSymbol(Client):
     """An object, which all the elements that lead to it share. `own` are the client's on it."""
 
-    def __init__(self, agent: ClientAgent, thing: InputObject) -> None:
+    def __init__(self, agent: HostedAgent, thing: InputObject) -> None:
         self.agent, self.thing = agent, thing
         self.own: list[WMElement] = []
 
@@ -52,7 +52,7 @@ class WMElement(Client):
     timetag = 0
 
     def __init__(
-        self, agent: ClientAgent, parent: IdentifierSymbol | None, attribute: str, value: object
+        self, agent: HostedAgent, parent: IdentifierSymbol | None, attribute: str, value: object
     ) -> None:
         self.agent, self.parent, self.attribute, self.value = agent, parent, attribute, value
 
@@ -76,7 +76,7 @@ class WMElement(Client):
     def GetIdentifierName(self) -> str:
         return "" if self.parent is None else self.parent.GetIdentifierSymbol()
 
-    def GetAgent(self) -> ClientAgent:
+    def GetAgent(self) -> HostedAgent:
         return self.agent
 
     def IsJustAdded(self) -> bool:

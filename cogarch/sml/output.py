@@ -18,7 +18,7 @@ from memories.symbols import Identifier, Real
 from memories.working import Element
 
 if TYPE_CHECKING:
-    from cogarch.sml.agent import ClientAgent
+    from cogarch.sml.hosted import HostedAgent
 
 Objects = dict[Identifier, list[Element]]
 
@@ -78,7 +78,7 @@ class OutputSymbol(IdentifierSymbol):
 class OutputPicture:
     """What is under the output link `now`, and `before` the changes, until those are cleared."""
 
-    def __init__(self, agent: ClientAgent) -> None:
+    def __init__(self, agent: HostedAgent) -> None:
         self.agent = agent
         self.link: ClientIdentifier | None = None  # as in SML, until there has been output
         self.now: Objects = {}

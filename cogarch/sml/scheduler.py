@@ -12,7 +12,7 @@ from cogarch.errors import CogarchError
 from cogarch.sml import constants as sml
 
 if TYPE_CHECKING:
-    from cogarch.sml.agent import ClientAgent
+    from cogarch.sml.hosted import HostedAgent
     from cogarch.sml.kernel import Kernel
 
 STEP_SIZES = {
@@ -31,8 +31,8 @@ class Scheduler:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.running = False
-        self.entered: list[ClientAgent] = []  # in this run, or the last
-        self.scheduled: list[ClientAgent] = []  # those that have not finished it
+        self.entered: list[HostedAgent] = []  # in this run, or the last
+        self.scheduled: list[HostedAgent] = []  # those that have not finished it
         self.flags = sml.sml_NONE
         self.stop_phase = sml.sml_APPLY_PHASE
         self.lock = threading.RLock()
@@ -51,7 +51,7 @@ class Scheduler:
                 self.visitors.notify_all()
 
     def run(
-        self, agents: list[ClientAgent] | None, unit: int, count: int | None, interleave: int
+        self, agents: list[HostedAgent] | None, unit: int, count: int | None, interleave: int
     ) -> None:
         """Run `agents`, or else all, for so many of `unit`, or until they are stopped."""
         kernel = self.kernel
@@ -79,7 +79,7 @@ class Scheduler:
             if kernel.handlers.by_event:
                 kernel.handlers.fire(sml.smlEVENT_SYSTEM_STOP, kernel)
 
-    def begin(self, agents: list[ClientAgent] | None) -> None:
+    def begin(self, agents: list[HostedAgent] | None) -> None:
         kernel, self.entered = self.kernel, []
         for agent in kernel.agents.values():
             halted = agent.engine.control.halted
@@ -91,9 +91,9 @@ class Scheduler:
         self.scheduled = self.entered
         if kernel.handlers.by_event:
             kernel.handlers.fire(sml.smlEVENT_SYSTEM_START, kernel)
-        for agent in self.entered:
-            if agent.handlers.by_event:
-                agent.fire_run(sml.smlEVENT_BEFORE_RUN_STARTS)
+        for entrant in self.entered:
+            if entrant.handlers.by_event:
+                entrant.fire_run(sml.smlEVENT_BEFORE_RUN_STARTS)
 
     def run_rounds(self, unit: int, count: int | None, interleave: int) -> None:
         by_decisions = unit == sml.sml_DECIDE
@@ -121,7 +121,7 @@ class Scheduler:
                 if not self.take_turn(agent, unit, size) or progress(agent, unit) != start:
                     del stepping[agent]
 
-    def take_turn(self, agent: ClientAgent, unit: int, size: int) -> bool:
+    def take_turn(self, agent: HostedAgent, unit: int, size: int) -> bool:
         """Say whether the agent is still in the run."""
         if agent not in self.scheduled:
             return False
@@ -131,7 +131,7 @@ class Scheduler:
             return False
         return True
 
-    def step(self, agent: ClientAgent, size: int) -> None:
+    def step(self, agent: HostedAgent, size: int) -> None:
         engine, heard = agent.engine, agent.handlers.by_event
         while self.waiting:
             self.visitors.wait(0.01)
@@ -162,7 +162,7 @@ class Scheduler:
             agent.flush()
             agent.fire_run(sml.smlEVENT_AFTER_RUNNING)
 
-    def check_stop(self, agent: ClientAgent, size: int) -> None:
+    def check_stop(self, agent: HostedAgent, size: int) -> None:
         engine = agent.engine
         due = engine.next_phase == self.stop_phase or size == sml.sml_UNTIL_OUTPUT
         if engine.stop is None and not due:
@@ -224,5 +224,5 @@ class Scheduler:
                 agent.generated_output &= not generated
 
 
-def progress(agent: ClientAgent, unit: int) -> int:
+def progress(agent: HostedAgent, unit: int) -> int:
     return agent.outputs if unit == sml.sml_UNTIL_OUTPUT else agent.engine.control.cycles

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from cogarch.common.console import warn
@@ -79,7 +79,7 @@ class Shell:
             self.transcript.line("Type help for the commands. An empty line repeats one.")
             lines = typed_lines(self.engine, [*self.own, "quit", "sp", *FIRST_WORDS])
         else:
-            lines = iter(sys.stdin)
+            lines = _script_lines()
         text = ""
         for line in lines:
             text += line.removeprefix("\ufeff")
@@ -168,3 +168,11 @@ class Shell:
         if words.startswith("not "):
             return self.bench.why_not(words.removeprefix("not ").strip())
         return self.bench.why(int(words) if words.isdecimal() else words or None)
+
+
+def _script_lines() -> Iterator[str]:
+    try:
+        yield from sys.stdin
+    except UnicodeDecodeError:
+        hint = "give its name to `source`, which reads other encodings"
+        raise CogarchError(f"the script is not {sys.stdin.encoding} text; {hint}") from None
