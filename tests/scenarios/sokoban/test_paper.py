@@ -42,3 +42,13 @@ def test_in_the_second_run_a_settled_state_is_terminal(runs):
 
 def test_best_worst_and_better_rules_are_all_learned(runs):
     assert {rule.name.split("*")[0] for rule in runs[1][2]} == {"best", "worst", "better"}
+
+
+def test_the_values_converge_and_then_the_new_rules_decide():
+    agent, setup = Setup(preset="paper").start()
+    for board in PAPER_BOARDS:
+        episode = agent.solve(setup.world(board))
+        assert [impasse.ending for impasse in episode.impasses] == ["converged"]
+        assert {step.basis for step in episode.steps} == {"advice"}
+    agent.learning.frozen = True
+    assert [agent.solve(setup.world(board)).impasses for board in PAPER_BOARDS] == [[], []]
