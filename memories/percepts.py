@@ -71,7 +71,7 @@ class Percepts:
         return len(self._percepts)
 
     def __iter__(self) -> Iterator[Percept]:
-        return map(self.__getitem__, range(len(self)))
+        return map(self.__getitem__, range(len(self))) if self._grown else iter(self._percepts)
 
     def __getitem__(self, column: int) -> Percept:
         if column in self._grown:  # only now, or a world of many words would copy them for each

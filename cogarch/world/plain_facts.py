@@ -83,7 +83,7 @@ class PlainProblem:
         facts = self._goal if goal is None else [*map(self.universe.fact, goal.tolist())]
         # The user may go on to give the same world another start or goal.
         world = self.world if isinstance(self.world, Simulator) else copy.copy(self.world)
-        return PlainProblem(world, self.states.snapshot(state), facts)
+        return type(self)(world, self.states.snapshot(state), facts)
 
     @property
     def nbytes(self) -> int:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from learners.graph import OPEN
+from learners.relational.definitions import Definition
 from learners.relational.fitting import Fitting
 from learners.relational.inventing import invent
 from learners.relational.lessons import EASIER, ROLLOUTS, WHOLE, Lesson
@@ -53,6 +54,7 @@ class Trainer:
     largest: int = 0
     settled: bool = True
     expanded: int = 0
+    admits: Callable[[Definition], bool] | None = None  # which percepts rules may test
     _problems: list[tuple[RelationalProblem, str]] = field(default_factory=list)
     _hard: list[str] = field(default_factory=list)  # the titles of the latest surprises
     _misses: int = 0
@@ -120,7 +122,10 @@ class Trainer:
         self._practise(practice, random)
         if not (self.lessons and practice):
             return 0.0
-        fitting = Fitting(self.lessons, invent(self.lessons, before, random), random)
+        percepts = invent(self.lessons, before, random)
+        if (admits := self.admits) is not None:
+            percepts = {g: {d: n for d, n in of.items() if admits(d)} for g, of in percepts.items()}
+        fitting = Fitting(self.lessons, percepts, random)
         tournament = Tournament([problem for problem, _ in practice], len(self._problems), random)
         candidates = [*self._candidates(fitting, random)]
         if cautious and before:
