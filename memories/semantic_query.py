@@ -90,7 +90,9 @@ def candidates(
     return with_boosts(ranked, boosted) if boosted else ranked
 
 
-def postings_of(store: SemanticStore, features: list[Feature], but: Posting | None) -> list[Posting]:
+def postings_of(
+    store: SemanticStore, features: list[Feature], but: Posting | None
+) -> list[Posting]:
     postings = []
     for attribute, value in features:
         holders = store.holders(attribute, value)

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     Reader = Callable[[Command], Effect]
 
+LACKING_OPTIONS = ("--history", "--precalculate", "--timers", "--trace", "--viz", "-P", "-t", "-v")
+
 
 class Configurable(Protocol):
     """A module, which is told when its settings have changed."""
@@ -42,6 +44,8 @@ class Options(NamedTuple):
             return self.summary
         readers = {"--set": self.read_set, "--get": self.read_get, **self.others}
         short = {"-s": "--set", "-g": "--get", **self.short}
+        if command.words[0] in LACKING_OPTIONS and command.words[0] not in {**readers, **short}:
+            raise command.error(f"cogarch does not have {command.name} {command.words[0]}", "", 0)
         word = command.choice(0, [*readers, *short])
         return readers[short.get(word, word)](command)
 

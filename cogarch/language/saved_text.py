@@ -12,12 +12,10 @@ from cogarch.errors import SourceError
 def check_replaceable(path: files.AnyPath, heading: str) -> None:
     """Raise unless the file is new, or empty, or was saved under this heading."""
     files.check_writable(path)
-    if Path(path).is_file():
-        with Path(path).open("rb") as file:
-            head = file.read(len(heading))
-        if head and head != heading.encode():
-            cause = "this file holds something else, which would be lost"
-            raise SourceError(cause, os.fspath(path), hint="choose another name")
+    text = files.read_text(path).lstrip() if Path(path).is_file() else ""
+    if text and not text.startswith(heading):
+        cause = "this file holds something else, which would be lost"
+        raise SourceError(cause, os.fspath(path), hint="choose another name")
 
 
 def save_text(path: files.AnyPath, heading: str, text: str) -> None:

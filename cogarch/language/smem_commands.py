@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Final
 
 from cogarch.errors import CogarchError
@@ -73,8 +74,9 @@ def features_in(
 
 def read_add(command: Command) -> Effect:
     command.expect_count(2, "--add and its clauses in braces")
-    addition = parse_addition(command.arguments[1])
-    return lambda engine: semantic(engine).add(addition)
+    read = partial(parse_addition, command.arguments[1])
+    addition = read()
+    return lambda engine: semantic(engine).add(addition, read)
 
 
 def read_query(command: Command) -> Effect:

@@ -53,11 +53,10 @@ class Semantic:
         self.store = SemanticStore()
         self.activation = Activation(self.store, self.settings)
         self.spreading = Spreading(self.activation)
-        # The program's own, by digest and numbered, for a store that is opened later.
-        self.additions: dict[str, list[tuple[int, Addition]]] = {}
-        self.added = 0
+        self.additions: list[Callable[[], Addition]] = []  # for a store that is opened later
+        self.added: dict[str, int] = {}  # how often the program has made each, by digest
         self.inherited: dict[str, int] = {}  # those that came with the store's file
-        self.loaded_in_bulk = False
+        self.irreplaceable = False  # it has memories that neither `additions` nor `counts` show
         self.exchanges: dict[State, Exchange] = {}
         self.queries: deque[SemanticQuery] = deque(maxlen=QUERIES_KEPT)
         self.counts = {"retrieves": 0, "queries": 0, "stores": 0}
@@ -80,6 +79,7 @@ class Semantic:
     def load(self, saved: Any) -> None:
         self.settings, store, exchanges, self.counts = saved
         self.use(store)
+        self.irreplaceable = bool(self.store.memories)
         self.exchanges = loaded_exchanges(exchanges)
 
     def use(self, store: SemanticStore) -> None:
@@ -99,33 +99,35 @@ class Semantic:
         self.renew()
         self.engine.attach("smem", self)
 
-    def add(self, addition: Addition) -> None:
-        """Carry out `smem --add`, unless an earlier run has left it in the store already."""
-        alike = self.additions.setdefault(addition.digest, [])
-        alike.append((self.added, addition))
-        self.added, times = self.added + 1, len(alike)
+    def add(self, addition: Addition, reread: Callable[[], Addition]) -> None:
+        """Carry out `smem --add`, unless an earlier run has left it in the store already.
+
+        Only the way to `reread` it is kept, since its clauses take more room than the store.
+        """
+        self.additions.append(reread)
+        times = self.added[addition.digest] = self.added.get(addition.digest, 0) + 1
         if times > self.inherited.get(addition.digest, 0):
             addition.apply(self.store)
             self.store.additions[addition.digest] = self.store.additions.get(addition.digest, 0) + 1
 
     def adopt(self, store: SemanticStore) -> None:
         """Go on with a store from a file, and give it the additions that it lacks."""
-        additions = dict([each for alike in self.additions.values() for each in alike])
-        self.additions, self.inherited = {}, dict(store.additions)
+        additions, self.additions = self.additions, []
+        self.added, self.inherited = {}, dict(store.additions)
         self.use(store)
-        for number in sorted(additions):
-            self.add(additions[number])
+        for reread in additions:
+            self.add(reread(), reread)
 
     def has_learned(self) -> bool:
         """Say whether the store holds more than the program's own additions."""
-        return self.loaded_in_bulk or self.counts["stores"] > 0
+        return self.irreplaceable or self.counts["stores"] > 0
 
     def start_afresh(self) -> None:
         """Go back to what the program added."""
         self.adopt(SemanticStore())
 
     def clear(self) -> None:
-        self.additions = {}
+        self.additions = []
         self.adopt(SemanticStore())
 
     def restart(self) -> None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import io
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from cogarch.common.text import printable
 from cogarch.extras import require
+from cogarch.workbench.picture import shortened
 
 require("matplotlib", "plot")
 
@@ -29,7 +30,7 @@ class ValueFigure(Figure):
         return file.getvalue()
 
 
-def draw(runs: Rows, updates: Rows, rules: list[str]) -> Figure:
+def draw(runs: Rows, updates: Rows, rules: list[str], label: Callable[[str], str]) -> Figure:
     """Return a panel for each measure that differs between runs, and one for the values."""
     measures = [name for name in ("decisions", "reward") if len({run[name] for run in runs}) > 1]
     rules = rules or [
@@ -50,7 +51,7 @@ def draw(runs: Rows, updates: Rows, rules: list[str]) -> Figure:
             lines += last.step(places, values + values[-1:], where="post", linewidth=1.3)
         span = f"runs {updates[0]['run']} to {updates[-1]['run']}" if len(runs) > 1 else "this run"
         last.set(xlabel=f"changes to any value, in {span}", ylabel="value")
-        names = [printable(rule)[:60] for rule in rules]
+        names = [shortened(printable(label(rule)), 48) for rule in rules]
         figure.legend(lines, names, loc="outside lower center", ncols=2, frameon=False)
         for axes in figure.axes:
             axes.spines[["top", "right"]].set_visible(False)

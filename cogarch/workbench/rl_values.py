@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from cogarch.errors import CogarchError
 from cogarch.files import AnyPath
+from cogarch.language import show_symbol
 from cogarch.language.saved_values import load_values, save_values
 from cogarch.modules.reinforcement import Update, estimate_of, reinforcement
 from cogarch.modules.subjects import engine_of
 from cogarch.tables import Table
 from cogarch.workbench.view import Row, View, brief, counted
-from memories.productions import Production
+from memories.productions import Condition, Production
+from memories.rules import constant_of
 from memories.symbols import as_float
 
 if TYPE_CHECKING:
@@ -38,7 +40,6 @@ class RLValues:
     def __init__(self, subject: object) -> None:
         self.subject, self.engine = subject, engine_of(subject)
         self.module = reinforcement(self.engine)
-        self.settings = self.module.settings
         self._strays: list[Production] = []
 
     def __len__(self) -> int:
@@ -58,6 +59,7 @@ class RLValues:
                 "rule": rule.production.name,
                 "value": as_float(rule.number_now()),
                 "updates": estimate_of(rule).updates,
+                "tests": constants_in(rule.production),
             }
             for rule in rules
         ]
@@ -70,7 +72,7 @@ class RLValues:
         return self.view()._repr_html_()
 
     def to_pandas(self) -> Any:
-        """Return a data frame with each rule, its value and its number of updates."""
+        """Return a data frame with each rule, its value, its updates and the constants it tests."""
         return self.view().to_pandas()
 
     def runs(self) -> Table:
@@ -95,7 +97,9 @@ class RLValues:
         for update in reversed(self.module.updates):
             if rule is None or rule in [change[0] for change in update.changes]:
                 return _explain(update)
-        cause = "learning is off" if not self.settings.learning else "none is among the latest"
+        cause = (
+            "learning is off" if not self.module.settings.learning else "none is among the latest"
+        )
         raise CogarchError(f"there is no update{f' of {rule}' if rule else ''} to explain: {cause}")
 
     def plot(self, *rules: str) -> Any:
@@ -106,7 +110,11 @@ class RLValues:
             self[rule]
         if not self.module.updates:
             raise CogarchError("there is nothing to plot before a value has been updated")
-        return draw(list(self.runs()), list(self.updates()), list(rules))
+        return draw(list(self.runs()), list(self.updates()), list(rules), self._label)
+
+    def _label(self, name: str) -> str:
+        recognition = self.engine.recognition
+        return f"{name}: {constants_in(recognition[name])}" if name in recognition else name
 
     def save(self, path: AnyPath) -> None:
         """Write the rules with their values, as Soar text. Only such a file is replaced."""
@@ -123,6 +131,20 @@ class RLValues:
         from cogarch.programs.distilling import distil
 
         return distil(self.subject, rules, play=play, **options)
+
+
+def constants_in(production: Production) -> str:
+    """Return the attributes and constants that a rule asks for, which tell it from its kin."""
+    pairs = [
+        (constant_of(each.attribute), constant_of(each.value))
+        for each in production.conditions
+        if isinstance(each, Condition) and not each.negated
+    ]
+    return " ".join(
+        f"^{show_symbol(attribute)} {show_symbol(value)}"
+        for attribute, value in pairs
+        if attribute is not None and value is not None
+    )
 
 
 def _changes(update: Update, whole: bool) -> list[Row]:
@@ -143,7 +165,8 @@ def _explain(update: Update) -> View:
     else:
         text += f", and what follows is valued at {update.next_value:.6g}, "
         text += f"discounted by {update.discount:.6g}. "
-    text += f"The error is {update.error:+.6g}. Each rule moves by that, times its trace and its "
+    text += f"The error is {round(update.error, 12) + 0.0:+.6g}. "
+    text += "Each rule moves by that, times its trace and its learning rate."
     rows = _changes(update, False)
     title = f"The update at decision {update.decision} of run {update.run}"
-    return View(title, [text + "learning rate.", brief(rows)], rows)
+    return View(title, [text, brief(rows)], rows)

@@ -77,7 +77,7 @@ class SemanticMemory(StoreFace):
             named = [links] if isinstance(links, str) else links
             clauses = bulk.clauses_for(records_in(data), key, named)
         Addition(clauses, "").apply(self.module.store)
-        self.module.loaded_in_bulk = True
+        self.module.irreplaceable = True
 
     def query(
         self,

@@ -75,3 +75,22 @@ def test_an_unused_element_is_forgotten_when_soar_forgets_it(uses, petrov, tmp_p
     ours = trace_file(file, 1500)
     assert len(ours["output"].split()) == 2
     assert_same(ours, soar_trace.run(file, 1500))
+
+
+@pytest.mark.parametrize("setting", ["forget-wme lti", "forget-wme all"])
+def test_a_retrieved_memory_is_forgotten_when_soar_forgets_it(setting, tmp_path):
+    program = f"""
+        smem --enable; smem --add {{(<m> ^name key ^size 1 ^colour red)}}
+        wma --set decay-rate 0.9; wma --set decay-thresh 0.5; wma --set {setting}
+        wma --set forgetting on; wma --set activation on
+        {random_modules.CLOCK}
+        sp {{ask (state <s> ^t 1 ^smem.command <c>) --> (<c> ^query.name key)}}
+        sp {{keep (state <s> ^operator.at 1 ^smem.result.retrieved <m>)
+            --> (<s> ^kept <m> ^note yes) (<m> ^seen yes ^used yes)}}
+        sp {{use (state <s> ^t < 9 ^kept.used)  --> (write (crlf))}}
+        sp {{hold (state <s> ^t ^kept) --> (write (crlf))}}
+        sp {{seen (state <s> ^kept <m>) (<m> -^seen) --> (write (dc) | unseen| (crlf))}}
+        sp {{used (state <s> ^kept <m>) (<m> -^used) --> (write (dc) | unused| (crlf))}}
+        """
+    assert_runs_as_in_soar(program, tmp_path / "forget.soar", 300)
+    assert "unseen" in trace_file(tmp_path / "forget.soar", 300)["output"]

@@ -110,6 +110,17 @@ def test_a_damaged_store_is_reported(kind, tmp_path):
     assert len(memory) == 900
 
 
+@kinds
+def test_a_file_is_not_opened_over_what_the_agent_has_stored(kind):
+    FACES[kind](SoarAgent()).save("store.db")
+    agent = SoarAgent()
+    FACES[kind](agent).add({"a": 1})
+    for memory in (FACES[kind](agent), FACES[kind](copy.deepcopy(agent))):
+        with pytest.raises(CogarchError, match="open it first"), memory.kept("store.db"):
+            pass
+        assert memory[1] == {"a": 1}
+
+
 def test_two_runs_on_one_file_lose_nothing():
     first, second = SemanticMemory(SoarAgent()), SemanticMemory(SoarAgent())
     first.add({"by": "first"})
