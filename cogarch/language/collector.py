@@ -13,5 +13,8 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if gc.get_count()[0] > 100_000 and not gc.get_freeze_count():
+            gc.freeze()  # with unfreeze, this makes them old at once, so a run need not scan them
+            gc.unfreeze()
         if was_enabled:
             gc.enable()

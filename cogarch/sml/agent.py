@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from cogarch.errors import CogarchError
 from cogarch.sml import constants as sml
-from cogarch.sml.base import Handler
+from cogarch.sml.base import Handler, lacking
 from cogarch.sml.elements import (
     ClientIdentifier,
     FloatElement,
@@ -26,6 +26,12 @@ if TYPE_CHECKING:
     from memories.working import Element
 
 
+@lacking(
+    "Agent",
+    "ExecuteCommandLineXML RegisterForXMLEvent UnregisterForXMLEvent SendSVSInput GetSVSOutput "
+    "SVSQuery SpawnDebugger KillDebugger SynchronizeInputLink SynchronizeOutputLink Refresh "
+    "ConvertIdentifier",
+)
 class ClientAgent(HostedAgent):
     """What a client may ask of an agent. SML calls it `Agent`."""
 

@@ -5,26 +5,31 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any, NoReturn, TypeVar
 
 from cogarch.errors import CogarchError
 
 Handler = Callable[..., Any]
+Kind = TypeVar("Kind")
 
 
 class Unsupported(CogarchError, AttributeError):
     """A part of SML that cogarch does not have."""
 
 
-class Client:
-    """The base of the kernel, agents and elements."""
+def lacking(title: str, names: str) -> Callable[[type[Kind]], type[Kind]]:
+    """Have each of these methods of SML's class raise. A `__getattr__` would slow all the rest."""
 
-    if not TYPE_CHECKING:
+    def refuse(name: str, *_: object) -> NoReturn:
+        raise Unsupported(f"cogarch.sml lacks {title}.{name}")
 
-        def __getattr__(self, name: str) -> object:
-            raise Unsupported(
-                f"cogarch.sml lacks {type(self).__name__.removeprefix('Client')}.{name}"
-            )
+    def mark(kind: type[Kind]) -> type[Kind]:
+        for name in names.split():
+            setattr(kind, name, partial(refuse, name))
+        return kind
+
+    return mark
 
 
 class Handlers:
@@ -56,7 +61,7 @@ class Handlers:
             handler(event, data, *subject)
 
 
-class EventSource(Client):
+class EventSource:
     """A kernel or an agent."""
 
     def __init__(self, numbers: Iterator[int]) -> None:

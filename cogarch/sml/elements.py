@@ -9,7 +9,7 @@ from numbers import Real as Number
 from typing import TYPE_CHECKING, TypeVar
 
 from cogarch.modules.io import InputEntry, InputObject
-from cogarch.sml.base import Client
+from cogarch.sml.base import lacking
 from memories.symbols import Real
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Made = TypeVar("Made", bound="WMElement")
 
 
-class IdentifierSymbol(Client):
+class IdentifierSymbol:
     """An object, which all the elements that lead to it share. `own` are the client's on it."""
 
     def __init__(self, agent: HostedAgent, thing: InputObject) -> None:
@@ -43,18 +43,19 @@ class IdentifierSymbol(Client):
         return False
 
 
-class WMElement(Client):
+@lacking("WMElement", "DebugString")
+class WMElement:
     """An element. It has an `entry` if the client made it, and else an `element`."""
 
     kind = ""
-    entry: InputEntry | None = None
-    element: Element | None = None
-    timetag = 0
 
     def __init__(
         self, agent: HostedAgent, parent: IdentifierSymbol | None, attribute: str, value: object
     ) -> None:
         self.agent, self.parent, self.attribute, self.value = agent, parent, attribute, value
+        self.entry: InputEntry | None = None
+        self.element: Element | None = None
+        self.timetag = 0
 
     def GetAttribute(self) -> str:
         return self.attribute
@@ -160,6 +161,7 @@ class StringElement(ConstantElement):
             self.set(value, value)
 
 
+@lacking("Identifier", "GetChildrenBegin GetChildrenEnd")
 class ClientIdentifier(WMElement):
     """An element whose value is an object. SML calls it `Identifier`."""
 

@@ -5,12 +5,11 @@
 from __future__ import annotations
 
 import itertools
-from typing import NoReturn
 
 from cogarch.language.text_commands import SOAR_VERSION
 from cogarch.sml import constants as sml
 from cogarch.sml.agent import ClientAgent
-from cogarch.sml.base import EventSource, Handler, Handlers, Unsupported
+from cogarch.sml.base import EventSource, Handler, Handlers, lacking
 from cogarch.sml.scheduler import DONE, Scheduler
 
 SYSTEM_EVENTS = (sml.smlEVENT_BEFORE_SHUTDOWN, sml.smlEVENT_SYSTEM_START, sml.smlEVENT_SYSTEM_STOP)
@@ -18,6 +17,16 @@ AGENT_EVENTS = range(sml.smlEVENT_AFTER_AGENT_CREATED, sml.smlEVENT_AFTER_AGENT_
 UPDATE_EVENTS = (sml.smlEVENT_AFTER_ALL_OUTPUT_PHASES, sml.smlEVENT_AFTER_ALL_GENERATED_OUTPUT)
 
 
+@lacking(
+    "Kernel",
+    "CreateRemoteConnection GetConnection IsConnectionClosed IsDirectConnection UpdateAgentList "
+    "GetAllConnectionInfo GetNumberConnections HasConnectionInfoChanged GetConnectionInfo "
+    "GetConnectionStatus GetAgentStatus SetConnectionInfo SetTraceCommunications EnableFiltering "
+    "IsTracingCommunications ExecuteCommandLineXML FireStartSystemEvent FireStopSystemEvent "
+    "SuppressSystemStop StartEventThread StopEventThread SetInterruptCheckRate SendClientMessage "
+    "LoadExternalLibrary RegisterForStringEvent UnregisterForStringEvent "
+    "RegisterForClientMessageEvent UnregisterForClientMessageEvent",
+)
 class Kernel(EventSource):
     """Agents run in the thread that asks them to. Any port that is given is not opened."""
 
@@ -39,10 +48,6 @@ class Kernel(EventSource):
     @staticmethod
     def CreateKernelInNewThread(port: int = 0) -> Kernel:
         return Kernel()
-
-    @staticmethod
-    def CreateRemoteConnection(*_: object) -> NoReturn:
-        raise Unsupported("cogarch.sml lacks Kernel.CreateRemoteConnection: it opens no socket")
 
     @staticmethod
     def GetSoarKernelVersion() -> str:
