@@ -1,6 +1,6 @@
 """A grid world in plain Python, and the scripts by which a user would couple an agent to it.
 
-At each step 20 input values change, 8 moves are proposed, and one is sent to the output link.
+At each step 20 inputs are given anew, moves are proposed, and one is sent to the output link.
 """
 
 import random
@@ -51,7 +51,8 @@ def rules(count: int) -> str:
 class Grid:
     """A torus on which each cell has its own sensor readings."""
 
-    def __init__(self) -> None:
+    def __init__(self, moves: int = len(MOVES)) -> None:
+        self.moves = list(MOVES)[:moves]  # those on offer
         generator = random.Random(0)
         cells = [(x, y) for x in range(SIZE) for y in range(SIZE)]
         self.readings = {cell: generator.choices(range(READINGS), k=SENSORS) for cell in cells}
@@ -69,9 +70,8 @@ class Grid:
 
 def drive(agent: SoarAgent, grid: Grid, steps: int) -> None:
     """Take so many steps by cogarch's own interface."""
-    moves = list(MOVES)
     for _ in range(steps):
-        percepts = dict(zip(NAMES, grid.percepts(), strict=True), move=moves)
+        percepts = dict(zip(NAMES, grid.percepts(), strict=True), move=grid.moves)
         for command in agent.run_until_output(percepts):
             grid.move(command["direction"])
 
@@ -82,7 +82,7 @@ def drive_by_sml(sml: Any, kernel: Any, agent: Any, grid: Grid, steps: int, loop
     agent.SetBlinkIfNoChange(False)  # so that Soar too is spared the inputs that stay
     agent.SetOutputLinkChangeTracking(True)
     link = agent.GetInputLink()
-    for direction in MOVES:
+    for direction in grid.moves:
         link.CreateStringWME("move", direction)
     inputs = [link.CreateIntWME(*pair) for pair in zip(NAMES, grid.percepts(), strict=True)]
     agent.Commit()

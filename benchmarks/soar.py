@@ -30,7 +30,7 @@ from cogarch.engine.cycle import INTERPRETED
 from cogarch.language import load, read_program
 
 ROUNDS = 3
-GRID_STEPS = 3000
+GRID_STEPS = 2000
 COUNTER = """
 sp {start (state <s> ^superstate nil -^count) --> (<s> ^operator <o> +) (<o> ^name start)}
 sp {start*apply (state <s> ^operator.name start) --> (<s> ^count 0)}
@@ -136,17 +136,17 @@ def ours_on(workload: Workload, shuffle: int = 0) -> float:
     return total / decisions
 
 
-def sml_on_grid(module: Any, file: Path, loop: bool) -> float:
+def sml_on_grid(module: Any, file: Path, moves: int, loop: bool) -> float:
     """Return the time per move of an SML script in the grid world."""
-    grid = grid_world.Grid()
+    grid = grid_world.Grid(moves)
     with through_sml(file, module) as (kernel, agent):
         script = partial(grid_world.drive_by_sml, module, kernel, agent, grid, GRID_STEPS, loop)
         return seconds(script) / grid.steps
 
 
-def ours_on_grid(file: Path) -> float:
+def ours_on_grid(file: Path, moves: int) -> float:
     """Return our time per move in the grid world, through `SoarAgent`."""
-    grid, agent = grid_world.Grid(), SoarAgent(file)
+    grid, agent = grid_world.Grid(moves), SoarAgent(file)
     return seconds(partial(grid_world.drive, agent, grid, GRID_STEPS)) / grid.steps
 
 
@@ -167,20 +167,22 @@ def time_agents(agents: list[Workload]) -> None:
 
 def time_coupling() -> None:
     """Print the time per step of a coupled agent, by each way in which a user can write it."""
-    print("\n| Rules | Script | Soar, µs | `cogarch.sml` | `SoarAgent` |\n|--:|---|--:|--:|--:|")
+    print("\n| Rules | Moves | Script | Soar, µs | `cogarch.sml` | `SoarAgent` |")
+    print("|--:|--:|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "grid.soar")
-        for count in (10, 1000, 10_000):
+        for count, moves in ((10, 8), (1000, 8), (10_000, 8), (10, 1), (1000, 1)):
             file.write_text(grid_world.rules(count), encoding="utf-8")
             scripts = [
-                partial(sml_on_grid, module, file, loop)
+                partial(sml_on_grid, module, file, moves, loop)
                 for loop in (True, False)
                 for module in (sml, cogarch.sml)
             ]
-            own, *times = least(partial(ours_on_grid, file), *scripts)
+            own, *times = least(partial(ours_on_grid, file, moves), *scripts)
             for title, soar, layer in (("loop", *times[:2]), ("update event", *times[2:])):
                 ours = " | ".join(f"{each * 1e6:.0f} ({each / soar:.2f})" for each in (layer, own))
-                print(f"| {count:,} | {title} | {soar * 1e6:.0f} | {ours} |", flush=True)
+                print(f"| {count:,} | {moves} | {title} | {soar * 1e6:.0f} | {ours} |", flush=True)
+        file.write_text(grid_world.rules(10_000), encoding="utf-8")
         [loading] = least(partial(seconds, partial(engine_with, file)))
     print(f"\nLoading the 10,000 rules takes {loading:.2f} s (target: 2 s).")
 
