@@ -36,6 +36,9 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
         "modules": [given.agents] if given.agents else [],
         "planning": given.planning
         and [given.planning, "--seeds", 0, 1, 2, *lama, "--results", kept / "planning.jsonl"],
+        "facts": [],
+        "distil": levels
+        and [levels / "boxoban/hard/000.txt", kept / "local.zip", kept / "informed.zip"],
         "programs": [],
         "c45": [],
         "rgoal": ["speed", "taxi", "one-box", *microban],

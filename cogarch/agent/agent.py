@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from operator import index
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -38,6 +38,9 @@ from learners.space import Bound, Learner, Rewards
 from learners.sweep import Sweep
 from memories.productions import LEARNED
 from memories.working import WorkingMemory
+
+if TYPE_CHECKING:
+    from cogarch.learning.distilling import Distillation
 
 
 class Agent:
@@ -223,6 +226,22 @@ class Agent:
         `save` does so, and so does `solve` before a problem that is far larger than any so far.
         """
         self.runner.settle()
+
+    def distil(self, rules: int | None = None) -> Distillation:
+        """Replace the compiled rules by at most so many, refitted, and say what that gives up.
+
+        By default, take the fewest that choose about as well. `compile` brings the others back.
+        """
+        from cogarch.learning.distilling import distil
+
+        self.settle()
+        most, random = (
+            None if rules is None else index(rules),
+            np.random.default_rng(self.seed % 2**64),
+        )
+        distillation = distil(self.learning, most, random)
+        self.runner.rules_changed()
+        return distillation
 
     def suspects(self) -> dict[str, tuple[int, int]]:
         """Return written rules that keep leading to failure: how often, in how many problems."""

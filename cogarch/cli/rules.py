@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from cogarch.cli.console import say, warn
 from cogarch.cli.options import CountOrZero, Flag, JsonFlag
@@ -23,6 +23,7 @@ def rules(
     *,
     top: CountOrZero | None = None,
     productions: Flag = False,
+    table: Literal["markdown", "latex"] | None = None,
     soar: Flag = False,
     rules: tuple[Path, ...] = (),
     plugin: tuple[str, ...] = (),
@@ -39,6 +40,8 @@ def rules(
         List so many of the most useful as productions, with their evidence.
     productions
         List them all so.
+    table
+        Print the rules in words as a table, to publish.
     soar
         Print them all as a file that Soar 9.6.5 loads.
     rules
@@ -57,6 +60,8 @@ def rules(
 
     if rules and not soar:
         raise CogarchError("--rules needs --soar: only learned rules are listed")
+    if table and (soar or repairs or productions or as_json):
+        raise CogarchError("--table cannot be given with another form of listing")
     known, plugins = Knowledge.read(knowledge), [load_plugin(source) for source in plugin]
     if absent := missing(known.plugins, plugins):
         warn(f"warning: {knowledge} was made with plug-ins that are missing: {', '.join(absent)}")
@@ -65,6 +70,10 @@ def rules(
         return
     if repairs:
         say("\n".join(f"{name}: {why}" for name, why in known.repairs) or "Nothing was repaired.")
+        return
+    if table:
+        policy = PolicyTable(ranked(known.rules)[:top], known.percepts)
+        print(policy.to_markdown() if table == "markdown" else policy.to_latex())
         return
     if top is None and not (productions or as_json):
         most = SCREENFUL if sys.stdout.isatty() else None

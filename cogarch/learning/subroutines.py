@@ -76,21 +76,26 @@ def compile_by_subgoal(
     compiler: RuleCompiler, cases: Cases, percepts: Percepts, random: np.random.Generator
 ) -> list[LearnedRule]:
     """Return the task's rules, then those of each subroutine."""
-    if SUBGOAL not in percepts.columns:
-        return compiler.compile(cases, percepts, random)
-    column = percepts.columns[SUBGOAL]
-    codes = cases.rows[cases.starts, column]
-    groups = {str(name): codes == code for code, name in enumerate(percepts[column].values)}
-    groups = {
-        name: states for name, states in groups.items() if name != NO_SUBGOAL and states.any()
-    }
-    if not groups:
-        return compiler.compile(cases, percepts, random)
-    rules = compiler.compile(cases.only(~np.any([*groups.values()], axis=0)), percepts, random)
-    for name, states in groups.items():
+    rules = compiler.compile(of_the_task(cases, percepts), percepts, random)
+    for name, states in _by_subgoal(cases, percepts).items():
         found = compiler.compile(cases.only(states), percepts, random)
         rules += [_under(name, rule) for rule in found]
     return rules
+
+
+def of_the_task(cases: Cases, percepts: Percepts) -> Cases:
+    """Return the cases that are not a subroutine's."""
+    groups = _by_subgoal(cases, percepts)
+    return cases.only(~np.any([*groups.values()], axis=0)) if groups else cases
+
+
+def _by_subgoal(cases: Cases, percepts: Percepts) -> dict[str, Array]:
+    if SUBGOAL not in percepts.columns:
+        return {}
+    column = percepts.columns[SUBGOAL]
+    codes = cases.rows[cases.starts, column]
+    groups = {str(name): codes == code for code, name in enumerate(percepts[column].values)}
+    return {name: states for name, states in groups.items() if name != NO_SUBGOAL and states.any()}
 
 
 def _under(subgoal: str, rule: LearnedRule) -> LearnedRule:

@@ -1,4 +1,4 @@
-"""A table's rows as text, HTML and CSV. In each, users' text stays text."""
+"""A table's rows as text, HTML, Markdown, LaTeX and CSV. In each, users' text stays text."""
 
 import csv
 import io
@@ -14,6 +14,19 @@ from cogarch.files import AnyPath, write_atomically
 
 Rows = Sequence[Sequence[object]]
 _FORMULA = re.compile(r"(?![-+]?[0-9]+(?:\.[0-9]+)?\Z)\s*[-+=@\uff0b\uff0d\uff1d\uff20]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&~$]")
+_LATEX = str.maketrans(
+    {sign: "\\" + sign for sign in "#$%&_{}"}
+    | {sign: f"{{{sign}}}" for sign in "[*-`'"}  # or they would join what comes before them
+    | {
+        sign: rf"\text{name}{{}}"
+        for sign, name in zip(
+            "\\^~<>|",
+            ("backslash", "asciicircum", "asciitilde", "less", "greater", "bar"),
+            strict=True,
+        )
+    }
+)
 
 
 def as_text(columns: Sequence[str], rows: Rows, most: int | None) -> str:
@@ -41,6 +54,24 @@ def as_html(columns: Sequence[str], rows: Rows, most: int | None) -> str:
     # The classes keep a notebook from reading what lies between two $ as a formula.
     table = tag("table", *parts, class_="tex2jax_ignore mathjax_ignore")
     return joined(table, *(tag("p", note) for note in footnotes))
+
+
+def as_markdown(columns: Sequence[str], rows: Rows) -> str:
+    """Return the rows as a table in GitHub's Markdown."""
+    lines, numeric, _ = _laid_out(columns, rows, None)
+    header, *body = ([_MARKDOWN.sub(r"\\\g<0>", cell) for cell in line] for line in lines)
+    sides = ["--:" if right else "---" for right in numeric]
+    return "\n".join(f"| {' | '.join(line)} |" for line in (header, sides, *body))
+
+
+def as_latex(columns: Sequence[str], rows: Rows) -> str:
+    """Return the rows as a table that needs no package. A last column of text wraps."""
+    lines, numeric, _ = _laid_out(columns, rows, None)
+    header, *body = (" & ".join(c.translate(_LATEX) for c in line) + r" \\" for line in lines)
+    kinds = ["r" if right else "l" for right in numeric]
+    kinds[-1:] = [kind.replace("l", r"p{0.55\linewidth}") for kind in kinds[-1:]]
+    opening = rf"\begin{{tabular}}{{{''.join(kinds)}}}"
+    return "\n".join([opening, r"\hline", header, r"\hline", *body, r"\hline", r"\end{tabular}"])
 
 
 def write_csv(path: AnyPath, rows: Iterable[Iterable[object]]) -> None:

@@ -51,6 +51,14 @@ class Table:
         """Write every row to a CSV file, in UTF-8."""
         formats.write_csv(path, [self.columns, *self.rows])
 
+    def to_markdown(self) -> str:
+        """Return every row as a Markdown table."""
+        return formats.as_markdown(self.columns, self.rows)
+
+    def to_latex(self) -> str:
+        """Return every row as a LaTeX `tabular`."""
+        return formats.as_latex(self.columns, self.rows)
+
     def text(self, most: int | None = None) -> str:
         """Return the rows in aligned columns: all of them, or the first and last of `most`."""
         return formats.as_text(self.columns, self.rows, most)

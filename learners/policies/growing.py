@@ -11,7 +11,6 @@ import numpy as np
 from learners.kernels import njit
 from learners.policies.softmax import Array, Choices, sums_of
 
-MOST_CONDITIONS = 4
 BEAM = 5  # first conditions that are each grown into a rule
 SAMPLE = 5_000  # options that a condition is sought on, drawn where the rules are least sure
 LEAST_GAIN = 1.0
@@ -70,7 +69,9 @@ class Grower:
         tables: Sequence[BitTable],
         thrift: float,
         random: np.random.Generator,
+        most_conditions: int = 4,
     ) -> None:
+        self.most_conditions = most_conditions
         self.choices, self.tables, self.thrift, self.random = choices, tables, thrift, random
         self._weights = choices.weights.repeat(np.diff(choices.starts))
         self._discounts = [np.exp(-thrift * (table.sizes + 1)) for table in tables]
@@ -138,7 +139,7 @@ class Grower:
 
     def _extended(self, path: Path) -> Iterator[Path]:
         yield path
-        while len(path.tests) < MOST_CONDITIONS:
+        while len(path.tests) < self.most_conditions:
             for path in self._best_tests(path, self._histogram(path), 1).values():  # noqa: B020
                 yield path
                 break

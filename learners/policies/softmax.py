@@ -66,6 +66,18 @@ class Choices:
             step *= min(1, LARGEST_STEP / largest)
         return numbers, before
 
+    def without_one(self, matches: Array, numbers: Array) -> tuple[int, Array, Array]:
+        """Return which rule the loss misses least, and the others' matches and numbers, refitted.
+
+        `numbers` must be fitted. The estimate is that of Optimal Brain Surgeon.
+        """
+        chances = self.gradient(sums_of(matches, numbers))[2]
+        inverse = np.linalg.inv(self.curvature(matches, chances) + RIDGE * np.eye(len(numbers)))
+        gone = int((numbers**2 / inverse.diagonal()).argmin())
+        numbers = np.delete(numbers - numbers[gone] / inverse[gone, gone] * inverse[gone], gone)
+        matches = np.delete(matches, gone, axis=0)
+        return gone, matches, self.fit(matches, numbers)[0]
+
 
 @njit(cache=True)
 def sums_of(matches: Array, numbers: Array) -> Array:

@@ -182,3 +182,12 @@ def test_the_same_seed_gives_the_same_run_whatever_the_order_of_sets():
         for seed in "12"
     }
     assert len(outputs) == 1
+
+
+def test_distilling_drops_the_least_missed_rule(agent):
+    words = agent.policy["if"]
+    assert agent.distil(len(words)).right == agent.distil(50).right_before
+    found = agent.distil(len(words) - 1)
+    assert set(agent.policy["if"]) <= set(words)
+    assert len(found.rules) == len(words) - 1
+    assert agent.solve(Gripper(3, 1)).solved

@@ -18,3 +18,15 @@ def test_columns_line_up_with_wide_letters():
 
 def test_a_notebook_shows_text_as_text():
     assert "<b>" not in Table(["<b>"], [("<b>",)])._repr_html_()
+
+
+def test_markdown_and_latex_show_text_as_text():
+    table = Table(["if", "n"], [("[a]|<b>\n\\input{x}_$%", 1200)])
+    assert table.to_markdown().splitlines() == [
+        "| if | n |",
+        "| --- | --: |",
+        r"| \[a\]\|\<b\> \\input{x}\_\$% | 1,200 |",
+    ]
+    assert table.to_latex().splitlines()[4] == (
+        r"{[}a]\textbar{}\textless{}b\textgreater{} \textbackslash{}input\{x\}\_\$\% & 1,200 \\"
+    )
