@@ -54,6 +54,7 @@ class InputOutput:
         self.queue: list[InputEntry] = []
         self.input_phases = 0
         self.commands: list[Element] = []
+        self.room = 100
         self.last_command = 0  # its timetag
         self.before_input: Callable[[], object] | None = None
         self.after_output: Callable[[], object] | None = None
@@ -169,6 +170,9 @@ class InputOutput:
                 self.commands.insert(known, element)
             element = element.next
         self.last_command = newest
+        if len(self.commands) > self.room:  # nobody takes them, so let go of those that have gone
+            self.commands = [each for each in self.commands if each.present]
+            self.room = 2 * len(self.commands) + 100
         if self.after_output is not None:
             self.after_output()
 

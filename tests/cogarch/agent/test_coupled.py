@@ -175,6 +175,18 @@ def test_a_last_command_comes_with_the_halt():
     assert (agent.halted, agent.run_until_output()) == (True, [])
 
 
+def test_commands_that_nobody_takes_do_not_pile_up():
+    agent = SoarAgent(
+        WAIT + "sp {r (state <s> ^io <i>) (<i> ^input-link.t <t> ^output-link <o>)"
+        " --> (<o> ^t <t>)}"
+    )
+    for time in range(250):
+        agent.perceive({"t": time})
+        agent.run(1)
+    assert len(agent.io.commands) < 110
+    assert [command.value for command in agent.commands()] == [249]
+
+
 def test_input_survives_init_soar():
     agent = SoarAgent(WALKER)
     agent.perceive({"at": 0, "step": 2})
