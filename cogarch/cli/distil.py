@@ -36,7 +36,7 @@ def distil(
         The most rules to make. By default, 20 for a program, and for knowledge the fewest that
         choose about as well.
     output
-        Write them here: as knowledge, or to be sourced after the program. By default they are printed.
+        Write them here: as knowledge, or to be sourced after the program. Else they are printed.
     values
         Start from the values that `cogarch run --values` saved. The file is only read.
     runs

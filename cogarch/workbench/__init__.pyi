@@ -5,16 +5,19 @@ from .bench import Workbench as Workbench
 from .decisions import Candidate as Candidate
 from .decisions import Say as Say
 from .decisions import Why as Why
+from .episodic import EpisodicMemory as EpisodicMemory
 from .graphs import latest_space as latest_space
 from .graphs import space_graph as space_graph
 from .graphs import space_picture as space_picture
 from .layout import draw_graph as draw_graph
 from .matches import WhyNot as WhyNot
 from .picture import Picture as Picture
+from .rl_values import RLValues as RLValues
 from .rule_views import explain_rule as explain_rule
 from .rule_views import rule_picture as rule_picture
 from .rule_views import rule_text as rule_text
 from .rule_views import rules_view as rules_view
+from .semantic import SemanticMemory as SemanticMemory
 from .shapes import Markup as Markup
 from .shapes import joined as joined
 from .shapes import tag as tag
@@ -22,6 +25,3 @@ from .shell import Shell as Shell
 from .steps import explain_step as explain_step
 from .steps import told as told
 from .view import View as View
-from .episodic import EpisodicMemory as EpisodicMemory
-from .rl_values import RLValues as RLValues
-from .semantic import SemanticMemory as SemanticMemory
