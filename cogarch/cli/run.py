@@ -22,10 +22,8 @@ from cogarch.errors import CogarchError, SourceError, SourceWarning
 
 if TYPE_CHECKING:
     from cogarch.engine import Engine
-    from cogarch.programs import SearchControl
 
 JSON_DECISIONS = 1000
-HEADING = "# Search control learned by `cogarch run --learn`. Source it after the program."
 
 
 def run(
@@ -39,6 +37,7 @@ def run(
     runs: Count = 1,
     memory: MemoryOptions = MemoryOptions(),
     learn: Flag = False,
+    practice: Repeated[Path] = (),
     failure: Repeated[str] = (),
     budget: Count = 100_000,
     save: Path | None = None,
@@ -59,6 +58,8 @@ def run(
         Run so many times, with init-soar between, as to train Soar-RL. The last is shown in full.
     learn
         Where operators tie or are indifferent, learn which lead soonest to a halt.
+    practice
+        With --learn, a smaller program to learn general rules from first. May be repeated.
     failure
         With --learn, a rule whose firing means that the problem is lost. May be repeated.
     budget
@@ -70,13 +71,14 @@ def run(
     from cogarch.language.running import PlainHost
     from cogarch.workbench.tracer import Record, Transcript
 
-    if (failure or save) and not learn:
-        raise CogarchError(f"--{'save' if save else 'failure'} needs --learn")
+    for name, given in {"save": save, "failure": failure, "practice": practice}.items():
+        if given and not learn:
+            raise CogarchError(f"--{name} needs --learn")
     if save:
         check_replaceable(save)
     tracer = (Record if as_json else Transcript)(lambda text: sys.stdout.write(printable(text)))
     limit = JSON_DECISIONS if as_json and decisions is None else decisions
-    engine, seed = Engine(choice=choice, write=tracer.write), program.seed
+    engine = Engine(choice=choice, write=tracer.write)
     host = PlainHost(engine, limit)
     engine.session.host = None if learn else host
     kept = MemoryFiles(engine, memory, file, *program.rules)
@@ -104,18 +106,20 @@ def run(
         tracer.finish(engine, engine.stop or "limit")
         return 0
 
-    from cogarch.programs import Indistinct, SearchControl, Unsolved
+    from cogarch.cli.learning import ProgramLearner
+    from cogarch.programs.exact import Indistinct
+    from cogarch.programs.world import Unsolved
 
     kept.refuse_for("--learn", runs)
-    control = SearchControl(engine, failure, budget, 1 if seed is None else seed)
+    control = ProgramLearner(engine, practice, program, failure, budget)
     if not failure:
         warn_of_several_halts(engine)
     try:
-        tracer.finish(engine, engine.run(limit))
+        tracer.finish(engine, control.run(limit))
         sys.stdout.flush()
         warn(f"Learned from {control.expanded:,} states.")
         if save:
-            save_rules(control, save)
+            control.save(save)
     except (Unsolved, Indistinct) as error:
         if isinstance(error, Unsolved):
             tracer.finish(engine, "interrupt")
@@ -176,17 +180,9 @@ def warn_of_several_halts(engine: "Engine") -> None:
 
 def check_replaceable(path: Path) -> None:
     """Only an empty file, or rules that were saved like this before, may be written over."""
+    from cogarch.cli.learning import HEADING
+
     files.check_writable(path)
     text = files.read_text(path) if path.is_file() else ""
     if text and not text.startswith(HEADING):
         raise CogarchError(f"{path} holds something other than saved rules; choose another name")
-
-
-def save_rules(control: "SearchControl", path: Path) -> None:
-    from cogarch.language import show
-    from cogarch.programs import search_rules
-
-    rules = search_rules(control)
-    with files.write_atomically(path) as saved:
-        saved.write("\n\n".join([HEADING, *map(show, rules)]).encode() + b"\n")
-    warn(f"Saved {len(rules)} rules in {path}.")

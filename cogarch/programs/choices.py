@@ -1,4 +1,4 @@
-"""The choice that is open in the top state, in terms that owe nothing to identifiers' names."""
+"""The choice that is open in a program, in terms that owe nothing to identifiers' names."""
 
 from __future__ import annotations
 
@@ -12,40 +12,44 @@ from memories.symbols import Identifier, Symbol
 
 
 class Choice(NamedTuple):
-    """Where two `key`s are equal the graphs are alike, and so are the operators, one by one."""
+    """The operators that the next decision is left to choose among, and their state."""
 
-    key: bytes
+    state: Identifier
     operators: list[Symbol]
 
 
-def candidates(engine: Engine) -> list[Symbol]:
-    """Return the operators that the top state's next decision is left to choose among."""
-    top = engine.top_state
-    if engine.operator(top) is not None:
-        return []
-    outcome = engine.decide(engine.preferences.operator_preferences(top))
-    return outcome.candidates if outcome.impasse in (None, TIE) else []
+def open_choice(engine: Engine) -> Choice | None:
+    """Return the choice that the next decision makes. In a substate, it takes two operators."""
+    for state in engine.states:
+        if engine.operator(state) is None:
+            outcome = engine.decide(engine.preferences.operator_preferences(state))
+            if outcome.candidates and outcome.impasse in (None, TIE):
+                rivalled = state is engine.top_state or len(outcome.candidates) > 1
+                return Choice(state, outcome.candidates) if rivalled else None
+    return None
 
 
-def choice_in(engine: Engine) -> Choice:
-    """Return a digest of the top state's graph, and its candidates in a canonical order."""
-    operators = candidates(engine)
-    reached = [engine.top_state]
-    nodes: dict[Symbol, int] = {engine.top_state: 0}
-    edges: list[tuple[int, str, int]] = []
+def canonical(engine: Engine, choice: Choice) -> tuple[bytes, Choice]:
+    """Return a digest of the graph down to the choice, and that with its operators in order.
+
+    Where two digests are equal the graphs are alike, and so are the operators, one by one.
+    """
+    reached = engine.states[: engine.states.index(choice.state) + 1]
+    nodes: dict[Symbol, int] = {state: number for number, state in enumerate(reached)}
+    levels, edges = len(reached), list[tuple[int, str, int]]()
     for source, identifier in enumerate(reached):
         for element in identifier.elements:
             attribute, value = element.attribute, element.value
             if isinstance(value, Identifier) and value not in nodes:
                 nodes[value] = len(reached)
                 reached.append(value)
-            offered = element.acceptable and value in operators
+            offered = element.acceptable and value in choice.operators
             label = f"{_text(attribute)} {_text(value)}{' +' if offered else ''}"
             edges.append((source, label, nodes.get(value, source)))
-    numbers = canonical_numbers(len(reached), 1, edges)
+    numbers = canonical_numbers(len(reached), levels, edges)
     graph = sorted((numbers[source], label, numbers[target]) for source, label, target in edges)
-    order = sorted(operators, key=lambda each: (numbers[nodes.get(each, 0)], _text(each)))
-    return Choice(blake2b(repr(graph).encode(), digest_size=16).digest(), order)
+    order = sorted(choice.operators, key=lambda each: (numbers[nodes.get(each, 0)], _text(each)))
+    return blake2b(repr(graph).encode(), digest_size=16).digest(), Choice(choice.state, order)
 
 
 def _text(symbol: Symbol) -> str:

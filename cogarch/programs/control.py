@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cogarch.engine import Engine
-from cogarch.programs.choices import candidates
+from cogarch.programs.choices import open_choice
 from cogarch.programs.world import Move, ProgramWorld, Unsolved
 from learners.graph import EXPANDED, GOAL, Array
-from learners.space import Bound, ProblemSpace, Values
+from learners.space import Bound, ProblemSpace
 from learners.sweep import Sweep
 
 STUDY = 300  # states expanded beyond the first solution, so that rules also hold off the way
@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
 
 
 class SearchControl:
-    """Chooses for `engine` wherever its top state's operators tie, or are indifferent.
+    """Chooses for `engine` wherever operators tie, or are indifferent.
 
     `failures` names the rules whose firing loses the problem. If `budget` states are expanded
     with no way found, or there is none, `engine.run` raises `Unsolved`.
@@ -43,10 +43,15 @@ class SearchControl:
     """
 
     def __init__(
-        self, engine: Engine, failures: Collection[str] = (), budget: int = 100_000, seed: int = 1
+        self,
+        engine: Engine,
+        failures: Collection[str] = (),
+        budget: int = 100_000,
+        seed: int = 1,
+        tick: Callable[[], object] = bool,
     ) -> None:
         self.engine, self.budget = engine, budget
-        self.world = ProgramWorld(engine, {engine.known_rule(name) for name in failures})
+        self.world = ProgramWorld(engine, {engine.known_rule(name) for name in failures}, tick)
         self.random = np.random.default_rng(seed % 2**64)
         self.verdicts: dict[int, Verdict] = {}  # by the number of the state
         self.expanded = 0
@@ -54,15 +59,15 @@ class SearchControl:
         engine.listen("before_decide", self._choose)
 
     def _choose(self) -> None:
-        if not candidates(self.engine):
+        if (choice := open_choice(self.engine)) is None:
             return
-        state, operators = self.world.meet(self.engine, self._last_move)
+        state, choice = self.world.meet(self.engine, choice, self._last_move)
         option = 0
-        if len(operators) > 1:
+        if len(choice.operators) > 1:
             if state not in self.verdicts:
                 self._learn(state)
             option = int(self.random.choice(self.verdicts[state].best))
-            self.engine.select(self.engine.top_state, operators[option])
+            self.engine.select(choice.state, choice.operators[option])
         self._last_move = Move(state, option)
 
     def _learn(self, start: int) -> None:
@@ -71,23 +76,28 @@ class SearchControl:
         values = Sweep().learn(space, self.random)
         if space.reached_goal:
             space.bound = replace(bound, states=min(space.expanded + STUDY, bound.states))
-            values = Sweep(converge=True).learn(space, self.random)
+            Sweep(converge=True).learn(space, self.random)
         self.expanded += space.expanded
         if space.reached_goal:
-            self._judge(space, values)
+            self._judge(space)
         elif values.ending == "bound":
             raise Unsolved(f"no way to a halt was found in {self.expanded:,} states; see --budget")
         else:
             raise Unsolved(f"none of the {space.expanded:,} states within reach leads to the goal")
 
-    def _judge(self, space: ProblemSpace, values: Values) -> None:
+    def _judge(self, space: ProblemSpace) -> None:
         best: dict[int, list[int]] = {}
-        chance = np.isin(space.states[:, 0], list(self.world.draws))
-        every = _expected(space, chance) if chance.any() else np.nan_to_num(values.q)
-        for node in np.flatnonzero(space.nodes["kind"] == EXPANDED).tolist():
+        chance = np.isin(space.states[:, 0], list(self.world.chance_nodes))
+        expanded = np.flatnonzero(space.nodes["kind"] == EXPANDED).tolist()
+        decisions = np.zeros(len(space.edges))
+        for node in expanded:
+            outcomes = self.world.outcomes[int(space.states[node, 0])]
+            decisions[space.edges_of(node)] = [outcome.decisions for outcome in outcomes]
+        every = _expected(space, chance, space.rewards.discount**decisions)
+        for node in expanded:
             q = every[space.edges_of(node)]
             if q.max(initial=0) > 0:
-                best[node] = np.flatnonzero((q == q.max()) | chance[node]).tolist()
+                best[node] = np.flatnonzero((q >= q.max() * (1 - 1e-9)) | chance[node]).tolist()
         way, pending = {0}, [0]
         for node in pending:
             targets = space.edges["target"][space.edges_of(node)][best[node]].tolist()
@@ -98,7 +108,7 @@ class SearchControl:
                 self.verdicts.setdefault(int(space.states[node, 0]), Verdict(options, node in way))
 
 
-def _expected(space: ProblemSpace, chance: Array) -> Array:
+def _expected(space: ProblemSpace, chance: Array, discounts: Array) -> Array:
     """Return Q by value iteration, where a `chance` node is worth the mean of its draws."""
     nodes, targets = space.nodes, space.edges["target"]
     inner = np.flatnonzero(nodes["count"])
@@ -106,9 +116,9 @@ def _expected(space: ProblemSpace, chance: Array) -> Array:
     firsts, counts = nodes["first"][inner], nodes["count"][inner]
     values: Array = (nodes["kind"] == GOAL).astype(float)
     while True:
-        q: Array = values[targets]
-        best = space.rewards.discount * np.maximum.reduceat(q, firsts)
+        q: Array = discounts * values[targets]
+        best = np.maximum.reduceat(q, firsts)
         backed_up = np.where(chance[inner], np.add.reduceat(q, firsts) / counts, best)
-        if np.allclose(backed_up, values[inner], rtol=1e-9, atol=0):
+        if np.allclose(backed_up, values[inner], rtol=1e-12, atol=0):
             return q
         values[inner] = backed_up

@@ -12,17 +12,8 @@ from cogarch.files import AnyPath
 from cogarch.language import load, parse, read_text, show, show_symbol
 from cogarch.language.saved_text import save_text
 from cogarch.modules.subjects import engine_of
-from cogarch.programs.decision_list import Choices, ListLearner
-from cogarch.programs.rl_cases import ChoiceRecorder, Performance, Player, ValuedChoice
-from cogarch.programs.rl_percepts import (
-    ConditionWriter,
-    Ends,
-    Hop,
-    Route,
-    Trait,
-    equalities,
-    traits_of,
-)
+from cogarch.programs.paths import Ends, Trait, TraitTable, conditions_of, distinct
+from cogarch.programs.rl_cases import ChoiceRecorder, Performance, Player
 from memories.productions import Production
 
 HEADING = "# A policy distilled from Soar-RL values by cogarch. Source it after the program."
@@ -35,8 +26,6 @@ decide indifferent-selection --epsilon 0.0"""
 EXPLORING = (0.2, 0.5, 1.0)  # epsilons, to meet the choices off the usual way
 WANDERING = 10  # an exploring run is at most so many times as long as a greedy one
 STRICTNESSES = (1e6, 3.0, 1.0)  # a list is learned with each, and the one that plays best is kept
-COST_OF_A_STEP = 0.3  # in a rule's paths, counted in choices; it keeps the rules readable
-NAME = Route("o", (Hop("name"),))
 
 
 @dataclass(frozen=True, repr=False)
@@ -104,16 +93,10 @@ def distil(
         return player.perform(runs, 0.0, seed)
 
     cases = distinct(recorder.choices)
-    choices = Choices([(case.best, case.usual) for case in cases])
-    bits = [bit for each in choices.bits for bit in each]
-    options = dict(zip(bits, [ends for case in cases for ends in case.options], strict=True))
-    traits = simplest(traits_of(options), choices.options)
-    listed = list(traits.values())
-    costs = [COST_OF_A_STEP * trait.intricacy()[0] for trait in listed]
-    ranked = []
+    table, ranked = TraitTable(cases), []
     for strictness in STRICTNESSES:
-        tests, right = ListLearner(choices, list(traits), costs, strictness).learn(rules - 1)
-        policy = as_rules([[listed[test] for test in rule] for rule in tests], options, recorder)
+        decision_list, right = table.learn(rules - 1, strictness)
+        policy = as_rules(decision_list, table.options, recorder)
         played = trial(policy, seed + 1)
         # More reward than the values earn may come of going round in circles.
         merit = min(played.reward, by_values.reward), -played.decisions, right.bit_count()
@@ -124,27 +107,8 @@ def distil(
     return DistilledPolicy(policy, values, len(cases), agreed, by_values, by_rules)
 
 
-def distinct(choices: list[ValuedChoice]) -> list[ValuedChoice]:
-    """Of choices whose options look alike, keep the first. The usual ones come first."""
-    found: dict[frozenset[object], ValuedChoice] = {}
-    for choice in choices:
-        looks = [frozenset(equalities(ends)) for ends in choice.options]
-        found.setdefault(frozenset(zip(looks, choice.best, strict=True)), choice)
-    return list(found.values())
-
-
-def simplest(masks: dict[Trait, int], every: int) -> dict[int, Trait]:
-    """Add the negations. Of traits that hold of the same options, keep the simplest."""
-    both = masks | {trait._replace(negated=True): every ^ mask for trait, mask in masks.items()}
-    found: dict[int, Trait] = {}
-    for trait in sorted(both, key=Trait.intricacy):
-        if both[trait] not in (0, every):
-            found.setdefault(both[trait], trait)
-    return found
-
-
 def as_rules(
-    decision_list: list[list[Trait]], options: dict[int, Ends], recorder: ChoiceRecorder
+    decision_list: list[list[Trait]], options: list[Ends], recorder: ChoiceRecorder
 ) -> list[Production]:
     """Each rule gives a number greater than all later ones can add up to, so the first decides."""
     names = [name for name in recorder.names if isinstance(name, (str, int))]
@@ -153,17 +117,10 @@ def as_rules(
     texts = [rule_text("distilled*otherwise", guard, 0)]
     below = math.ceil(2 * recorder.other_numbers)
     for place, traits in reversed(list(enumerate(decision_list, 1))):
-        writer = ConditionWriter()
-        named = [t.operand for t in traits if t[:2] == (NAME, "=") and not t.negated]
-        conditions = [writer.write(trait) for trait in sorted(traits, key=Trait.intricacy)]
-        suffix = f"*{named[0]}" if named and isinstance(named[0], str) else ""
-        number = below + 1
-        texts.append(
-            rule_text(
-                f"distilled*{place}{suffix}", " ".join([guard * (not named), *conditions]), number
-            )
-        )
-        matches = (math.prod(trait.matches(ends) for trait in traits) for ends in options.values())
+        (name, conditions), number = conditions_of(traits), below + 1
+        title = f"distilled*{place}{f'*{name}' if name else ''}"
+        texts.append(rule_text(title, f"{'' if name else guard} {conditions}", number))
+        matches = (math.prod(trait.matches(ends) for trait in traits) for ends in options)
         below += number * max(matches)
     return parse("\n".join(reversed(texts)), "<distilled>")
 

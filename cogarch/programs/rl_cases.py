@@ -16,7 +16,7 @@ from cogarch.engine.decision import TIE, is_numeric
 from cogarch.engine.states import State
 from cogarch.modules.reinforcement import reward_at, rl_rule_of, rules_for
 from cogarch.modules.subjects import engine_of
-from cogarch.programs.rl_percepts import Ends, attributes_tested, perceive
+from cogarch.programs.paths import Example, attributes_tested, perceive
 from memories.symbols import Symbol
 
 MOST_CHOICES = 3000
@@ -33,14 +33,6 @@ class Performance(NamedTuple):
     def __str__(self) -> str:
         unfinished = f", halting in {self.halted:.0%} of the runs" * (0 < self.halted < 1)
         return f"{self.decisions:,.1f} decisions and a reward of {self.reward:,.4g}{unfinished}"
-
-
-class ValuedChoice(NamedTuple):
-    """Indifferent operators, of which some have the highest value."""
-
-    options: list[Ends]
-    best: list[bool]
-    usual: bool  # the greedy policy meets it
 
 
 class Player:
@@ -95,7 +87,7 @@ class ChoiceRecorder:
         self.engine, self.usual = engine, True
         rules = [terminal.rule for terminal in engine.recognition.terminals.values()]
         self.tested = attributes_tested(r.production for r in rules if r.estimate or r.template)
-        self.choices: list[ValuedChoice] = []
+        self.choices: list[Example] = []
         self.met: Counter[frozenset[tuple[int, ...]]] = Counter()
         self.names: dict[Symbol | None, None] = {}  # of the operators that RL rules value
         self.other_choices = False  # ties, or choices that no RL rule has a part in
@@ -138,4 +130,4 @@ class ChoiceRecorder:
         )
         if not all(best) and (self.usual or tried):
             options = [perceive(state.identifier, each, self.tested) for each in candidates]
-            self.choices.append(ValuedChoice(options, best, self.usual))
+            self.choices.append(Example(options, best, self.usual))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -9,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from learners.policies.growing import BitTable, Grower, Path, pack
-from learners.policies.softmax import Choices
+from learners.policies.softmax import Choices, sums_of
 from learners.relational.definitions import Definition
 from learners.relational.kinds import options_of
 from learners.relational.lessons import Lesson
@@ -19,6 +20,8 @@ from learners.relational.universe import Array
 
 MOST_BEST, MOST_POORER = 8, 24  # options that are kept of one state
 LOSING_MARGIN, GAP_MARGIN = 3.0, 0.5  # the second is for each wasted step past the first
+CROWD = 50  # harmful options, that a state of a large problem is taken to have
+NEAR = 1.0  # to the best option's sum, for a harmful one to be learned from
 LARGEST_BATCH = 1 << 25  # percepts of options, in one call
 
 
@@ -47,7 +50,9 @@ class Fitting:
                 parts[group].append((count + mine, bits, np.array(heads)[operators[mine]]))
             states.append([*described, np.full(len(lesson), lesson.source)])
             count += len(kept)
-        counts, best, margins, self.sources = map(np.concatenate, zip(*states, strict=True))
+        counts, best, margins, self._harmful, self.sources = map(
+            np.concatenate, zip(*states, strict=True)
+        )
         self.choices = Choices(np.append(0, counts.cumsum()), best, margins, np.ones(len(counts)))
         self.tables = []
         for group, definitions in percepts.items():
@@ -78,6 +83,31 @@ class Fitting:
             clauses.append(self._clause(path))
             yield _policy(clauses, more)
 
+    def threat(self, policy: Policy) -> float:
+        """Return the share of states whose best option would have a harmful rival, in a crowd.
+
+        A large problem is like many small ones side by side, so its best option must beat theirs.
+        """
+        sums, tops = self._sums(policy)
+        harmful = np.sort(sums[self._harmful])
+        below = np.searchsorted(harmful, tops - 1e-6) / len(harmful) if len(harmful) else 1
+        return float(1 - np.mean(below**CROWD))
+
+    def crowded(self, policy: Policy) -> Fitting:
+        """Return it with half of the harmful options moved to states that they would threaten."""
+        choices, (sums, tops) = self.choices, self._sums(policy)
+        weakest = np.argsort(tops)
+        reach = np.searchsorted(tops[weakest], sums + NEAR)
+        moved = self._harmful & (reach > 0) & (self.random.random(len(sums)) < 0.5)
+        states = np.arange(len(tops)).repeat(np.diff(choices.starts))
+        states[moved] = weakest[self.random.integers(reach[moved])]
+        order, other = np.argsort(states, kind="stable"), copy.copy(self)
+        starts = np.append(0, np.bincount(states, minlength=len(tops)).cumsum())
+        best, margins, places = choices.best[order], choices.margins[order], np.argsort(order)
+        other.choices = replace(choices, starts=starts, best=best, margins=margins)
+        other.tables = [replace(table, options=places[table.options]) for table in self.tables]
+        return other
+
     def refitted(self, policy: Policy) -> Policy:
         """Return the same rules, with the numbers that fit the lessons best."""
         if not (policy and all(map(self.knows, policy))):
@@ -94,6 +124,13 @@ class Fitting:
         """Return whether the lessons show a clause's operators and percepts."""
         grouped = any(clause.operators in (g, *((o,) for o in g)) for g in self.percepts)
         return grouped and all(definition in self._columns for definition, _ in clause.conditions)
+
+    def _sums(self, policy: Policy) -> tuple[Array, Array]:
+        """Return each option's sum, and the highest of each state's best options."""
+        known = {clause: number for clause, number in policy.items() if self.knows(clause)}
+        matches = self._grower.matches([*map(self._path, known)])
+        sums, choices = sums_of(matches, np.array([*known.values()], np.float64)), self.choices
+        return sums, np.maximum.reduceat(np.where(choices.best, sums, -np.inf), choices.starts[:-1])
 
     def _path(self, clause: Clause) -> Path:
         first = clause.operators[0]
@@ -122,8 +159,9 @@ def _batches(lessons: Sequence[Lesson], code: PerceptCode) -> Iterator[tuple[Les
             yield lesson.only(states) if count > 1 else lesson, perceiver
 
 
-def _thinned(lesson: Lesson, random: np.random.Generator) -> tuple[Array, Array, Array, Array]:
-    """Return the options to keep, how many each state has, which are best, and their margins.
+def _thinned(lesson: Lesson, random: np.random.Generator) -> tuple[Array, ...]:
+    """Return the options to keep, how many each state has, which are best, their margins, and
+    which lead away from the goal.
 
     One that stands for several has the log of their number added to its margin.
     """
@@ -136,4 +174,5 @@ def _thinned(lesson: Lesson, random: np.random.Generator) -> tuple[Array, Array,
     kept = order[ranks < rooms[classes[order]]]
     margins = np.clip(GAP_MARGIN * (gaps[kept].astype(np.float64) - 1), 0, LOSING_MARGIN)
     margins += np.log(np.maximum(sizes[classes[kept]] / rooms[classes[kept]], 1))
-    return kept, np.bincount(states[kept], minlength=len(lesson)), gaps[kept] == 0, margins
+    counts = np.bincount(states[kept], minlength=len(lesson))
+    return kept, counts, gaps[kept] == 0, margins, gaps[kept] > 1

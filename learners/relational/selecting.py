@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -36,10 +36,16 @@ class Tournament:
     """Holds races between policies on `problems`, which were made from so many `originals`."""
 
     def __init__(
-        self, problems: Sequence[RelationalProblem], originals: int, random: np.random.Generator
+        self,
+        problems: Sequence[RelationalProblem],
+        originals: int,
+        random: np.random.Generator,
+        memoryless: bool = False,
     ) -> None:
         self.problems, self.random = problems, random
         self.toll = TOLL * max(MANY / originals, 1) ** 0.5  # a few are soon learned by heart
+        self.circling = 10 * CIRCLING if memoryless else CIRCLING
+        self.threat: Callable[[Policy], float] | None = None
         self.steps = 0  # that have been played
 
     def losses(self, policies: Sequence[Policy], problem: RelationalProblem) -> Array:
@@ -51,13 +57,13 @@ class Tournament:
         self.steps += int(plays.steps.sum())
         goals = max(problem.unmet(problem.start).item(), 1)
         failure = np.log(patience(problem) + 10 * goals) + 1 + plays.unmet / goals
-        lengths = np.log(plays.steps + DETOUR * plays.detours) + CIRCLING * (plays.detours > 0)
+        lengths = np.log(plays.steps + DETOUR * plays.detours) + self.circling * (plays.detours > 0)
         losses: Array = np.where(plays.unmet, failure, np.minimum(lengths, failure))
         return losses
 
     def race(self, policies: Sequence[Policy]) -> list[tuple[float, Policy]]:
         """Return those that last, the best first, each after its score. The first always lasts."""
-        running, tolls = np.arange(len(policies)), self.toll * np.array([*map(size_of, policies)])
+        running, tolls = np.arange(len(policies)), self._tolls(policies)
         losses = np.empty((len(policies), 0))
         for done, number in enumerate(self.random.permutation(len(self.problems)).tolist(), 1):
             latest = self.losses(
@@ -87,9 +93,14 @@ class Tournament:
         """Return by how much `policy` scores better than `other`."""
         return 0.0 if policy == other else float(np.diff(self._scores([policy, other])).item())
 
+    def _tolls(self, policies: Sequence[Policy]) -> Array:
+        threats = [self.threat(each) for each in policies] if self.threat else 0
+        tolls: Array = self.toll * np.array([*map(size_of, policies)]) + threats
+        return tolls
+
     def _scores(self, policies: Sequence[Policy]) -> Array:
         losses = np.mean([self.losses(policies, each) for each in self.problems], axis=0)
-        scores: Array = losses + self.toll * np.array([*map(size_of, policies)])
+        scores: Array = losses + self._tolls(policies)
         return scores
 
     def tuned(self, policy: Policy) -> Policy:

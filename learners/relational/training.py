@@ -32,6 +32,7 @@ PRACTICE, ROLLED_OUT, MADE_EASIER = 20, 12, 30
 # How much each source of lessons counts, in each attempt to grow rules.
 MIXTURES = np.array([[1, 1, 1], [1, 0.05, 0.3], [0.3, 1, 0.3], [0.2, 0.2, 2]])
 THRIFTS = (0.02, 0.04, 0.07)
+THOROUGHNESS, LEAST_THRIFT = 3, 0.01  # in the last rounds, where the problems are few
 GROWN, ADDED = 16, 4  # rules from none, and to the present ones
 GROWTH, GROWTH_IF_SURPRISED = 1.0, 0.3  # of the problems met, before the policy is improved again
 LAST_ROUNDS, LEAST_PROGRESS = (2, 5), 0.01
@@ -55,9 +56,12 @@ class Trainer:
     settled: bool = True
     expanded: int = 0
     admits: Callable[[Definition], bool] | None = None  # which percepts rules may test
+    memoryless: bool = False  # the rules' player will not know an option that leads back
+    wary: bool = False  # of harmful options, which a large problem has in crowds
     _problems: list[tuple[RelationalProblem, str]] = field(default_factory=list)
     _hard: list[str] = field(default_factory=list)  # the titles of the latest surprises
     _misses: int = 0
+    _seen_through: int = 0  # the most objects in a problem that was studied whole
     _surprised: bool = False  # by one of the fresh problems
 
     def observe(
@@ -86,6 +90,7 @@ class Trainer:
         if self._misses < MOST_MISSES or random.random() < STILL_TRIED:
             found = self._study(problem.variant(start), WHOLE, title, random)
             self._misses = 0 if found else self._misses + 1
+            self._seen_through = max(self._seen_through, found * len(problem.universe.objects))
         if self._misses and way is not None:  # its end at least is near enough to the goal
             ends = (problem.variant(way[-steps:][:1]) for steps in (8, 4))
             any(self._study(end, EASIER, title, random) for end in ends)
@@ -101,15 +106,18 @@ class Trainer:
         return len(problem.universe.objects) >= max(2 * self.largest, self.largest + 10)
 
     def settle(self, random: np.random.Generator) -> None:
-        """Improve the policy until that no longer helps."""
-        idle = 0
-        for _ in range(LAST_ROUNDS[1]):
-            idle = 0 if self.improve(random) > LEAST_PROGRESS else idle + 1
-            if idle == LAST_ROUNDS[0]:
+        """Improve the policy until that no longer helps.
+
+        A few small problems hardly show a rule that is nearly right, so those are looked at harder.
+        """
+        idle, thorough = 0, len(self._problems) < PRACTICE // 2
+        for _ in range(LAST_ROUNDS[1] + thorough):
+            idle = 0 if self.improve(random, thorough) > LEAST_PROGRESS else idle + 1
+            if idle == LAST_ROUNDS[0] + thorough:
                 break
         self.settled = True
 
-    def improve(self, random: np.random.Generator) -> float:
+    def improve(self, random: np.random.Generator, thorough: bool = False) -> float:
         """Do one round of policy iteration. Return by how much the mean log length has fallen."""
         # A policy from a file may have passed harder tests than these, which would wear it down.
         sizes = [len(problem.universe.objects) for problem, _ in self._problems]
@@ -118,7 +126,8 @@ class Trainer:
         self.fresh, self._surprised = 0, False
         if cautious and before and not surprised:
             return 0.0
-        practice = [*self._practice(random)]
+        times = THOROUGHNESS if thorough else 1
+        practice = [pair for _ in range(times) for pair in self._practice(random)]
         self._practise(practice, random)
         if not (self.lessons and practice):
             return 0.0
@@ -126,8 +135,14 @@ class Trainer:
         if (admits := self.admits) is not None:
             percepts = {g: {d: n for d, n in of.items() if admits(d)} for g, of in percepts.items()}
         fitting = Fitting(self.lessons, percepts, random)
-        tournament = Tournament([problem for problem, _ in practice], len(self._problems), random)
+        problems = [problem for problem, _ in practice]
+        tournament = Tournament(problems, len(self._problems), random, self.memoryless)
         candidates = [*self._candidates(fitting, random)]
+        tournament.threat = fitting.threat if self.wary else None
+        for _ in range(THOROUGHNESS * thorough):
+            leader = tournament.best(candidates)
+            regrown = _regrown(leader, fitting.crowded(leader) if self.wary else fitting)
+            candidates = [before, leader, *regrown]
         if cautious and before:
             self.policy = tournament.best(
                 [each for each in candidates if before.items() <= each.items()]
@@ -169,7 +184,8 @@ class Trainer:
         for turn in range(min(MADE_EASIER, 2 * len(practice))):
             problem, title = practice[turn % len(practice)]
             problem = problem.variant(problem.start)
-            if len(self._problems) <= turn < ROLLED_OUT and not self._misses:
+            small = len(problem.universe.objects) <= self._seen_through
+            if len(self._problems) <= turn < ROLLED_OUT and small:
                 self._study(problem.variant(problem.start), WHOLE, title, random)
             trail = trail_of(self.policy, problem, random)
             if turn < ROLLED_OUT and self.policy:
@@ -197,3 +213,12 @@ class Trainer:
         while sum(map(len, alike)) > KEPT[lesson.source]:  # an old policy's rollouts go first
             gone = alike.pop(0 if lesson.source == ROLLOUTS else random.integers(len(alike)))
             self.lessons = [each for each in self.lessons if each is not gone]
+
+
+def _regrown(policy: Policy, fitting: Fitting) -> Iterator[Policy]:
+    """Yield `policy` with more rules, and with each grown anew in the light of the others."""
+    known = {clause: number for clause, number in policy.items() if fitting.knows(clause)}
+    yield from fitting.policies({}, len(known) + 1, LEAST_THRIFT, MIXTURES[0])
+    for dropped in (None, *known):
+        rest = {clause: number for clause, number in known.items() if clause != dropped}
+        yield from fitting.policies(rest, 2, LEAST_THRIFT, MIXTURES[0])

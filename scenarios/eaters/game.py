@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Any
 
 from cogarch import CogarchError, Stamped
+from scenarios.eaters.eater import Cell, Eater
 
 if TYPE_CHECKING:
     from cogarch.workbench import Picture
-
-Cell = tuple[int, int]
 
 FORAGER = Path(__file__).with_name("forager.soar")
 COLOURS = ("red", "blue", "green", "orange", "purple", "black")
@@ -23,21 +21,6 @@ JUMP_COST = 5
 SIGHT = 2  # cells, in each direction
 SIZES = range(5, 202)
 WALL_SHARE = 0.16
-
-
-@dataclass
-class Eater:
-    """A player. `trail` has the cells where it has stood."""
-
-    name: str
-    trail: list[Cell]
-    direction: str = "north"
-    score: int = 0
-    plan: tuple[str, str] | None = field(default=None, repr=False)  # for this turn
-
-    @property
-    def cell(self) -> Cell:
-        return self.trail[-1]
 
 
 class Eaters:
@@ -127,7 +110,7 @@ class Eaters:
         """Draw the maze, with each eater's trail and score."""
         from scenarios.eaters.picture import draw
 
-        return draw(self)
+        return draw(self.size, self.cells, [*self.eaters.values()], self.turns)
 
     def _repr_html_(self) -> str:
         return self.picture()._repr_html_()

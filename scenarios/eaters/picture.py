@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from cogarch.workbench import Markup, Picture, joined, shapes, tag
-
-if TYPE_CHECKING:
-    from scenarios.eaters.game import Cell, Eater, Eaters
+from scenarios.eaters.eater import Cell, Eater
 
 CELL, MARGIN, PANEL = 24, 10, 150
 PAINTS = {
@@ -23,28 +21,23 @@ TURNS = {"east": 0, "south": 90, "west": 180, "north": 270}
 WALL, BONUS = "#52606d", "#e0a526"
 
 
-def draw(game: Eaters) -> Picture:
-    side = game.size * CELL
+def draw(size: int, contents: Mapping[Cell, str], eaters: list[Eater], turns: int) -> Picture:
+    side = size * CELL
     parts = [tag("rect", x=MARGIN, y=MARGIN, width=side, height=side, fill=shapes.PAPER)]
-    cells = [(x, y) for x in range(game.size) for y in range(game.size)]
-    parts += [_content(game.cells.get(cell, "wall"), *_middle(cell)) for cell in cells]
-    parts += [
-        _trail(eater, n - (len(game.eaters) - 1) / 2)
-        for n, eater in enumerate(game.eaters.values())
-    ]
-    parts += [
-        _eater(each.name, each.direction, *_middle(each.cell)) for each in game.eaters.values()
-    ]
+    cells = [(x, y) for x in range(size) for y in range(size)]
+    parts += [_content(contents.get(cell, "wall"), *_middle(cell)) for cell in cells]
+    parts += [_trail(eater, n - (len(eaters) - 1) / 2) for n, eater in enumerate(eaters)]
+    parts += [_eater(each.name, each.direction, *_middle(each.cell)) for each in eaters]
     left, top = side + 3 * MARGIN, MARGIN + CELL / 2
-    parts.append(shapes.label(f"Turn {game.turns:,}", left, top, 14, font_weight="bold"))
-    rows = [(_eater(e.name, "east", 0, 0), f"{e.name} {e.score:,}") for e in game.eaters.values()]
+    parts.append(shapes.label(f"Turn {turns:,}", left, top, 14, font_weight="bold"))
+    rows = [(_eater(e.name, "east", 0, 0), f"{e.name} {e.score:,}") for e in eaters]
     rows += [(_content("normalfood", 0, 0), "food, 5"), (_content("bonusfood", 0, 0), "bonus, 10")]
     for row, (sign, words) in enumerate(rows, 1):
         y = top + row * (CELL + 4)
         parts.append(tag("g", sign, transform=f"translate({left + CELL / 2} {y})"))
         parts.append(shapes.label(words, left + CELL + 8, y))
     height = max(side + 2 * MARGIN, top + (len(rows) + 1) * (CELL + 4))
-    return Picture(side + MARGIN + PANEL, height, joined(*parts), f"Eaters, turn {game.turns}")
+    return Picture(side + MARGIN + PANEL, height, joined(*parts), f"Eaters, turn {turns}")
 
 
 def _middle(cell: Cell) -> tuple[float, float]:

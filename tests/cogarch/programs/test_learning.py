@@ -7,8 +7,9 @@ import pytest
 from cogarch.cli.main import main
 from cogarch.engine import Engine
 from cogarch.language import load, read_program, read_text
-from cogarch.programs import SearchControl
+from cogarch.programs.control import SearchControl
 from cogarch.workbench.tracer import trace_file
+from tests.cogarch.programs import worlds
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 # Each example's options, and the fewest decisions that solve it, the one that sets it up included.
@@ -53,7 +54,9 @@ def impasses(record):
 
 @pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_examples_are_solved_soonest_and_their_rules_leave_no_impasse(learn, name, seed):
+def test_examples_are_solved_soonest_and_their_rules_leave_no_impasse(
+    learn, one_attempt, name, seed
+):
     options, fewest = PROBLEMS[name]
     text = (EXAMPLES / f"{name}.soar").read_text()
     status, learning, _ = learn(text, "--seed", str(seed), *options)
@@ -193,3 +196,69 @@ def test_an_operator_with_chance_in_it_is_judged_by_all_its_outcomes(risky, choi
         SearchControl(engine, seed=seed)
         engine.run()
         assert (set(said), engine.called) == ({choice}, None)
+
+
+@pytest.fixture
+def one_attempt(monkeypatch):
+    monkeypatch.setattr("cogarch.programs.practice.ATTEMPTS", (1, 2))
+
+
+def in_soar(text, decisions=200):
+    Path("whole.soar").write_text(text)
+    return pytest.importorskip("tests.oracle.soar_trace").run(Path("whole.soar"), decisions)
+
+
+@pytest.mark.parametrize(
+    ("make", "substates"), [(worlds.ferry, 0), (worlds.ferry_in_a_substate, 1)]
+)
+def test_control_from_practice_solves_a_ferry_ten_times_as_large(
+    learn, one_attempt, make, substates
+):
+    practice = []
+    for seed, cars in enumerate((2, 3, 3)):
+        Path(f"{seed}.soar").write_text(make(cars, seed))
+        practice += ["--practice", f"{seed}.soar"]
+    status, record, messages = learn(make(8, 3), *practice)
+    assert (status, len(impasses(record)), "warning" in messages) == (0, substates, False)
+
+    learned = in_soar(make(30, 4) + Path("rules.soar").read_text())
+    by_hand = in_soar(worlds.ferry(30, 4) + worlds.BY_HAND["ferry"])
+    assert (learned["stop"], by_hand["stop"], len(impasses(learned))) == ("halt", "halt", substates)
+    assert learned["decisions"] <= 1.3 * by_hand["decisions"]
+
+
+def test_one_program_with_an_evident_goal_gives_general_rules(learn, one_attempt):
+    learn(worlds.two_banks(4, 0))
+    record = in_soar(worlds.two_banks(40, 0) + Path("rules.soar").read_text())
+    assert (record["stop"], record["decisions"], impasses(record)) == ("halt", 20 * 6, [])
+
+
+def test_a_tie_in_a_substate_is_learned_and_the_fewest_decisions_win(learn):
+    """Both ways have two choices, but the short one has three decisions fewer."""
+    program = """
+    sp {go (state <s> ^superstate nil) --> (<s> ^operator <o> +) (<o> ^name go)}
+    sp {ways (state <s> ^superstate.operator.name go -^left) --> (<s> ^operator <a> + <b> +)
+        (<a> ^name long ^steps 5) (<b> ^name short ^steps 2)}
+    sp {begin (state <s> ^operator.steps <n>) --> (<s> ^left <n>)}
+    sp {step (state <s> ^left { <n> > 0 }) --> (<s> ^operator <o> +) (<o> ^name step ^n <n>)}
+    sp {back (state <s> ^left 2) --> (<s> ^operator <o> +) (<o> ^name back ^n 4)}
+    sp {apply (state <s> ^operator.n <n> ^left { <m> <= <n> })
+        --> (<s> ^left <m> - (- <n> 1))}
+    sp {done (state <s> ^left 0) --> (halt)}
+    """
+    _, record, _ = learn(program)
+    for each in (record, trace_file("both.soar"), in_soar("source both.soar")):
+        assert (each["stop"], each["decisions"], len(impasses(each))) == ("halt", 5, 1)
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        ("sp {a (state <s> ^io) --> (<s> ^operator left + right +)}", "has no attributes"),
+        (START + ADD + "sp {lose (state <s> ^n > 6) --> (failed)}", "no way to a halt"),
+    ],
+)
+def test_practice_that_teaches_nothing_is_refused_by_name(learn, program, message):
+    Path("small.soar").write_text(program)
+    status, _, messages = learn(START + ADD + GOAL, "--practice", "small.soar")
+    assert (status, "--practice small.soar" in messages, message in messages) == (2, True, True)

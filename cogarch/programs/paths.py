@@ -1,6 +1,6 @@
-"""What a distilled rule may test: paths from the state and the operator, as Soar can write them.
+"""A program's given percepts: paths from the state and the operator, as Soar can write them.
 
-Only the attributes that the RL rules test are followed, since the values depend on nothing else.
+Only the attributes that rules test are followed, since nothing depends on the others.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
 from cogarch.language import show_symbol
+from learners.policies.decision_list import Choices, ListLearner
 from memories.productions import Condition, Negation, Production, holds
 from memories.rules import constant_of
 from memories.symbols import Constant, Identifier, Real, Symbol, as_float
@@ -20,15 +21,16 @@ MOST_PATHS = 200  # from one operator and its state
 MOST_KIN = 12  # values of one attribute that are told apart
 MOST_COMPARED = 20  # numeric paths that are compared with one another
 MOST_THRESHOLDS = 16
+COST_OF_A_STEP = 0.3  # in a rule's paths, counted in choices; it keeps the rules readable
 FREE_STEPS = ("io", "input-link")
-HIDDEN = ("operator", "reward-link", "smem", "epmem")
+HIDDEN = ("reward-link", "smem", "epmem")
 
 
 class Hop(NamedTuple):
     """An attribute. Of several objects it may take those whose `key` has the given `value`."""
 
-    attribute: str
-    key: str = ""
+    attribute: str | int
+    key: str | int = ""
     value: Constant | Route = 0
 
 
@@ -67,6 +69,14 @@ class Trait(NamedTuple):
         other = self.operand.length() if isinstance(self.operand, Route) else 0
         order = ["", "=", "<=", ">=", "<", ">"].index(self.relation)
         return self.route.length() + other + 2 * self.negated, self.negated, order, repr(self)
+
+
+class Example(NamedTuple):
+    """A choice among operators, of which some are best."""
+
+    options: list[Ends]
+    best: list[bool]
+    usual: bool  # the best choices lead to it
 
 
 def attributes_tested(rules: Iterable[Production]) -> set[Symbol | None]:
@@ -112,11 +122,13 @@ def hops_from(route: Route, ends: Ends, tested: set[Symbol | None]) -> dict[Hop,
     return found
 
 
-def slots_of(symbol: Symbol, tested: set[Symbol | None]) -> Iterator[tuple[str, Symbol]]:
+def slots_of(symbol: Symbol, tested: set[Symbol | None]) -> Iterator[tuple[str | int, Symbol]]:
     for element in symbol.elements if isinstance(symbol, Identifier) else []:
         attribute = element.attribute
-        hidden = attribute in HIDDEN and element.identifier.operator_slot is not None
-        if isinstance(attribute, str) and not hidden and (attribute in tested or None in tested):
+        of_a_state = element.identifier.operator_slot is not None
+        hidden = element.acceptable or (of_a_state and attribute in HIDDEN)
+        wanted = attribute in tested or None in tested
+        if isinstance(attribute, str | int) and wanted and not hidden:
             yield attribute, element.value
 
 
@@ -174,6 +186,45 @@ def thresholds(route: Route, values: list[int | Real], masks: dict[Trait, int]) 
             if index % -(-len(values) // MOST_THRESHOLDS) == 0:
                 found[Trait(route, relation, value)] = mask
     return found
+
+
+def distinct(examples: list[Example]) -> list[Example]:
+    """Of examples whose options look alike, keep the first. The usual ones come first."""
+    found: dict[frozenset[object], Example] = {}
+    for example in examples:
+        looks = [frozenset(equalities(ends)) for ends in example.options]
+        found.setdefault(frozenset(zip(looks, example.best, strict=True)), example)
+    return list(found.values())
+
+
+class TraitTable:
+    """The options of `examples`, with the simplest of the traits that hold of the same ones."""
+
+    def __init__(self, examples: list[Example]) -> None:
+        self.choices = Choices([(example.best, example.usual) for example in examples])
+        self.options = [ends for example in examples for ends in example.options]
+        bits, every = (bit for each in self.choices.bits for bit in each), self.choices.options
+        masks = traits_of(dict(zip(bits, self.options, strict=True)))
+        masks |= {trait._replace(negated=True): every ^ mask for trait, mask in masks.items()}
+        self.traits: dict[int, Trait] = {}
+        for trait in sorted(masks, key=Trait.intricacy):
+            if masks[trait] not in (0, every):
+                self.traits.setdefault(masks[trait], trait)
+
+    def learn(self, most: int, strictness: float) -> tuple[list[list[Trait]], int]:
+        """Return a decision list, and the choices that it makes rightly."""
+        traits = list(self.traits.values())
+        costs = [COST_OF_A_STEP * trait.intricacy()[0] for trait in traits]
+        rules, right = ListLearner(self.choices, list(self.traits), costs, strictness).learn(most)
+        return [[traits[test] for test in rule] for rule in rules], right
+
+
+def conditions_of(traits: list[Trait]) -> tuple[str, str]:
+    """Return the name that they ask of the operator, if any, and their conditions."""
+    writer, name = ConditionWriter(), Route("o", (Hop("name"),))
+    named = [t.operand for t in traits if t[:2] == (name, "=") and not t.negated]
+    conditions = " ".join(writer.write(trait) for trait in sorted(traits, key=Trait.intricacy))
+    return named[0] if named and isinstance(named[0], str) else "", conditions
 
 
 class ConditionWriter:
