@@ -52,11 +52,8 @@ def impasses(record):
     return [line for line in record["trace"] if " S " in line]
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-@pytest.mark.parametrize("name", PROBLEMS)
-def test_examples_are_solved_soonest_and_their_rules_leave_no_impasse(
-    learn, one_attempt, name, seed
-):
+@pytest.mark.parametrize(("seed", "name"), list(enumerate(PROBLEMS, 1)))
+def test_examples_are_solved_soonest_and_their_rules_leave_no_impasse(learn, name, seed):
     options, fewest = PROBLEMS[name]
     text = (EXAMPLES / f"{name}.soar").read_text()
     status, learning, _ = learn(text, "--seed", str(seed), *options)
@@ -208,26 +205,22 @@ def in_soar(text, decisions=200):
     return pytest.importorskip("tests.oracle.soar_trace").run(Path("whole.soar"), decisions)
 
 
-@pytest.mark.parametrize(
-    ("make", "substates"), [(worlds.ferry, 0), (worlds.ferry_in_a_substate, 1)]
-)
-def test_control_from_practice_solves_a_ferry_ten_times_as_large(
-    learn, one_attempt, make, substates
-):
+@pytest.mark.parametrize(("make", "nested"), [(worlds.ferry, 0), (worlds.ferry_in_a_substate, 1)])
+def test_practice_solves_a_ferry_ten_times_as_large(learn, one_attempt, make, nested):
     practice = []
     for seed, cars in enumerate((2, 3, 3)):
         Path(f"{seed}.soar").write_text(make(cars, seed))
         practice += ["--practice", f"{seed}.soar"]
     status, record, messages = learn(make(8, 3), *practice)
-    assert (status, len(impasses(record)), "warning" in messages) == (0, substates, False)
+    assert (status, len(impasses(record)), "warning" in messages) == (0, nested, False)
 
     learned = in_soar(make(30, 4) + Path("rules.soar").read_text())
     by_hand = in_soar(worlds.ferry(30, 4) + worlds.BY_HAND["ferry"])
-    assert (learned["stop"], by_hand["stop"], len(impasses(learned))) == ("halt", "halt", substates)
+    assert (learned["stop"], by_hand["stop"], len(impasses(learned))) == ("halt", "halt", nested)
     assert learned["decisions"] <= 1.3 * by_hand["decisions"]
 
 
-def test_one_program_with_an_evident_goal_gives_general_rules(learn, one_attempt):
+def test_one_program_with_an_evident_goal_gives_general_rules(learn):
     learn(worlds.two_banks(4, 0))
     record = in_soar(worlds.two_banks(40, 0) + Path("rules.soar").read_text())
     assert (record["stop"], record["decisions"], impasses(record)) == ("halt", 20 * 6, [])

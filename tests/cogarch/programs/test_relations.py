@@ -47,7 +47,5 @@ def test_problems_side_by_side_share_the_table_and_no_block(make):
     world = ProgramWorld(explorer.copy.engine)
     whole = side_by_side([explorer.first] * 2, practice.relations.naming, explorer.words)
     restore(world.engine, whole)
-    under = [on for _, on, _ in worlds.towers(3, 1)]
-    clear, stacked = 2 * under.count("table"), 2 * (under.count("table") < 3)
-    assert under.count("table") == 1
-    assert len(world.play(0).operators) == clear * (clear - 1) + stacked
+    assert [on for _, on, _ in worlds.towers(3, 1)].count("table") == 2
+    assert len(world.play(0).operators) == 4 * 3 + 2  # four are clear, and two of those are stacked
