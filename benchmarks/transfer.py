@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.commands import COGARCH, Run, run, solve, table
 from cogarch import Agent, Bound, Sweep
 from cogarch.rules.judge import Judge
-from cogarch.rules.model import RuledWorld
+from cogarch.rules.ruled_world import RuledWorld
 from learners.space import ProblemSpace
 from memories.option_matcher import OptionMatcher
 from scenarios.sokoban import Setup, Sokoban, read_levels

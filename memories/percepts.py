@@ -65,6 +65,7 @@ class Percepts:
         # operator's arguments, both in the terms of `learners.relational`.
         self.definitions: dict[str, Any] = {}
         self.arguments: dict[Any, tuple[str, ...]] = {}
+        self.symmetries: list[dict[str, str]] = []  # each renames percepts and words, one to one
         self.version = 0  # rises with each new column or word
 
     def __len__(self) -> int:

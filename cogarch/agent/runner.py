@@ -11,7 +11,7 @@ from typing import Protocol
 import numpy as np
 
 from cogarch.agent import facts
-from cogarch.agent.fit import PerceptFit
+from cogarch.agent.compatibility import PerceptFit
 from cogarch.agent.suspects import Suspects
 from cogarch.errors import CogarchError, LearningWarning, SourceWarning
 from cogarch.impasses.arbiter import ImpasseHandler, WorldArbiter

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from cogarch.engine import decision
+from cogarch.engine.chunker import Chunker
 from cogarch.engine.control import PHASES, Control
 from cogarch.engine.decider import Decider
 from cogarch.engine.firing import Firer
 from cogarch.engine.interrupts import HeldInterrupts
-from cogarch.engine.results import Chunker
 from cogarch.engine.states import Queue
 from cogarch.engine.store import Memories
 from cogarch.engine.waves import Waves

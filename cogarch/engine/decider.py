@@ -113,7 +113,7 @@ class Decider:
                     return decision
         if bottom.selected is not None:
             return self.impasse(bottom, NO_CHANGE, OPERATOR, [])
-        if arbiter is not None and self.arbiter_learns(arbiter, bottom):
+        if arbiter is not None and self.arbiter_takes(arbiter, bottom):
             return None
         if self.control.settings.wait_snc:
             return Decision(self.control.decisions + 1, bottom.level)
@@ -176,12 +176,12 @@ class Decider:
         self.ambiguous = self.ambiguous or ambiguous
         return chosen
 
-    def arbiter_learns(self, arbiter: Arbiter, bottom: State) -> bool:
+    def arbiter_takes(self, arbiter: Arbiter, bottom: State) -> bool:
         """Offer the arbiter an impasse whose substate has nothing to do."""
         if bottom.level == 1 or bottom.returned_result:
             return False
         above = self.stack.states[-2].identifier
-        learned = arbiter.learn(bottom.impasse, bottom.attribute, above, bottom.items.copy())
+        learned = arbiter.take_impasse(bottom.impasse, bottom.attribute, above, bottom.items.copy())
         return learned or self.control.halted or bottom is not self.stack.states[-1]
 
     def impasse(self, state: State, impasse: str, attribute: str, items: list[Symbol]) -> Decision:

@@ -30,5 +30,7 @@ class Arbiter(Protocol):
     def arbitrate(self, state: Identifier, kind: str, items: list[Symbol]) -> Symbol | None:
         """Return an item to select in spite of a tie, conflict or constraint failure, or None."""
 
-    def learn(self, kind: str, attribute: str, state: Identifier, items: list[Symbol]) -> bool:
+    def take_impasse(
+        self, kind: str, attribute: str, state: Identifier, items: list[Symbol]
+    ) -> bool:
         """Work on the impasse at `state`, whose substate is idle. True: decide again."""

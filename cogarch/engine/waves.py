@@ -9,10 +9,10 @@ from __future__ import annotations
 
 from typing import Final
 
+from cogarch.engine.chunker import Chunker
 from cogarch.engine.control import Control
 from cogarch.engine.decider import Decider
 from cogarch.engine.firing import Firer
-from cogarch.engine.results import Chunker
 from cogarch.engine.states import Queue, State
 from cogarch.engine.store import Memories
 from cogarch.engine.templates import Templates

@@ -12,7 +12,7 @@ from cogarch.engine.decision import NO_CHANGE, TIE
 from cogarch.errors import CogarchError
 from cogarch.impasses.episode import Basis, Impasse, Reason, Step
 from cogarch.impasses.resolver import OUT_OF_TIME, Planned, Resolver, Workspace
-from cogarch.rules.model import RuledWorld
+from cogarch.rules.ruled_world import RuledWorld
 from cogarch.world import GOAL, OPEN, States
 from cogarch.world.io import WorldIO
 from memories.preference import Preference
@@ -26,7 +26,7 @@ _CYCLES_PER_STEP = 100  # on average, before an agent that only thinks is stoppe
 
 
 class WorldArbiter:
-    """The engine calls `arbitrate` and `learn`; its `io` calls `arrive`, `stay` and `take`."""
+    """The engine calls `arbitrate` and `take_impasse`; its `io`, `arrive`, `stay` and `take`."""
 
     def __init__(
         self,
@@ -73,7 +73,9 @@ class WorldArbiter:
             choice, self._basis = planned.option, planned.basis
         return self.link.operators[choice] if choice is not None and choice in among else None
 
-    def learn(self, kind: str, attribute: str, state: Identifier, items: list[Symbol]) -> bool:
+    def take_impasse(
+        self, kind: str, attribute: str, state: Identifier, items: list[Symbol]
+    ) -> bool:
         """Take an impasse that no rule in its substate has anything to say about."""
         engine = self.engine
         if state is not engine.top_state:

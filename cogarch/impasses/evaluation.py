@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cogarch.impasses.episode import Impasse
 from cogarch.impasses.resolver import Planned, Workspace
-from cogarch.rules.model import RuledWorld
+from cogarch.rules.ruled_world import RuledWorld
 from cogarch.world import States
 
 

@@ -16,7 +16,7 @@ from cogarch.impasses.resolver import OUT_OF_TIME, Planned, Stop, Workspace
 from cogarch.learning.cases import Cases
 from cogarch.learning.from_search import search_cases
 from cogarch.learning.subroutines import WorldSubroutines, subroutine_cases
-from cogarch.rules.model import RuledWorld
+from cogarch.rules.ruled_world import RuledWorld
 from cogarch.world import States
 from learners.space import Ending, Learner, ProblemSpace, Values
 from learners.sweep import Sweep

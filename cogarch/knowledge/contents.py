@@ -129,6 +129,7 @@ class Knowledge:
                 "name": percepts.name,
                 "declared": percepts.declared,
                 "columns": [*percepts],
+                "symmetries": percepts.symmetries,
             },
             "plugins": self.plugins,
             "python_rules": self.python_rules,

@@ -53,6 +53,8 @@ def read_percepts(described: dict[str, Any]) -> Percepts:
             Percept(expect(str, name), tuple(values), expect(str, meaning), expect(bool, general))
         )
     percepts = Percepts(columns, expect(str, described["name"]), declared)
+    for renaming in expect(list, described.get("symmetries", [])):
+        percepts.symmetries.append({old: expect(str, new) for old, new in renaming.items()})
     if len(percepts.columns) < len(percepts):
         raise ValueError("two percepts have one name")
     return percepts

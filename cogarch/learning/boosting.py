@@ -13,7 +13,6 @@ import numpy as np
 from cogarch.learning.cases import BEST, Array, Cases
 from cogarch.learning.coding import Coding
 from cogarch.learning.confident import confident_rules
-from cogarch.learning.odds import softmax_gradient
 from cogarch.learning.trees import C45, Inducer, Partition, inducer
 from cogarch.rules.learned import LearnedRule
 from memories.option_matcher import OptionMatcher
@@ -91,7 +90,8 @@ class Votes:
 
     def add_tree(self, leaves: int, prior: float) -> None:
         """Grow a tree on the sign of the gradient, and give each leaf a Newton step."""
-        gradient, curvature = softmax_gradient(self.cases, self.aim, self.sums)
+        _, gradient, chances = self.cases.choices(self.aim).gradient(self.sums)
+        curvature = self.cases.weights[self.cases.states] * chances * (1 - chances)
         strength = np.abs(gradient)
         chance = np.minimum(strength * (SAMPLE / strength.sum()), 1)
         drawn = np.flatnonzero(self.random.random(len(gradient)) < chance)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from learners.policies.softmax import Choices
 from learners.sampling import marks
 from memories.percepts import Percepts, Rows
 
@@ -90,6 +91,11 @@ class Cases:
         options = states.repeat(self.counts)
         kept = self.counts[states], self.weights[states], self.problems[states]
         return Cases(self.rows[options], self.verdicts[options], *kept, self.titles)
+
+    def choices(self, best: Array) -> Choices:
+        """Return the states as the loss of learned numbers sees them, with these `best` options."""
+        starts = np.append(self.starts, len(self)).astype(np.int64)
+        return Choices(starts, best, np.zeros(len(self)), self.weights.astype(float), abstain=True)
 
     def marks(self) -> Array:
         """Return for each state a number that only those with the same percepts share."""

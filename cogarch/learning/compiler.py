@@ -27,4 +27,5 @@ def borne_out(
 ) -> LearnedRule:
     """Return a rule that matches `covered` of `cases`, and is right about those numbered so."""
     evidence = covered, len(right), len(right) / len(cases)
-    return LearnedRule(form, *evidence, cases.rows[right[0]].copy(), cases.origins(right))
+    example = cases.rows[right[0]].copy() if len(right) else None
+    return LearnedRule(form, *evidence, example, cases.origins(right))

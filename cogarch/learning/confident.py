@@ -13,12 +13,13 @@ from cogarch.learning.cases import BEST, UNKNOWN, WORST, Array, Cases
 from cogarch.learning.coding import Coding
 from cogarch.learning.compiler import borne_out
 from cogarch.learning.rule_sets import RuleSet
+from cogarch.learning.symmetry import images_of
 from cogarch.learning.trees import Inducer
 from cogarch.rules.learned import LearnedRule
 from memories import productions
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule
-from memories.percepts import Percepts
+from memories.percepts import Percepts, Rows
 
 
 class Kind(NamedTuple):
@@ -33,6 +34,7 @@ class Kind(NamedTuple):
 
 KINDS = Kind(productions.WORST, WORST, -4.0, 5.0, 24), Kind(productions.BEST, BEST, 1.0, 50.0, 4)
 LEAST_PROBLEMS = 3  # what holds in fewer may be their accident
+MOST_WITNESSES = 4  # problems that must show the need of a condition; one in ten, if they are few
 MOST_MISLEADING = {productions.WORST: 0.03, productions.BEST: 0.01}  # of a rule's decisions
 WIDE = 0.005  # a rule that settles this share of the cases is listed before any vote
 KNOWN, TAKEN = 100_000, 50_000  # the most cases of each sort to induce from
@@ -53,28 +55,27 @@ def confident_rules(
     taken = random.permutation(np.flatnonzero((cases.verdicts == BEST) & partly[cases.states]))[
         :TAKEN
     ]
-    coding = Coding(np.concatenate([known.rows, cases.rows[taken]]), percepts)
-    least = min(LEAST_PROBLEMS, len(np.unique(cases.problems)))
+    rows = np.concatenate([known.rows, cases.rows[taken]])
+    problems = np.concatenate([known.problems[known.states], cases.problems[cases.states[taken]]])
+    coding, count = Coding(rows, percepts), len(np.unique(cases.problems))
+    least, witnesses = min(LEAST_PROBLEMS, count), min(1 + count // 10, MOST_WITNESSES)
     for kind in KINDS:
         positive, rank = known.verdicts == kind.verdict, 0
-        rule_set = RuleSet(coding, _worth(kind, positive, len(taken)))
-        found = list(itertools.islice(rule_set.induce(tree, random), kind.most_rules))
-        shapes = [
-            OptionRule("", coding.conditions(r), (kind.preference,), kind.number) for r, _ in found
-        ]
-        for shape, (region, gain), matched in zip(
-            shapes, found, _matched(shapes, cases, percepts), strict=True
-        ):
-            cover = rule_set.cover(region)[: len(known)]
-            right = np.flatnonzero(cover & positive)
+        rule_set = RuleSet(coding, _worth(kind, positive, len(taken)), problems, witnesses)
+        for region, gain in itertools.islice(rule_set.induce(tree, random), kind.most_rules):
+            name, says = f"{kind.preference}*{rank + 1}", ((kind.preference,), kind.number)
+            images = images_of(OptionRule(name, coding.conditions(region), *says), percepts)
+            covers = [_matched(image, rows, percepts) for image in images]
+            rule_set.worth[np.any(covers, axis=0)] = 0
+            rights = [np.flatnonzero(cover[: len(known)] & positive) for cover in covers]
+            matched = np.any([_matched(image, cases.rows, percepts) for image in images], axis=0)
             _, mistakes, decisions = misleading(kind.preference, cases, matched)
-            wide = len(np.unique(known.problems[known.states[right]])) >= least
+            wide = len(np.unique(problems[np.concatenate(rights)])) >= least
             if wide and mistakes <= MOST_MISLEADING[kind.preference] * decisions:
-                rank += 1
-                named = shape._replace(name=f"{kind.preference}*{rank}")
-                rule = borne_out(named, known, right, int(cover.sum()))
-                use = gain / len(known)
-                yield replace(rule, use=use + 1 if use > WIDE else use)
+                rank, use = rank + 1, gain / len(known)
+                for image, cover, right in zip(images, covers, rights, strict=True):
+                    rule = borne_out(image, known, right, int(cover[: len(known)].sum()))
+                    yield replace(rule, use=use + 1 if use > WIDE else use)
 
 
 def _worth(kind: Kind, positive: Array, taken: int) -> Array:
@@ -85,13 +86,9 @@ def _worth(kind: Kind, positive: Array, taken: int) -> Array:
     return np.concatenate([known, np.full(taken, -kind.penalty * each)])
 
 
-def _matched(shapes: list[OptionRule], cases: Cases, percepts: Percepts) -> Iterator[Array]:
-    starts, matches = OptionMatcher(shapes, percepts).matches(cases.rows)
-    options = np.arange(len(cases)).repeat(np.diff(starts))
-    for index in range(len(shapes)):
-        matched = np.zeros(len(cases), np.bool_)
-        matched[options[matches == index]] = True
-        yield matched
+def _matched(shape: OptionRule, rows: Rows, percepts: Percepts) -> Array:
+    matched: Array = OptionMatcher([shape], percepts).tally(rows)[0] != 0
+    return matched
 
 
 def misleading(kind: str, cases: Cases, matched: Array) -> tuple[Array, int, int]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from cogarch.learning.coding import Coding, Region
 from cogarch.learning.invention import cases_of, with_evidence
 from cogarch.learning.loop import Learning
 from cogarch.learning.subroutines import of_the_task
+from cogarch.learning.symmetry import images_of
 from cogarch.rules.learned import LearnedRule, ranked
 from learners.policies.growing import BitTable, Grower, Path, pack
 from learners.policies.softmax import Choices
@@ -72,13 +73,14 @@ def distil(learning: Learning, most: int | None, random: np.random.Generator) ->
             if most is not None and most < len(compiled):
                 chosen = next(policy for policy in policies if len(policy) <= most)
         elif most is None:
-            grown = _grown(None, choices, Coding(fitted.rows, percepts), random)
-            tried = [(right(p), p) for p in itertools.islice(grown, len(compiled) - 1)]
+            grown = _grown(None, _Grower(choices, fitted, percepts, random))
+            shorter = itertools.takewhile(lambda policy: len(policy) < len(compiled), grown)
+            tried = [(right(policy), policy) for policy in shorter]
             best = min(before, max((share for share, _ in tried), default=0))
             enough = before if judged is fitted else best - ABOUT_AS_WELL
             chosen = next((policy for share, policy in tried if share >= enough), None)
         elif most < len(compiled):
-            *_, chosen = [], *_grown(most, choices, Coding(fitted.rows, percepts), random)
+            *_, chosen = [], *_grown(most, _Grower(choices, fitted, percepts, random))
         rules = compiled if chosen is None else with_evidence(chosen, percepts, fitted)
     if chosen is not None:
         rules = learning.install(rules)
@@ -110,9 +112,9 @@ def _split(cases: Cases, random: np.random.Generator) -> tuple[Cases, Cases]:
 
 def _choices(cases: Cases, planted: Sequence[OptionRule], percepts: Percepts) -> Choices:
     sums, _ = OptionMatcher(planted, percepts).tally(cases.rows)
-    weights = cases.weights.astype(float) * max(FEW / len(cases), 1)  # a few are exact
-    starts = np.append(cases.starts, len(cases)).astype(np.int64)
-    return Choices(starts, cases.verdicts == BEST, sums, weights, not percepts.definitions)
+    choices = cases.choices(cases.verdicts == BEST)
+    weights = choices.weights * max(FEW / len(cases), 1)  # a few are exact
+    return replace(choices, margins=sums, weights=weights, abstain=not percepts.definitions)
 
 
 def _share_right(shapes: Sequence[OptionRule], cases: Cases, percepts: Percepts) -> float:
@@ -140,26 +142,46 @@ def _shortened(
         ]
 
 
-def _grown(
-    most: int | None, choices: Choices, coding: Coding, random: np.random.Generator
-) -> Iterator[list[OptionRule]]:
+class _Grower(Grower):
+    """Grows rules on `cases`. A rule and its mirror images have one number, and each counts."""
+
+    def __init__(
+        self, choices: Choices, cases: Cases, percepts: Percepts, random: np.random.Generator
+    ) -> None:
+        self.cases, self.percepts, self.coding = cases, percepts, Coding(cases.rows, percepts)
+        self.tests, rows = [*_tests(self.coding)], np.arange(len(cases))
+        passing = np.zeros((len(cases), len(self.tests)), np.uint8)
+        for column, (attribute, allowed) in enumerate(self.tests):
+            passing[:, column] = self.coding.passing(attribute, allowed)
+        sizes = np.zeros(len(self.tests))
+        table = BitTable(rows, pack(passing, rows, len(self.tests)), sizes, 0 * rows)
+        super().__init__(choices, [table], THRIFT, random, MOST_CONDITIONS)
+
+    def rules(self, path: Path, name: str = "", number: float = 1.0) -> list[OptionRule]:
+        conditions = self.coding.conditions(_region(path, self.tests, self.coding))
+        return images_of(OptionRule(name, conditions, (), number), self.percepts)
+
+    def matches(self, paths: Sequence[Path]) -> Array:
+        matches = super().matches(paths)
+        for row, path in zip(matches, paths, strict=True):
+            if len(rules := self.rules(path)) > 1:
+                row[:] = OptionMatcher(rules, self.percepts).tally(self.cases.rows)[0]
+        return matches
+
+    def merit(self, path: Path) -> float:
+        return super().merit(path) / len(self.rules(path))
+
+
+def _grown(most: int | None, grower: _Grower) -> Iterator[list[OptionRule]]:
     """Yield ever longer policies. Given `most`, go beyond it, and then come back to it."""
-    tests = [*_tests(coding)]
-    passing = np.zeros((len(coding.codes), len(tests)), np.uint8)
-    for column, (attribute, allowed) in enumerate(tests):
-        passing[:, column] = coding.passing(attribute, allowed)
-    rows = np.arange(len(passing))
-    table = BitTable(rows, pack(passing, rows, len(tests)), np.zeros(len(tests)), 0 * rows)
-    grower = Grower(choices, [table], THRIFT, random, MOST_CONDITIONS)
 
     def policy() -> list[OptionRule]:
-        regions = (_region(path, tests, coding) for path in paths)
-        pairs = sorted(zip(numbers.round(2).tolist(), regions, strict=True), key=lambda p: -p[0])
-        return [
-            OptionRule(f"vote*{rank}", coding.conditions(region), (), number)
-            for rank, (number, region) in enumerate(pairs, 1)
-            if number
-        ]
+        pairs = sorted(zip(numbers.round(2).tolist(), paths, strict=True), key=lambda p: -p[0])
+        said = enumerate((pair for pair in pairs if pair[0]), 1)
+        return [rule for rank, (n, path) in said for rule in grower.rules(path, f"vote*{rank}", n)]
+
+    def costs() -> Array:
+        return np.array([len(grower.rules(path)) for path in paths])
 
     paths = [Path(0, None)]  # with no constant, the first rules would be bent to stand in for one
     numbers: Array = np.zeros(1)
@@ -168,11 +190,11 @@ def _grown(
         for path, numbers in grower.grow(grower.matches(paths), numbers):  # noqa: B020, B007
             paths.append(path)
             yield policy()
-            if len(paths) == longest:
+            if costs().sum() >= longest:
                 break
         matches = grower.matches(paths)
-        while most is not None and len(paths) > most:
-            gone, matches, numbers = choices.without_one(matches, numbers)
+        while most is not None and costs().sum() > most:
+            gone, matches, numbers = grower.choices.without_one(matches, numbers, costs())
             del paths[gone]
             yield policy()
 

@@ -14,7 +14,6 @@ import numpy as np
 from cogarch.learning.cases import BEST, Array, Cases
 from cogarch.learning.coding import Coding, Region
 from cogarch.learning.confident import misleading
-from cogarch.learning.odds import softmax_gradient
 from cogarch.learning.rule_sets import MOST_CONDITIONS
 from cogarch.rules.learned import LearnedRule
 from cogarch.rules.rulebook import Advisers
@@ -53,6 +52,7 @@ class Review:
         starts, self._rules = advisers.matcher.matches(cases.rows)
         self._options = np.arange(len(cases)).repeat(np.diff(starts))
         self._best = cases.verdicts == BEST
+        self._choices = cases.choices(self._best)
         self._problems = np.unique(cases.problems, return_inverse=True)[1][cases.states]
         self._shapes: dict[int, OptionRule] = {}
         self._reasons: dict[int, list[str]] = {}
@@ -152,7 +152,7 @@ class Review:
         A problem shows the same situation again and again, so it counts as one observation.
         """
         rules, problems = len(self.advisers.rules), int(self._problems.max()) + 1
-        slopes = softmax_gradient(self.cases, self._best, sums)[0][self._options]
+        slopes = self._choices.gradient(sums)[1][self._options]
         pairs = self._problems[self._options] * rules + self._rules
         by_problem = np.bincount(pairs, slopes, problems * rules).reshape(problems, rules)
         gradients: Array = by_problem.sum(axis=0) / np.sqrt((by_problem**2).sum(axis=0) + 1)
@@ -163,7 +163,7 @@ class Review:
         low, high, penalty = 0.0, size + 4, 1 / (1 + size**2)
         for _ in range(10):
             move = (low + high) / 2
-            gradients = softmax_gradient(self.cases, self._best, sums + sign * move * matched)[0]
+            gradients = self._choices.gradient(sums + sign * move * matched)[1]
             slope = sign * gradients[matched].sum()
             low, high = (move, high) if slope > penalty * move else (low, move)
         return float(sign * low)

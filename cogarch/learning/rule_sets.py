@@ -25,10 +25,14 @@ LEAST_GAIN, LEAST_SHARE = 30.0, 0.001  # that a rule must add: in worth, and of 
 
 
 class RuleSet:
-    """Rules over `coding` that cover as much `worth` as they can."""
+    """Rules over `coding` that cover as much `worth` as they can. The caller may take some away.
 
-    def __init__(self, coding: Coding, worth: Array) -> None:
+    A condition must keep out cases of at least `witnesses` of the `problems` that they came from.
+    """
+
+    def __init__(self, coding: Coding, worth: Array, problems: Array, witnesses: int) -> None:
         self.coding, self.worth = coding, worth.astype(np.float64)
+        self.problems, self.witnesses = problems, witnesses
         self.least = max(LEAST_GAIN, LEAST_SHARE * float(worth[worth > 0].sum()))
         self._toll = self.least / 8  # what a condition must earn
         self._passing = functools.lru_cache(maxsize=256)(coding.passing)
@@ -36,12 +40,15 @@ class RuleSet:
     def induce(self, tree: Inducer, random: np.random.Generator) -> Iterator[tuple[Region, float]]:
         """Yield rules, each with the worth that it adds to those before it."""
         while self.worth[self.worth > 0].sum() >= self.least and (self.worth < 0).any():
-            region = max(map(self._improved, self._paths(tree, random)), key=self._merit)
-            cover = self.cover(region)
-            if (gain := float(self.worth[cover].sum())) < self.least:
+            found = max(map(self._improved, self._paths(tree, random)), key=self._merit)
+            if self.worth[self.cover(found)].sum() < self.least:
                 return
-            yield region, gain
-            self.worth[cover] = 0
+            cover = self.cover(region := self._attested(found))
+            if (gain := float(self.worth[cover].sum())) >= self.least:
+                yield region, gain
+                self.worth[cover] = 0
+            else:  # it held only by an accident of a few problems
+                self.worth[self.cover(found) & (self.worth > 0)] = 0
 
     def cover(self, region: Region) -> Array:
         """Return which cases `region` holds."""
@@ -51,6 +58,16 @@ class RuleSet:
     def _merit(self, region: Region) -> float:
         worth = _total(self.worth, self.cover(region))
         return float(worth) - self._toll * len(region) if region else -np.inf
+
+    def _attested(self, region: Region) -> Region:
+        while len(region) > 1:
+            against = (self.worth < 0) & ~self.cover(region)
+            kept_out = {a: against & self.cover(_without(region, a)) for a in region}
+            counts = {a: len(np.unique(self.problems[cases])) for a, cases in kept_out.items()}
+            if counts[weakest := min(counts, key=counts.__getitem__)] >= self.witnesses:
+                break
+            region = _without(region, weakest)
+        return region
 
     def _paths(self, tree: Inducer, random: np.random.Generator) -> list[Region]:
         cases = random.permutation(np.flatnonzero(self.worth))[:SAMPLE]

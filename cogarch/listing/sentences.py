@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from cogarch.common.text import printable
 from cogarch.engine.functions import text_of
+from cogarch.learning.symmetry import with_images
 from cogarch.rules.learned import LearnedRule
 from cogarch.tables import Table
 from cogarch.world.sight import NAME, TRUTHS
@@ -19,7 +20,7 @@ from memories.productions import OneOf, Test, Variable
 HOW = """\
 Add up the numbers of the rules that fit each option, and take the option with the most.
 That may be below 0. Among equals, any will do."""
-ALWAYS = "always"
+ALWAYS, MIRRORED = "always", " (mirrored too)"
 OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 VERBS = {"=": "is", "<>": "is not"}
 MOST_LISTED = 4  # values, before it is shorter to say which a percept does not have
@@ -56,10 +57,12 @@ class PolicyTable(Table):
     def __init__(self, rules: Sequence[LearnedRule], percepts: Percepts) -> None:
         if percepts.definitions:  # few enough to be read as a ranking
             rules = sorted(rules, key=lambda rule: -((rule.shape and rule.shape.number) or 0))
-        said = (sentence(rule, percepts) for rule in rules)
-        rows = ((says, option, "; and ".join(tests) or ALWAYS) for says, option, tests in said)
+        marked = zip(rules, with_images((rule.shape for rule in rules), percepts), strict=True)
+        told = [(rule, mirrored) for rule, mirrored in marked if mirrored is not None]
+        said = ((*sentence(rule, percepts), MIRRORED * mirrored) for rule, mirrored in told)
+        rows = ((says, of, ("; and ".join(tests) or ALWAYS) + too) for says, of, tests, too in said)
         super().__init__(["says", "of", "if"], rows)
-        self._rules, self._percepts = rules, percepts
+        self._rules, self._percepts = [rule for rule, _ in told], percepts
 
     def text(self, most: int | None = None) -> str:
         """Return a line for each of the first `most` rules, and what their words mean."""
@@ -73,6 +76,8 @@ class PolicyTable(Table):
 
 
 def _glossary(rules: Sequence[LearnedRule], percepts: Percepts, text: str) -> Iterator[str]:
+    if MIRRORED in text:
+        yield "mirrored too: each mirror image of the rule is a rule, and counts as well"
     if percepts.definitions:
         used = set(re.findall(r"[\w-]+", text))
         yield from (f"{word}: {meaning}" for word, meaning in GLOSSARY.items() if word in used)

@@ -27,6 +27,7 @@ from cogarch.world import (
 from cogarch.world.checks import (
     check_definition,
     checked_offer,
+    checked_symmetries,
     find_slip,
     unequal_options,
     unhashable,
@@ -46,7 +47,7 @@ class Batched(BatchWorld):
     def __init__(self, world: World, percepts: Percepts) -> None:
         check_definition(world)
         self.world, self.percepts, self.rules = world, percepts, world.rules
-        self.horizon = world.horizon
+        self.horizon, percepts.symmetries = world.horizon, checked_symmetries(world)
         self._actions: list[Any] = []
         self._codes: dict[Hashable, int] = {}
         self._snapshots: list[Any] = []

@@ -89,3 +89,20 @@ def find_slip(world: World, tried: Sequence[tuple[Any, Any]]) -> str | None:
     if len(nothing) == len(tried):
         raise WorldError(missing)
     return missing
+
+
+def checked_symmetries(world: World) -> list[dict[str, str]]:
+    """Return the world's symmetries, with each swap both ways."""
+    given: Any = world.symmetries
+    found = []
+    for each in [given] if isinstance(given, Mapping) else given:
+        named = (*each, *each.values()) if isinstance(each, Mapping) else (None,)
+        texts = all(isinstance(word, str) for word in named)
+        whole = {new: old for old, new in each.items()} | dict(each) if texts else {}
+        if not texts or len({*whole.values()}) < len(whole):
+            raise WorldError(
+                f"{type(world).__name__}.symmetries has {each!r:.80}, which does not rename "
+                'percepts or words one to one, as {"left": "right"} does'
+            )
+        found.append(whole)
+    return found

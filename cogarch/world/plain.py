@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -66,6 +66,7 @@ class World(ABC):
     reversible = True  # if not, `successor` is called only for real steps
     horizon: int | None = None  # the steps after which an episode stops
     discount: float | None = None  # of each step's reward, in place of the agent's
+    symmetries: Sequence[Mapping[str, str]] = ()  # each swaps percepts or words, as a mirror does
 
     @cached_property
     def np_random(self) -> np.random.Generator:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from learners.kernels import njit
-from learners.policies.softmax import Array, Choices, sums_of
+from learners.policies.softmax import Array, Choices, sums_of, totals
 
 BEAM = 5  # first conditions that are each grown into a rule
 SAMPLE = 5_000  # options that a condition is sought on, drawn where the rules are least sure
@@ -115,13 +115,13 @@ class Grower:
         self._moments = np.stack([self._descent * scale, curvature * scale], 1).astype(np.float32)
         self._drawn = [drawn[table.options] for table in self.tables]
         firsts = sorted(self._first_conditions(), key=lambda pair: -pair[0])[:BEAM]
-        grown = [(self._merit(path), path) for _, first in firsts for path in self._extended(first)]
+        grown = [(self.merit(path), path) for _, first in firsts for path in self._extended(first)]
         merit, path = max(grown, key=lambda pair: pair[0], default=(0.0, None))
         for place in range(len(path.tests) if path and len(path.tests) > 1 else 0):
             assert path is not None
             rest = path._replace(tests=path.tests[:place] + path.tests[place + 1 :])
             for other in (rest, *self._best_tests(rest, self._histogram(rest), 1).values()):
-                if (better := self._merit(other)) > merit:
+                if (better := self.merit(other)) > merit:
                     merit, path = better, other
         return path if merit > LEAST_GAIN else None
 
@@ -169,11 +169,11 @@ class Grower:
             merits[alike & (np.abs(gains - gains[test, fails]) <= 0.1 * gains[test, fails])] = 0
         return found
 
-    def _merit(self, path: Path) -> float:
+    def merit(self, path: Path) -> float:
         """Return the gain on all the options, with the exact curvature, less the toll for size."""
         matches = self.matches([path])
         information = self.choices.curvature(matches, self._chances).item()
-        gain = float(self._descent[matches[0].view(np.bool_)].sum()) ** 2 / (information + 1)
+        gain = float(totals(matches, self._descent)[0]) ** 2 / (information + 1)
         return float(gain * np.prod(self._discounts[path.table][[test for test, _ in path.tests]]))
 
     def _cover(self, path: Path) -> Array:

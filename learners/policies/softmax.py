@@ -1,6 +1,7 @@
 """The loss of a policy: minus the log of the softmax's share on all of a state's best options.
 
-So equally good options need not be told apart.
+An option's sum is the log of its odds of being the one to take. Any of a state's best options will
+do, so equally good ones need not be told apart.
 """
 
 from __future__ import annotations
@@ -60,20 +61,22 @@ class Choices:
                 continue
             numbers, before = numbers + step, loss
             information = self.curvature(matches, chances) + RIDGE * np.eye(len(numbers))
-            step = np.linalg.solve(information, _totals(matches, descent) - RIDGE * numbers)
+            step = np.linalg.solve(information, totals(matches, descent) - RIDGE * numbers)
             if (largest := np.abs(step).max(initial=0)) < TOLERANCE:
                 break
             step *= min(1, LARGEST_STEP / largest)
         return numbers, before
 
-    def without_one(self, matches: Array, numbers: Array) -> tuple[int, Array, Array]:
-        """Return which rule the loss misses least, and the others' matches and numbers, refitted.
+    def without_one(
+        self, matches: Array, numbers: Array, costs: Array | float = 1.0
+    ) -> tuple[int, Array, Array]:
+        """Return the rule that is missed least for its cost, and the rest, refitted.
 
         `numbers` must be fitted. The estimate is that of Optimal Brain Surgeon.
         """
         chances = self.gradient(sums_of(matches, numbers))[2]
         inverse = np.linalg.inv(self.curvature(matches, chances) + RIDGE * np.eye(len(numbers)))
-        gone = int((numbers**2 / inverse.diagonal()).argmin())
+        gone = int((numbers**2 / inverse.diagonal() / costs).argmin())
         numbers = np.delete(numbers - numbers[gone] / inverse[gone, gone] * inverse[gone], gone)
         matches = np.delete(matches, gone, axis=0)
         return gone, matches, self.fit(matches, numbers)[0]
@@ -90,12 +93,13 @@ def sums_of(matches: Array, numbers: Array) -> Array:
 
 
 @njit(cache=True)
-def _totals(matches: Array, values: Array) -> Array:
-    totals = np.zeros(len(matches))
+def totals(matches: Array, values: Array) -> Array:
+    """Return each rule's sum of the values of the options that it matches."""
+    sums = np.zeros(len(matches))
     for option in range(len(values)):
         for rule in range(len(matches)):
-            totals[rule] += values[option] * matches[rule, option]
-    return totals
+            sums[rule] += values[option] * matches[rule, option]
+    return sums
 
 
 @njit(cache=True)
@@ -127,11 +131,12 @@ def _curvature(starts: Array, weights: Array, matches: Array, chances: Array) ->
             count = 0
             for rule in range(rules if chances[option] > 1e-6 else 0):
                 live[count] = rule
-                count += matches[rule, option]
+                count += matches[rule, option] > 0
             for i in range(count):
-                means[live[i]] += chances[option]
-                for j in range(count):
-                    information[live[i], live[j]] += weights[state] * chances[option]
+                share = chances[option] * matches[live[i], option]
+                means[live[i]] += share
+                for other in live[:count]:
+                    information[live[i], other] += weights[state] * share * matches[other, option]
         for i in range(rules):
             for j in range(rules if means[i] else 0):
                 information[i, j] -= weights[state] * means[i] * means[j]

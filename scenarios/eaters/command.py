@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from cogarch.cli.console import printable, say, warn
+from cogarch.cli.console import printable, say
 from cogarch.cli.options import Count, CountOrZero, Flag
 
 
@@ -43,7 +43,6 @@ def eaters(
     if picture:
         game.picture().save(picture)  # so that a wrong name is found before the game
     with warnings.catch_warnings(action="default", category=SourceWarning):
-        warnings.showwarning = lambda message, *_, **__: warn(f"warning: {message}")
         agents = {
             name: SoarAgent(file, seed=seed + n, write=lambda t: sys.stdout.write(printable(t)))
             for n, (name, file) in enumerate(zip(game.eaters, programs or [FORAGER], strict=True))

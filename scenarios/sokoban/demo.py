@@ -36,8 +36,8 @@ def learn_sokoban(seed: int) -> None:
         if number in ROUNDS:
             say(_bar(number, len(agent.rules), effort(), blind))
 
-    say("\nThe most useful of the rules that it has learned:\n")
-    for rule in agent.rules[:SHOWN]:
+    say("\nThe most useful of the rules that it has learned. Each has its mirror image too.\n")
+    for rule in [rule for rule in agent.rules if "*mirror" not in rule.name][:SHOWN]:
         say(describe(rule, agent.percepts) + "\n")
 
     unseen = world("unseen")

@@ -7,7 +7,7 @@ from cogarch.plugins import Plugin, find
 from cogarch.world import Percepts
 from scenarios.sokoban.percepts.coordinates import Coordinates
 from scenarios.sokoban.percepts.informed import Informed
-from scenarios.sokoban.percepts.local import Local
+from scenarios.sokoban.percepts.local import SYMMETRIES, Local
 from scenarios.sokoban.percepts.sense import PlainSense, Sense
 
 __all__ = ["COORDINATES", "INFORMED", "LOCAL", "PlainSense", "Sense", "percepts_of", "senses_named"]
@@ -35,4 +35,7 @@ def percepts_of(senses: tuple[Sense, ...], name: str, moves: bool) -> Percepts:
         if not 0 < len(percept.values) <= MOST_VALUES:
             raise CogarchError(f"percept {percept.name} must list 1 to {MOST_VALUES} values")
     label = f"sokoban/{'moves' if moves else 'pushes'}/{name or 'custom'}"
-    return Percepts(percepts, label, declared=True)
+    columns = Percepts(percepts, label, declared=True)
+    if senses in (LOCAL, INFORMED):  # another sense may tell left from right
+        columns.symmetries = SYMMETRIES
+    return columns

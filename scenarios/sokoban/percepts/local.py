@@ -32,6 +32,12 @@ def cell_name(ahead: int, right: int) -> str:
 # Nearest first: of two equally good tests, C4.5 takes the first.
 _SPAN = range(-RADIUS, RADIUS + 1)
 WINDOW = sorted(((a, r) for a in _SPAN for r in _SPAN), key=lambda at: abs(at[0]) + abs(at[1]))
+_MIRRORED = {cell_name(ahead, right): cell_name(ahead, -right) for ahead, right in WINDOW if right}
+SYMMETRIES = [  # a mirror, and a quarter turn, of which the window shows nothing
+    {f"{kind}{a}": f"{kind}{b}" for a, b in _MIRRORED.items() for kind in ("", "reach-")}
+    | {"left": "right", "right": "left"},
+    dict(zip(DIRECTIONS, (*DIRECTIONS[1:], DIRECTIONS[0]), strict=True)),
+]
 _CELLS = len(WINDOW)
 _AHEAD, _RIGHT = np.array(WINDOW).T
 _PLACES = tuple(range(MAX_SIDE))

@@ -144,7 +144,7 @@ class Learner:
     def arbitrate(self, state, kind, items):
         return self.choice
 
-    def learn(self, kind, attribute, state, items):
+    def take_impasse(self, kind, attribute, state, items):
         self.calls.append((kind, attribute, len(items)))
         self.choice = next((item for item in items if values(item, "name") == ["b"]), None)
         return self.choice is not None

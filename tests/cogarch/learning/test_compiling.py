@@ -67,7 +67,8 @@ def test_a_rule_set_drops_needless_conditions_and_merges_words():
     rows = random.integers(4, size=(30_000, 6), dtype=np.uint8)
     positive = (rows[:, 0] == 0) & (rows[:, 1] < 2) | (rows[:, 2] == 3) & (rows[:, 3] == 3)
     coding = Coding(rows, percepts)
-    found = list(RuleSet(coding, np.where(positive, 1.0, -6.0)).induce(C45(), random))
+    worth, problems = np.where(positive, 1.0, -6.0), np.arange(len(positive))
+    found = list(RuleSet(coding, worth, problems, 1).induce(C45(), random))
     assert [region for region, _ in found] == [{0: 0b0001, 1: 0b0011}, {2: 0b1000, 3: 0b1000}]
     assert sum(gain for _, gain in found) == positive.sum()
 
