@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 import warnings
 from collections.abc import Callable
@@ -32,6 +33,7 @@ from cogarch.world.sampled import Sampled, is_sampled
 
 # The ways in which the engine stops for good, in words for an episode that was not over.
 _STOPS = {"halt": "a rule halted the agent", "goal-depth": "substates piled up to the limit"}
+_LONG = 2.0  # seconds, of an episode whose memory is worth taking back at once
 
 
 class Owner(Protocol):
@@ -165,8 +167,11 @@ class Runner:
         )
 
     def _connect(self, arbiter: WorldArbiter) -> None:
+        large = self.arbiter is not None and self.arbiter.episode.seconds > _LONG
         self.arbiter, self._closed, self._counts = arbiter, False, True
         self.connect()
+        if large:  # its problem space is in a cycle of references, and may take a gigabyte
+            gc.collect()
 
     def _run_to_the_end(self) -> None:
         while self.engine.run() not in _STOPS:  # a rule may interrupt

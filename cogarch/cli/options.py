@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 from cyclopts import Parameter, validators
 
 from cogarch.cli.console import warn_written
-from cogarch.files import AnyPath, check_apart
+from cogarch.files import AnyPath, check_apart, check_text_output
 
 if TYPE_CHECKING:
     from cogarch import Agent, Saver
@@ -130,11 +130,22 @@ class SolveOptions(SearchOptions, SaveOptions):
     """Processes to solve in; needs `--frozen`. The results do not depend on it."""
     trace: Flag = False
     """Show each impasse and action, with RGoal's calls and returns."""
+    report: Path | None = None
+    """Write an HTML page that replays each problem, with the reason for each step."""
     as_json: JsonFlag = False
     """Print one object a problem, and nothing else."""
 
+    def check_outputs(self, *inputs: AnyPath, **outputs: Path | None) -> None:
+        super().check_outputs(*inputs, report=self.report, **outputs)
+        if self.report:
+            check_text_output(self.report, None if self.overwrite else _is_report)
+
     def settings(self) -> dict[str, Any]:
         return super().settings() | given(compiler=self.compiler, repair=self.repair)
+
+
+def _is_report(text: str) -> bool:
+    return "<title>cogarch: " in text[:2000]
 
 
 def given(**settings: Any) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
@@ -19,6 +20,9 @@ from cogarch.errors import CogarchError
 
 if TYPE_CHECKING:
     from cogarch import Agent, Episode
+    from cogarch.workbench import Scene
+    from cogarch.workbench.page.replay import Replay
+    from cogarch.workbench.page.report import Report
 
 AnyProblem = TypeVar("AnyProblem")
 FEW_ACTIONS = 20  # up to so many are spelled out
@@ -30,6 +34,8 @@ class Attempt(NamedTuple):
     fields: dict[str, Any]  # what --json prints: `solved`, `expanded` and `impasses` at least
     line: str  # what people are shown, if anything
     extra: Any = None  # for the command's own files
+    file: str = ""  # that the problem came from, if its title does not say
+    replay: Replay | None = None  # for --report; `solve_all` adds it
 
     @classmethod
     def of(cls, episode: Episode, **answer: object) -> Attempt:
@@ -58,6 +64,7 @@ def solve_all(
     play: Callable[[Agent, AnyProblem], Attempt],
     record: Callable[[AnyProblem, Attempt], object] | None = None,
     noun: str | None = "problem",
+    scene: Scene | None = None,
 ) -> int:
     """Play `problems` in order, as `options` say. Return the exit status: 1 if any is unsolved.
 
@@ -65,6 +72,7 @@ def solve_all(
     play    has the agent play one problem. The reason "invalid" marks one that was malformed
     record  is given each result, in order and in this process, to write the command's own files
     noun    is what the closing summary calls a problem; with None there is no summary
+    scene   draws the world for `--report`, in place of its picture, facts or text
     """
     if options.jobs > 1 and not options.frozen:
         raise CogarchError("--jobs needs --frozen: an agent that learns plays one at a time")
@@ -74,18 +82,24 @@ def solve_all(
     if options.trace:
         show = warn if options.as_json else say
         agent.listen("after_problem", lambda episode: show(episode.trace()))
+    play, report = _reporting(play, scene, noun) if options.report else (play, None)
     if options.jobs > 1:
         attempts = _in_processes(problems, options.jobs, agent.plugins, start, play)
     else:
         attempts = (play(agent, problem) for problem in problems)
-    results, began = [], time.perf_counter()
-    with keeping(agent, saver) as save_if_due:
+    results: list[dict[str, Any]] = []
+    began = time.perf_counter()
+    with ExitStack() as stack, keeping(agent, saver) as save_if_due:
+        if report and (page := options.report):
+            stack.callback(report.write, page)
         for attempt, problem in zip(
             track(attempts, "Solving", len(problems)), problems, strict=True
         ):
             results.append(attempt.fields)
             if record:
                 record(problem, attempt)
+            if report:
+                report.add(_outcome(attempt), attempt.replay)
             _print(attempt, options.as_json)
             save_if_due()
         agent.settle()
@@ -94,6 +108,31 @@ def solve_all(
             _summarise(results, time.perf_counter() - began, noun)
         say_what_is_kept(agent, saver)
     return 0 if all(result["solved"] for result in results) else 1
+
+
+def _reporting(
+    play: Callable[[Agent, AnyProblem], Attempt], scene: Scene | None, noun: str | None
+) -> tuple[Callable[[Agent, AnyProblem], Attempt], Report]:
+    from cogarch.workbench import Scene
+    from cogarch.workbench.page.replay import replay
+    from cogarch.workbench.page.report import Report
+
+    shown = scene or Scene()
+
+    def play_and_explain(agent: Agent, problem: AnyProblem) -> Attempt:
+        if (attempt := play(agent, problem)).fields.get("reason") == "invalid":
+            return attempt
+        return attempt._replace(replay=replay(agent, agent.learning.rewards, shown))
+
+    return play_and_explain, Report(shown, noun or "problem")
+
+
+def _outcome(attempt: Attempt) -> dict[str, Any]:
+    """The first of an attempt's fields is its title."""
+    fields = attempt.fields
+    effort = {key: fields.get(key) for key in ("reason", "expanded", "impasses")}
+    note = attempt.line if effort["reason"] == "invalid" else ""
+    return {"title": next(iter(fields.values())), "file": attempt.file, "note": note, **effort}
 
 
 def _print(attempt: Attempt, as_json: bool) -> None:

@@ -48,6 +48,7 @@ class Impasse:
     kind: str  # tie, conflict, constraint-failure, no-change or circle
     actions: tuple[object, ...]  # its items
     withdrawn: str = ""  # how its rehearsal ended: dead-end, repeat, tie, limit or outdone
+    rehearsed: tuple[object, ...] = ()  # the actions that the advice took until then
     expanded: int = 0
     ending: str = ""  # converged, first-solution, bound, or trial (of an option, for real)
     steps: int = 0  # actions that RGoal's episodes took in the problem space

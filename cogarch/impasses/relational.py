@@ -40,6 +40,7 @@ class RelationalSearch:
         self.search = Search(workspace, learner, generalise=False)
         self.world.shortlists.clear()
         self._withdrawn: tuple[list[int], str] | None = None  # the items, and why
+        self._rehearsed: list[int] = []  # the actions of the latest rehearsal
 
     def arrive(self, here: States) -> None:
         self._withdrawn = None
@@ -71,6 +72,7 @@ class RelationalSearch:
                 break
         if self._withdrawn is not None and self._withdrawn[0] == items:
             impasse.withdrawn = self._withdrawn[1]
+            impasse.rehearsed = tuple(map(self.world.action, self._rehearsed))
         if stop is None and not (self.world.watched() or self.world.shortlists):
             with self.workspace.exploring():
                 self._shorten_plan(here)
@@ -106,6 +108,7 @@ class RelationalSearch:
         episode, bound, visited = workspace.episode, workspace.bound, {*workspace.trace.visited}
         steps_left = min(bound.steps, world.horizon or bound.steps) - len(episode.steps)
         way: list[tuple[States, Array, int]] = []
+        self._rehearsed = []
         fewest, idle, kind, watched = np.inf, 0, OPEN, world.watched()
         while kind == OPEN:
             unmet = problem.unmet(state).item()
@@ -130,6 +133,7 @@ class RelationalSearch:
             else:
                 way.append((state, options.actions, option))
             visited.add(key)
+            self._rehearsed.append(int(options.actions[option]))
             state, kind, items = after, kinds.item(), None
         if kind != GOAL:
             return "dead-end"

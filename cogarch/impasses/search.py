@@ -30,6 +30,7 @@ class Rehearsal(NamedTuple):
     space: ProblemSpace
     items: list[int] | None
     withdrawn: str  # why the advice was, or "" if there was none to follow
+    nodes: list[int]  # from which it took a step
 
 
 class Search:
@@ -53,7 +54,8 @@ class Search:
         with self._exploring(space):
             path, end = space.follow()
         unadvised = end == "tie" and len(path) == 1
-        self._rehearsed = Rehearsal(space, items, "" if unadvised else end)
+        left = path if end == "repeat" else path[:-1]
+        self._rehearsed = Rehearsal(space, items, "" if unadvised else end, left)
         if end == "goal":
             values = self.workspace.values = Values(space.back_up(), "first-solution")
             way = list(zip(path[:-1], space.nodes["choice"][path[:-1]].tolist(), strict=True))
@@ -64,7 +66,8 @@ class Search:
         """Have the learner find values, going on from where a rehearsal failed."""
         workspace = self.workspace
         if self._rehearsed is not None and self._rehearsed.items == items:
-            space, _, impasse.withdrawn = self._rehearsed
+            space, _, impasse.withdrawn, nodes = self._rehearsed
+            impasse.rehearsed = self._advised_actions(space, nodes)
         else:
             space = workspace.space = self._open(here, items)
         self._rehearsed = None
@@ -95,6 +98,16 @@ class Search:
         if workspace.overdue():
             return OUT_OF_TIME
         return Stop("budget", "the problem space reached its bound")
+
+    def _advised_actions(self, space: ProblemSpace, nodes: list[int]) -> tuple[object, ...]:
+        taken = space.nodes[nodes]
+        if not len(taken := taken[taken["choice"] >= 0]):
+            return ()
+        world = self.workspace.world
+        with self.workspace.exploring():
+            options = world.options(self.workspace.judge.outer(space.states[nodes[: len(taken)]]))
+        actions = options.actions[options.starts[:-1] + taken["choice"] - taken["first"]]
+        return tuple(map(world.action, actions.tolist()))
 
     def _let_the_rules_decide(self, here: States, items: list[int] | None, steps: int) -> None:
         """Converged values are now rules, which decide (section 2.2) if they do as well."""

@@ -4,31 +4,26 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from cogarch.engine.interrupts import interruptible
 from cogarch.errors import CogarchError
 from cogarch.learning.boosting import FEW
-from cogarch.learning.cases import BEST, Array, Cases
-from cogarch.learning.coding import Coding, Region
+from cogarch.learning.cases import BEST, Cases
 from cogarch.learning.invention import cases_of, with_evidence
 from cogarch.learning.loop import Learning
+from cogarch.learning.regrowing import choices_in, regrown
 from cogarch.learning.subroutines import of_the_task
-from cogarch.learning.symmetry import images_of
 from cogarch.rules.learned import LearnedRule, ranked
-from learners.policies.growing import BitTable, Grower, Path, pack
 from learners.policies.softmax import Choices
 from memories.option_matcher import OptionMatcher
 from memories.option_rules import OptionRule
 from memories.percepts import Percepts
 
-MOST_RULES, MOST_TRIED = 200, 100  # that may be asked for; that are grown when none are
+MOST_RULES = 200  # that may be asked for
 FITTED, JUDGED = 150_000, 100_000  # cases
-MOST_CONDITIONS, THRIFT = 5, 0.02
-CUTS, PAIRED = 24, 8  # tests of one percept; the most words of one that are also tested in pairs
-SPARE, EXCHANGES = 0.25, 2  # the share of rules grown beyond those wanted, and how often
 ABOUT_AS_WELL = 0.01  # of the decisions
 
 
@@ -66,21 +61,20 @@ def distil(learning: Learning, most: int | None, random: np.random.Generator) ->
         def right(shapes: Sequence[OptionRule]) -> float:
             return _share_right([*planted, *shapes], judged, percepts)
 
-        before, choices = right(_shapes(compiled)), _choices(fitted, planted, percepts)
-        chosen: list[OptionRule] | None = None
+        before, chosen = right(old := _shapes(ranked(compiled))), None
         if percepts.definitions:  # play has kept only those that it misses
-            policies = _shortened(_shapes(compiled), choices, fitted, percepts)
+            policies = _shortened(old, choices_in(fitted, planted, percepts), fitted, percepts)
             if most is not None and most < len(compiled):
                 chosen = next(policy for policy in policies if len(policy) <= most)
         elif most is None:
-            grown = _grown(None, _Grower(choices, fitted, percepts, random))
+            grown = regrown(old, planted, None, fitted, percepts, random)
             shorter = itertools.takewhile(lambda policy: len(policy) < len(compiled), grown)
             tried = [(right(policy), policy) for policy in shorter]
             best = min(before, max((share for share, _ in tried), default=0))
             enough = before if judged is fitted else best - ABOUT_AS_WELL
             chosen = next((policy for share, policy in tried if share >= enough), None)
         elif most < len(compiled):
-            *_, chosen = [], *_grown(most, _Grower(choices, fitted, percepts, random))
+            *_, chosen = [], *regrown(old, planted, most, fitted, percepts, random)
         rules = compiled if chosen is None else with_evidence(chosen, percepts, fitted)
     if chosen is not None:
         rules = learning.install(rules)
@@ -110,13 +104,6 @@ def _split(cases: Cases, random: np.random.Generator) -> tuple[Cases, Cases]:
     return cases.only(draws < fitted), cases.only(draws >= 1 - judged)
 
 
-def _choices(cases: Cases, planted: Sequence[OptionRule], percepts: Percepts) -> Choices:
-    sums, _ = OptionMatcher(planted, percepts).tally(cases.rows)
-    choices = cases.choices(cases.verdicts == BEST)
-    weights = choices.weights * max(FEW / len(cases), 1)  # a few are exact
-    return replace(choices, margins=sums, weights=weights, abstain=not percepts.definitions)
-
-
 def _share_right(shapes: Sequence[OptionRule], cases: Cases, percepts: Percepts) -> float:
     """Return how often a best option comes first, where there is one. Equal tops share a state."""
     sums, _ = OptionMatcher(shapes, percepts).tally(cases.rows)
@@ -140,85 +127,3 @@ def _shortened(
         yield [
             s._replace(number=round(n, 1)) for s, n in zip(shapes, numbers.tolist(), strict=True)
         ]
-
-
-class _Grower(Grower):
-    """Grows rules on `cases`. A rule and its mirror images have one number, and each counts."""
-
-    def __init__(
-        self, choices: Choices, cases: Cases, percepts: Percepts, random: np.random.Generator
-    ) -> None:
-        self.cases, self.percepts, self.coding = cases, percepts, Coding(cases.rows, percepts)
-        self.tests, rows = [*_tests(self.coding)], np.arange(len(cases))
-        passing = np.zeros((len(cases), len(self.tests)), np.uint8)
-        for column, (attribute, allowed) in enumerate(self.tests):
-            passing[:, column] = self.coding.passing(attribute, allowed)
-        sizes = np.zeros(len(self.tests))
-        table = BitTable(rows, pack(passing, rows, len(self.tests)), sizes, 0 * rows)
-        super().__init__(choices, [table], THRIFT, random, MOST_CONDITIONS)
-
-    def rules(self, path: Path, name: str = "", number: float = 1.0) -> list[OptionRule]:
-        conditions = self.coding.conditions(_region(path, self.tests, self.coding))
-        return images_of(OptionRule(name, conditions, (), number), self.percepts)
-
-    def matches(self, paths: Sequence[Path]) -> Array:
-        matches = super().matches(paths)
-        for row, path in zip(matches, paths, strict=True):
-            if len(rules := self.rules(path)) > 1:
-                row[:] = OptionMatcher(rules, self.percepts).tally(self.cases.rows)[0]
-        return matches
-
-    def merit(self, path: Path) -> float:
-        return super().merit(path) / len(self.rules(path))
-
-
-def _grown(most: int | None, grower: _Grower) -> Iterator[list[OptionRule]]:
-    """Yield ever longer policies. Given `most`, go beyond it, and then come back to it."""
-
-    def policy() -> list[OptionRule]:
-        pairs = sorted(zip(numbers.round(2).tolist(), paths, strict=True), key=lambda p: -p[0])
-        said = enumerate((pair for pair in pairs if pair[0]), 1)
-        return [rule for rank, (n, path) in said for rule in grower.rules(path, f"vote*{rank}", n)]
-
-    def costs() -> Array:
-        return np.array([len(grower.rules(path)) for path in paths])
-
-    paths = [Path(0, None)]  # with no constant, the first rules would be bent to stand in for one
-    numbers: Array = np.zeros(1)
-    longest = MOST_TRIED if most is None else most + 3 + int(SPARE * most)
-    for _ in range(1 if most is None else EXCHANGES):
-        for path, numbers in grower.grow(grower.matches(paths), numbers):  # noqa: B020, B007
-            paths.append(path)
-            yield policy()
-            if costs().sum() >= longest:
-                break
-        matches = grower.matches(paths)
-        while most is not None and costs().sum() > most:
-            gone, matches, numbers = grower.choices.without_one(matches, numbers, costs())
-            del paths[gone]
-            yield policy()
-
-
-def _tests(coding: Coding) -> Iterator[tuple[int, int]]:
-    """Yield each attribute with the codes that a test of it allows, as bits."""
-    for attribute, codes in enumerate(coding.codes.T):
-        counts = np.bincount(codes)
-        met = np.flatnonzero(counts)
-        if coding.ordered[attribute]:
-            shares = np.linspace(0, len(codes), CUTS, endpoint=False)
-            cuts = met if len(met) <= CUTS else np.searchsorted(counts.cumsum(), shares, "right")
-            allowed = [(2 << cut) - 1 for cut in np.unique(cuts[cuts < met[-1]]).tolist()]
-        else:
-            allowed = [1 << code for code in met[np.argsort(-counts[met])].tolist()]
-            pairs = itertools.combinations(allowed, 2) if 3 < len(met) <= PAIRED else ()
-            allowed = [*allowed[: 10 * CUTS], *map(sum, pairs)]
-        yield from ((attribute, bits) for bits in allowed)
-
-
-def _region(path: Path, tests: Sequence[tuple[int, int]], coding: Coding) -> Region:
-    region: Region = {}
-    for test, passes in path.tests:
-        attribute, allowed = tests[test]
-        every = (1 << coding.size(attribute)) - 1
-        region[attribute] = region.get(attribute, every) & (allowed if passes else ~allowed)
-    return region

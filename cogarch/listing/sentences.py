@@ -21,9 +21,10 @@ HOW = """\
 Add up the numbers of the rules that fit each option, and take the option with the most.
 That may be below 0. Among equals, any will do."""
 ALWAYS, MIRRORED = "always", " (mirrored too)"
+ANY_OPTION = "an option"
 OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 VERBS = {"=": "is", "<>": "is not"}
-MOST_LISTED = 4  # values, before it is shorter to say which a percept does not have
+MOST_LISTED = 3  # values, before it is shorter to say which a percept does not have
 
 
 class Sentence(NamedTuple):
@@ -41,7 +42,7 @@ def sentence(rule: LearnedRule, percepts: Percepts) -> Sentence:
     numbers = [] if shape.number is None else [f"{shape.number:+g}"]
     named = [test for test in shape.conditions if test.percept == NAME and percepts.arguments]
     operators = [each for each in percepts.arguments if all(t.passes(each.name) for t in named)]
-    option, arguments = "an option", None
+    option, arguments = ANY_OPTION, None
     if named and operators:
         arguments = percepts.arguments[operators[0]]
         option = " or ".join(sorted(each.name for each in operators))
@@ -49,6 +50,13 @@ def sentence(rule: LearnedRule, percepts: Percepts) -> Sentence:
     tests = (test for test in shape.conditions if arguments is None or test not in named)
     conditions = tuple(_condition(test, percepts, arguments) for test in tests)
     return Sentence(" ".join([*shape.preferences, *numbers]), option, conditions)
+
+
+def in_a_sentence(rule: LearnedRule, percepts: Percepts) -> str:
+    """Return when `rule` fits, and what, if that is an operator."""
+    _, option, tests = sentence(rule, percepts)
+    when = f"if {'; and '.join(tests)}" if tests else ALWAYS
+    return when if option == ANY_OPTION else f"{option} {when}"
 
 
 class PolicyTable(Table):

@@ -11,6 +11,7 @@ from .graphs import space_graph as space_graph
 from .graphs import space_picture as space_picture
 from .layout import draw_graph as draw_graph
 from .matches import WhyNot as WhyNot
+from .page.scenes import Scene as Scene
 from .picture import Picture as Picture
 from .rl_values import RLValues as RLValues
 from .rule_views import explain_rule as explain_rule

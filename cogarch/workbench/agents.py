@@ -27,7 +27,8 @@ from cogarch.workbench.subject import Inspectable
 from cogarch.workbench.view import Part, Row, View, brief, counted, listed
 from cogarch.world import OPEN
 from cogarch.world.link import OptionLink
-from memories.productions import Production
+from memories.preference import Preference
+from memories.productions import ACCEPTABLE, Production
 
 BASES = {
     "advice": "advice of learned rules",
@@ -110,7 +111,12 @@ def present_step(agent: Inspectable) -> Step:
     steps = arbiter.episode.steps
     if steps and steps[-1].operators is arbiter.link.operators:  # taken, and not yet perceived
         return steps[-1]
-    return arbiter.step_for(chosen)
+    step = arbiter.step_for(chosen)
+    stale = [each for each in step.written if steps and each.value in steps[-1].operators]
+    if stale:  # it stopped on arrival, before any rule had fired
+        proposals = [Preference(ACCEPTABLE, each, None, stale[0].source) for each in step.operators]
+        return step._replace(written=proposals, advice=())
+    return step
 
 
 def explain_present(agent: Inspectable) -> Why:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from cogarch.engine.decision import Narrowing, Outcome, Procedure
 from cogarch.language import show_symbol
 from cogarch.workbench.picture import shortened
-from cogarch.workbench.view import Part, Row, View, brief, counted, listed
+from cogarch.workbench.view import Code, Part, Row, View, brief, counted, listed
 from memories.preference import Preference
 from memories.productions import (
     ACCEPTABLE,
@@ -107,9 +107,9 @@ class Why(View):
         summary: str,
         candidates: Sequence[Candidate],
         scene: Part = "",
-        grounds: Part = "",
+        grounds: str = "",
     ) -> None:
-        self.summary, self.candidates = summary, list(candidates)
+        self.summary, self.candidates, self.grounds = summary, list(candidates), grounds
         self.rules: dict[str, LearnedRule | Production] = {}
         ranked = self.ranked
         shown = enumerate(ranked[:CANDIDATES_SHOWN])
@@ -121,7 +121,7 @@ class Why(View):
             for each in candidates
             for say in each.says or [Say("", "", "")]
         ]
-        super().__init__(title, [summary, scene, table, note, grounds], rows)
+        super().__init__(title, [summary, scene, table, note, grounds and Code(grounds)], rows)
 
     @property
     def ranked(self) -> list[Candidate]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import numpy as np
 
 from cogarch.impasses.episode import Step
-from cogarch.workbench.view import Code
 from cogarch.world import BatchWorld
 from cogarch.world.facts import FactWorld
 from cogarch.world.sight import TRUTHS
@@ -34,7 +33,7 @@ def with_all_options(world: BatchWorld, step: Step) -> Step:
     )
 
 
-def grounds_of(world: BatchWorld, step: Step) -> Code | str:
+def grounds_of(world: BatchWorld, step: Step) -> str:
     """Say each rule that fits the chosen option, with the objects and facts that make it fit."""
     matcher = step.advisers.matcher
     if not isinstance(world, FactWorld) or step.chosen < 0:
@@ -52,4 +51,4 @@ def grounds_of(world: BatchWorld, step: Step) -> Code | str:
             said = in_words(definitions[test.percept], objects, holds)
             facts = world.witnesses(step.state, action, test.percept) if holds else []
             lines += [f"  {said}", *(f"    {fact}" for fact in facts if fact != said)]
-    return Code("\n".join(lines)) if lines else ""
+    return "\n".join(lines)

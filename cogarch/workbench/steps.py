@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Protocol, runtime_checkable
@@ -41,6 +42,11 @@ WITHDRAWALS = {
     "tie": "came to a state where it could not choose",
     "limit": "ran into the bound",
     "outdone": "did worse than another option",
+}
+RIVALS = {
+    "no better": ("is just as good", "are just as good"),
+    "lower value": ("is worse", "are worse"),
+    "value unknown": ("was not explored to the end", "were not explored to the end"),
 }
 ENDINGS = {
     "converged": "until the values converged",
@@ -106,9 +112,8 @@ def explain_choice(
         sentences.append(_favourite(tied, advice))
     sentences += map(told, impasses)
     if outcome.impasse and chosen is not None:
-        sentences.append(
-            _arbitrate(step, tied, chosen, advice, bool(impasses), isinstance(world, Sampled))
-        )
+        search = None if impasses else search_behind(episode, index)
+        sentences.append(_arbitrate(step, tied, chosen, advice, search, isinstance(world, Sampled)))
     elif step.basis == "circle":
         sentences.append("The rules went round in a circle, so trace memory overrules them.")
     if step.goals:
@@ -131,10 +136,25 @@ def told(impasse: Impasse) -> str:
     rehearsal = ""
     if impasse.withdrawn:
         end = WITHDRAWALS.get(impasse.withdrawn, impasse.withdrawn)
+        end += _where(impasse)
         rehearsal = f"In rehearsal, following the advice {end}, so it was withdrawn. "
     effort = f"{counted(impasse.expanded, 'state')}, {ENDINGS.get(impasse.ending, impasse.ending)}"
     note = f" {impasse.note}." if impasse.note else ""
     return f"{rehearsal}At this {impasse.kind} impasse the learner explored {effort}.{note}"
+
+
+def _where(impasse: Impasse) -> str:
+    if not (actions := [*map(str, impasse.rehearsed)]):
+        return ""
+    shown = actions if len(actions) <= 4 else [actions[0], "…", *actions[-2:]]
+    return f" after {counted(len(actions), 'step')} ({'; '.join(shown)})"
+
+
+def search_behind(episode: Episode, index: int) -> Impasse | None:
+    """Return the impasse whose search found `episode.steps[index]`, if one did."""
+    planned = index < len(episode.steps) and episode.steps[index].basis in ("values", "circle")
+    earlier = [impasse for impasse in episode.impasses if impasse.step <= index]
+    return earlier[-1] if planned and earlier else None
 
 
 def option_names(world: BatchWorld, step: Step) -> dict[Symbol, str]:
@@ -222,7 +242,7 @@ def _arbitrate(
     tied: Mapping[Symbol, Candidate],
     chosen: Symbol,
     advice: list[Preference],
-    fresh: bool,
+    earlier: Impasse | None,
     sampled: bool,
 ) -> str:
     """Give the impasse's other items their outcome, and say who chose among them."""
@@ -240,12 +260,26 @@ def _arbitrate(
             return f"The advice of learned rules chose{'' if sampled else ', unchecked'}."
         changed = " Some have changed since." if advised[chosen].outcome else ""
         return f"The advice of learned rules chose, and reached the goal in rehearsal.{changed}"
-    top = tied[chosen].value if chosen in tied else None
+    if chosen not in tied:
+        return ""
+    top = tied[chosen].value
     for loser in losers.values():
         if loser.value is None or top is None:
             loser.outcome = "value unknown"
         else:
             loser.outcome = "lower value" if loser.value < top else "no better"
-    if fresh:
-        return "The values chose."
-    return "Values in trace memory, from an earlier impasse, chose."
+    return _by_values(tied[chosen], [*losers.values()], earlier, sampled)
+
+
+def _by_values(
+    winner: Candidate, losers: list[Candidate], earlier: Impasse | None, sampled: bool
+) -> str:
+    overruled = any((each.advice or 0) > (winner.advice or 0) + EQUAL for each in losers)
+    won = "has the highest value" if sampled else "lies on the shortest way to the goal"
+    search = f"the search at step {earlier.step + 1}" if earlier else "the search"
+    kept = ", and that trace memory has kept" * bool(earlier)
+    reason = f"{winner.name} {won} that {search} found{kept}"
+    fates = Counter(loser.outcome for loser in losers)
+    rivals = [f"{n} {RIVALS[fate][n > 1]}" for fate in RIVALS if (n := fates[fate])]
+    others = f" Of the others, {listed(rivals)}." * bool(rivals)
+    return f"The values chose{', over the advice' * overruled}: {reason}.{others}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from cogarch import Agent, Bound, CogarchError, Episode, PaperCompiler, QLearning, Rewards
 from cogarch.cli.console import warn_written
@@ -14,9 +14,6 @@ from scenarios.sokoban.board import Board, parse_level
 from scenarios.sokoban.levels import Level
 from scenarios.sokoban.percepts import senses_named
 from scenarios.sokoban.world import Sokoban
-
-if TYPE_CHECKING:
-    from scenarios.sokoban.report import Replay
 
 # The paper's drawings are lost. These two were chosen so that both rules of its section 3 appear.
 PAPER_BOARDS = (
@@ -44,7 +41,6 @@ class Result(NamedTuple):
     seconds: float
     reason: str | None = None
     note: str = ""
-    replay: Replay | None = None  # for the report, if `Setup.replay` asks for it
 
 
 @dataclass(frozen=True)
@@ -70,7 +66,6 @@ class Setup:
     rehearse: bool = True
     repair: bool | None = None
     plugins: tuple[Plugin, ...] = ()
-    replay: bool = False
 
     def start(self) -> tuple[Agent, Setup]:
         """Return the agent, and these settings with `percepts` and `moves` settled."""
@@ -130,8 +125,4 @@ class Setup:
             episode.reason,
             episode.note,
         )
-        if self.replay:
-            from scenarios.sokoban.report import replay
-
-            result = result._replace(replay=replay(agent))
         return result, episode

@@ -24,7 +24,6 @@ def solve(
     options: SolveOptions = SolveOptions(),
     sokoban: SokobanOptions = SokobanOptions(),
     solutions: Path | None = None,
-    report: Path | None = None,
 ) -> int:
     """Play levels through the decision cycle, and learn. The exit status is 1 if any is unsolved.
 
@@ -32,22 +31,19 @@ def solve(
     ----------
     solutions
         Write the levels and their solutions to this file, in SOK form.
-    report
-        Write an HTML page that replays each level, with the rules behind each step.
     """
     every = read_levels(*files)
     levels = pick(every, sokoban.level)
-    options.check_outputs(*{level.file for level in every}, solutions=solutions, report=report)
-    for path, is_ours in (solutions, is_solutions), (report, _is_report):
-        if path:
-            check_text_output(path, None if options.overwrite else is_ours)
-    setup = sokoban.setup(options, replay=bool(report))
+    options.check_outputs(*{level.file for level in every}, solutions=solutions)
+    if solutions:
+        check_text_output(solutions, None if options.overwrite else is_solutions)
+    setup, scene = sokoban.setup(options), None
     in_full = len(levels) <= FEW_LEVELS
     played: list[tuple[Level, str | None]] = []
-    if report:
-        from scenarios.sokoban.report import Report
+    if options.report:
+        from scenarios.sokoban.scene import BoardScene
 
-        page = Report()
+        scene = BoardScene()
 
     def start() -> "Agent":
         nonlocal setup
@@ -55,31 +51,23 @@ def solve(
         return agent
 
     def play(agent: "Agent", level: Level) -> Attempt:
-        return _attempt(setup.play(agent, level)[0], in_full)
+        return _attempt(setup.play(agent, level)[0], in_full)._replace(file=Path(level.file).name)
 
     def record(level: Level, attempt: Attempt) -> None:
         played.append((level, attempt.fields["solution"]))
-        if report:
-            page.add(attempt.extra)
 
     try:
-        return solve_all(levels, options, start, play, record, noun="level")
+        return solve_all(levels, options, start, play, record, "level", scene)
     finally:
         if solutions and played:
             write_solutions(solutions, played)
-        if report and played:
-            page.write(report)
 
 
 def _attempt(result: "Result", in_full: bool) -> Attempt:
     fields = result._asdict()
-    del fields["note"], fields["replay"]
+    del fields["note"]
     if not result.solved:
-        return Attempt(fields, f"{result.level}: {result.reason}: {result.note}", result)
+        return Attempt(fields, f"{result.level}: {result.reason}: {result.note}")
     del fields["reason"]
     line = f"{result.level}: {result.solution or 'solved already'}"
-    return Attempt(fields, line if in_full else "", result)
-
-
-def _is_report(text: str) -> bool:
-    return "<title>cogarch: " in text[:2000]
+    return Attempt(fields, line if in_full else "")

@@ -1,52 +1,19 @@
-"""`--report`, driven by keyboard in headless Chromium, and `cogarch sokoban why`."""
+"""`--report`, driven in headless browsers, and `cogarch sokoban why`."""
 
 import io
-import json
 import re
-import shutil
-import subprocess
 
 import pytest
 from bs4 import BeautifulSoup
 
+from cogarch import Agent
 from cogarch.cli.main import main
-from scenarios.sokoban import generate
+from scenarios.sokoban import Sokoban, generate
+from tests.browsers import BROWSERS, press
 
 TITLE = """</script><img src=x onerror="document.title='hit'"> & $data"""
+UP = "sp {up (state <s> ^operator <o> +) (<o> ^direction up) --> (<s> ^operator <o> >)}"
 BOARDS = [generate(seed, width=7, height=7, boxes=2) for seed in range(6)]
-BROWSER = shutil.which("chromium")
-OFFLINE = "--disable-background-networking", "--disable-component-update", "--no-first-run"
-
-# It holds the page in a frame, so that the page runs as it was written, under its own policy.
-DRIVER = """<!doctype html><pre id="seen"></pre><script>
-function drive(frame) {
-  const page = frame.contentDocument, text = (id) => page.getElementById(id).textContent;
-  const seen = %s.map((key) => {
-    if (key.startsWith("#")) page.querySelector(key).click();
-    else page.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
-    return {
-      ...Object.fromEntries(%s.map((id) => [id, text(id)])),
-      pieces: [...page.querySelectorAll("#pieces use")].map((each) => each.getAttribute("href")),
-      tested: page.getElementById("tested").children.length,
-      images: page.images.length,
-    };
-  });
-  document.getElementById("seen").textContent = JSON.stringify(seen);
-}
-</script><iframe src="report.html" onload="drive(this)"></iframe>"""
-READ = ["title", "effort", "step", "summary", "says", "rule", "play", "totals"]
-
-
-def press(folder, *keys):
-    """Return what the page shows after each key, or after a click on each selector."""
-    if BROWSER is None:
-        pytest.skip("Chromium is not installed")
-    driver = folder / "driver.html"
-    driver.write_text(DRIVER % (json.dumps(keys), json.dumps(READ)))
-    local = "--no-sandbox", "--allow-file-access-from-files", f"--user-data-dir={folder}/profile"
-    command = [BROWSER, "--headless", *OFFLINE, *local, "--dump-dom", driver.as_uri()]
-    page = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout
-    return json.loads(BeautifulSoup(page, "html.parser").find(id="seen").text)
 
 
 @pytest.fixture(scope="module")
@@ -66,10 +33,16 @@ def run(*arguments):
     return main(["sokoban", *map(str, arguments)])
 
 
-def test_the_page_replays_by_keyboard_and_by_mouse(folder):
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_the_page_replays_by_keyboard_and_by_mouse(folder, browser):
     keys = "ArrowLeft", "ArrowRight", "End", "Home", "#forward", " ", " ", "i", "ArrowUp"
-    first, second, end, home, clicked, playing, paused, impasse, up = press(folder, *keys)
-    assert (first["title"], first["totals"]) == ("board 0", "6 of 8 levels solved")
+    keys += "ArrowRight", "#search", "ArrowDown", "ArrowRight", "reload", "#by-searched"
+    seen = press(browser, folder / "report.html", *keys, "#hardest p:last-child button")
+    first, second, end, home, clicked, playing, paused, impasse, up, *seen = seen
+    assert (first["title"], first["totals"]) == (
+        "board 0 levels.xsb",
+        "6 of 8 levels of levels.xsb solved",
+    )
     assert first["step"].startswith("Step 1 of")
     assert second["step"].startswith("Step 2 of")
     assert "#box" in first["pieces"]
@@ -77,19 +50,63 @@ def test_the_page_replays_by_keyboard_and_by_mouse(folder):
     assert home == up == first
     assert clicked == second
     assert (playing["play"], paused["play"]) == ("Pause", "Play")
-    assert impasse["title"] == "board 1"
+    assert impasse["title"] == "board 1 levels.xsb"
     assert "impasse the learner explored" in impasse["summary"]
+    assert "more studied afterwards" in first["effort"]
+
+    planned, search, _, before, reloaded, by_effort, hardest = seen
+    assert "the shortest way to the goal that the search at step 1 found" in planned["summary"]
+    assert search == first
+    assert reloaded == before
+    efforts = [int(row[2].replace(",", "")) for row in by_effort["problems"]]
+    assert efforts == sorted(efforts, reverse=True) != [row[2] for row in first["problems"]]
+    assert f"{efforts[0]:,} states searched" in hardest["effort"]
 
 
-def test_the_page_shows_rules_failures_and_titles_as_text(folder):
-    keys = "#levels :nth-child(6)", "#says button:nth-child(2)", "ArrowDown", "ArrowDown", "End"
-    titled, other, stuck, broken, _ = press(folder, *keys)
-    assert (titled["title"], titled["images"]) == (TITLE, 0)
-    assert f"sp {{{titled['says'].partition(':')[0]}" in titled["rule"]
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_the_page_shows_rules_failures_and_titles_as_text(folder, browser):
+    keys = "#problems tr:nth-child(6)", "#says button:nth-child(2)", "ArrowDown"
+    titled, other, stuck, broken = press(browser, folder / "report.html", *keys, "ArrowDown")
+    assert (titled["title"], titled["images"]) == (f"{TITLE} levels.xsb", 0)
+    assert f"sp {{{titled['says'][0][1].partition(':')[0]}" in titled["rule"]
     assert titled["tested"] + other["tested"] > 0
     assert other["rule"] != titled["rule"]
     assert "unsolvable" in stuck["summary"]
     assert "1 box and 0 goals" in broken["effort"]
+
+
+def test_the_votes_that_are_shown_add_up_to_the_advice(folder, tmp_path):
+    agent = Agent()
+    for n, test in enumerate(["name push", "target", "left1", "right1", "ahead1"], 1):
+        conditions = f"(state <s> ^operator <o> +) (<o> ^{test})"
+        agent.add_rules(f"sp {{r{n}x {conditions} --> (<s> ^operator <o> = {n})}}", advice=True)
+    agent.save(known := tmp_path / "known.zip")
+    options = "--level", 1, "--load", known, "--frozen", "--report", tmp_path / "page.html"
+    run("solve", folder / "levels.xsb", *options)
+    few, every = press("chromium", tmp_path / "page.html", "Home", "#rest")
+    assert few["options"][0][2] == "+15.00"
+    assert [number for number, _ in few["says"]] == ["+5", "+4", "+3", "+3.00"]
+    assert [number for number, _ in every["says"]] == ["+5", "+4", "+3", "+2", "+1", ""]
+
+
+def test_on_a_phone_the_board_stays_in_view_beside_the_rules(folder):
+    [page] = press("chromium", folder / "report.html", "scroll", size=(390, 700))
+    assert 0 <= page["stage"]["top"] < page["stage"]["bottom"] < 350
+    assert page["stage"]["right"] <= 390
+
+
+def test_an_agent_that_stops_on_arrival_shows_only_the_options_that_it_has():
+    agent = Agent(rehearse=False, frozen=True)
+    agent.add_rules(UP)
+    assert not agent.solve(Sokoban("####|#  #|#$ #|#@.#|####")).solved
+    assert agent.why().candidates == []
+
+
+def test_withdrawn_advice_says_how_far_it_came():
+    agent = Agent(frozen=True)
+    agent.add_rules(UP, advice=True)
+    agent.solve(Sokoban("#####|#   #|#   #|# $.#|#@  #|#####"))
+    assert "after 2 steps (up at 2,3; up at 2,2)" in agent.why(1).summary
 
 
 def test_the_page_refers_to_nothing_outside_itself(folder):

@@ -1,0 +1,92 @@
+"""An episode as data for the page: each step, its candidates, and all that the rules said."""
+
+from __future__ import annotations
+
+import functools
+import json
+import math
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from cogarch.impasses.episode import Step
+from cogarch.listing.sentences import in_a_sentence
+from cogarch.rules.learned import LearnedRule
+from cogarch.workbench.agents import explain_present, present_step
+from cogarch.workbench.decisions import Why
+from cogarch.workbench.page.scenes import Data, Scene
+from cogarch.workbench.rule_views import rule_text
+from cogarch.workbench.steps import explain_step, search_behind
+from cogarch.workbench.subject import Inspectable
+from cogarch.world.sampled import Sampled
+from learners.space import Rewards
+from memories.productions import Production
+
+MOST_SHOWN = 40  # candidates of a step
+MOST_WEIGHED = 100_000  # candidates in a problem; the steps after them are only played
+
+
+class Replay(NamedTuple):
+    """A problem for the page. A candidate names what rules say by their places in `says`."""
+
+    problem: Data
+    says: list[str]  # as JSON
+
+
+def replay(agent: Inspectable, rewards: Rewards, scene: Scene) -> Replay:
+    """Return the episode that `agent` has just played."""
+    episode, world = agent.episode, agent.episode.world
+    says: dict[Hashable, int] = {}
+
+    def explained(why: Why, step: Step) -> Data:
+        actions = {str(world.action(action)): action for action in step.actions}
+        options = []
+        for each in why.ranked[:MOST_SHOWN]:
+            said = ((s.rule, s.words, s.number, why.rules.get(s.rule)) for s in each.says)
+            places = [says.setdefault(say, len(says)) for say in said]
+            drawn = scene.option(world, actions[each.name]) if each.name in actions else None
+            value = each.value if isinstance(world, Sampled) else _steps(each.value, rewards)
+            numbers = (None if n is None else round(n, 3) for n in (each.advice, value))
+            options.append([each.name, drawn, each.fate, *numbers, places])
+        more = len(why.candidates) - len(options)
+        return {"summary": why.summary, "grounds": why.grounds, "options": options, "more": more}
+
+    frames, weighed = [], 0
+    for index, (step, action) in enumerate(zip(episode.steps, episode.actions, strict=True)):
+        frame: Data = {"summary": "The page is too long to explain this step.", "options": []}
+        if weighed < MOST_WEIGHED:
+            why = explain_step(episode, index + 1, agent.engine.decide)
+            frame, weighed = explained(why, step), weighed + len(why.candidates)
+        search = search_behind(episode, index)
+        frames.append({**frame, "action": str(action), "search": search and search.step})
+    frames.append({"summary": "Solved.", "options": []})
+    if not episode.solved:
+        frames[-1] = explained(explain_present(agent), present_step(agent))
+    whole, views = scene.whole(episode)
+    impasses = {impasse.step for impasse in episode.impasses}
+    for index, (frame, view) in enumerate(zip(frames, views, strict=True)):
+        frame |= {"view": view, "impasse": index in impasses}
+    problem = {"scene": whole, "frames": frames, "studied": episode.studied}
+    problem["rewarded"] = isinstance(world, Sampled)
+    return Replay(problem, [_say(scene, *say) for say in says])  # type: ignore[misc]
+
+
+def as_json(data: object) -> str:
+    """With no `<` in it, no title can end the script element that it lies in."""
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _steps(value: float | None, rewards: Rewards) -> float | None:
+    """Return the steps to the goal that a value stands for: 0 if it loses, -1 if it goes back."""
+    if value is None or value <= 0:
+        return value and -1
+    return 1 + max(round(math.log(value / rewards.goal, rewards.discount)), 0)
+
+
+@functools.lru_cache(maxsize=16_384)  # problem after problem is decided by the same rules
+def _say(
+    scene: Scene, name: str, words: str, number: float | None, rule: LearnedRule | Production | None
+) -> str:
+    said: Data = {"rule": name, "words": words, "number": number, "text": rule and rule_text(rule)}
+    if isinstance(rule, LearnedRule) and rule.shape and rule.percepts is not None:
+        said |= {"if": in_a_sentence(rule, rule.percepts), "tests": scene.rule(rule.shape)}
+    return as_json(said)
