@@ -102,9 +102,9 @@ class Practice:
         actions = (action for rule in engine.recognition for action in rule.actions)
         made = (a for a in actions if isinstance(a, Make) and a.attribute == "operator")
         self._opinionated |= any(a.preference not in (ACCEPTABLE, INDIFFERENT) for a in made)
-        ProgramFacts(explorer, Relations([[explorer.graphs[explorer.start]]])).options(
-            explorer.start
-        )  # what cannot be told as facts is refused before the search
+        first = explorer.graphs[explorer.start]
+        for option in first.options:  # what cannot be told as facts is refused before the search
+            Relations([]).action(first, option)
         try:
             way = explorer.shortest_way(min(self.budget, FEW_STATES) if evident else self.budget)
         except Unsolved:

@@ -13,7 +13,7 @@ from learners.policies.growing import BitTable, Grower, Path, pack
 from learners.policies.softmax import Choices, sums_of
 from learners.relational.definitions import Definition
 from learners.relational.kinds import options_of
-from learners.relational.lessons import Lesson
+from learners.relational.lessons import ROLLOUTS, Lesson
 from learners.relational.perceiving import Group, Perceiver, PerceptCode
 from learners.relational.playing import Clause, Policy
 from learners.relational.universe import Array
@@ -82,6 +82,16 @@ class Fitting:
         for path, more in islice(grower.grow(matches, numbers), rules):
             clauses.append(self._clause(path))
             yield _policy(clauses, more)
+
+    def blunders(self, policy: Policy) -> float:
+        """Return the share of exactly known states in which a harmful option has the top sum.
+
+        In a small problem that costs a step or two. In a large one, the player may be lost.
+        """
+        (sums, _), starts = self._sums(policy), self.choices.starts
+        tops = sums >= np.maximum.reduceat(sums, starts[:-1]).repeat(np.diff(starts)) - 1e-6
+        wrong = np.logical_or.reduceat(tops & self._harmful, starts[:-1])
+        return float(wrong[self.sources != ROLLOUTS].sum() / len(wrong))
 
     def threat(self, policy: Policy) -> float:
         """Return the share of states whose best option would have a harmful rival, in a crowd.
@@ -160,8 +170,7 @@ def _batches(lessons: Sequence[Lesson], code: PerceptCode) -> Iterator[tuple[Les
 
 
 def _thinned(lesson: Lesson, random: np.random.Generator) -> tuple[Array, ...]:
-    """Return the options to keep, how many each state has, which are best, their margins, and
-    which lead away from the goal.
+    """Return the options to keep; how many a state has; the best; the margins; and the harmful.
 
     One that stands for several has the log of their number added to its margin.
     """

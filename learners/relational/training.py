@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -32,7 +33,9 @@ PRACTICE, ROLLED_OUT, MADE_EASIER = 20, 12, 30
 # How much each source of lessons counts, in each attempt to grow rules.
 MIXTURES = np.array([[1, 1, 1], [1, 0.05, 0.3], [0.3, 1, 0.3], [0.2, 0.2, 2]])
 THRIFTS = (0.02, 0.04, 0.07)
-THOROUGHNESS, LEAST_THRIFT = 3, 0.01  # in the last rounds, where the problems are few
+LEAST_THRIFT = 0.01  # in the last rounds, where the problems are few
+THOROUGHNESS = 3  # times the play, for rules that must never go round in a circle
+BLUNDER = 3.0  # on the mean log length, if every state had one
 GROWN, ADDED = 16, 4  # rules from none, and to the present ones
 GROWTH, GROWTH_IF_SURPRISED = 1.0, 0.3  # of the problems met, before the policy is improved again
 LAST_ROUNDS, LEAST_PROGRESS = (2, 5), 0.01
@@ -110,10 +113,10 @@ class Trainer:
 
         A few small problems hardly show a rule that is nearly right, so those are looked at harder.
         """
-        idle, thorough = 0, len(self._problems) < PRACTICE // 2
-        for _ in range(LAST_ROUNDS[1] + thorough):
+        idle, thorough = 0, len(self._problems) < PRACTICE
+        for _ in range(LAST_ROUNDS[1] + self.memoryless):
             idle = 0 if self.improve(random, thorough) > LEAST_PROGRESS else idle + 1
-            if idle == LAST_ROUNDS[0] + thorough:
+            if idle == LAST_ROUNDS[0] + self.memoryless:
                 break
         self.settled = True
 
@@ -126,7 +129,7 @@ class Trainer:
         self.fresh, self._surprised = 0, False
         if cautious and before and not surprised:
             return 0.0
-        times = THOROUGHNESS if thorough else 1
+        times = THOROUGHNESS if thorough and self.memoryless else 1
         practice = [pair for _ in range(times) for pair in self._practice(random)]
         self._practise(practice, random)
         if not (self.lessons and practice):
@@ -138,8 +141,9 @@ class Trainer:
         problems = [problem for problem, _ in practice]
         tournament = Tournament(problems, len(self._problems), random, self.memoryless)
         candidates = [*self._candidates(fitting, random)]
-        tournament.threat = fitting.threat if self.wary else None
-        for _ in range(THOROUGHNESS * thorough):
+        if thorough:
+            tournament.risk = partial(self._risk, fitting)
+        for _ in range(times * thorough):
             leader = tournament.best(candidates)
             regrown = _regrown(leader, fitting.crowded(leader) if self.wary else fitting)
             candidates = [before, leader, *regrown]
@@ -153,6 +157,9 @@ class Trainer:
         progress = tournament.lead(self.policy, before)
         self.expanded += tournament.steps
         return progress
+
+    def _risk(self, fitting: Fitting, policy: Policy) -> float:
+        return BLUNDER * fitting.blunders(policy) + (fitting.threat(policy) if self.wary else 0)
 
     def _candidates(self, fitting: Fitting, random: np.random.Generator) -> Iterator[Policy]:
         yield self.policy

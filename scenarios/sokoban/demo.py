@@ -7,7 +7,7 @@ from cogarch.cli.console import say, track
 
 ROUNDS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512)  # boards learned from, at each test
 TESTS = 40
-SHOWN = 3
+SHOWN = 2
 
 
 def learn_sokoban(seed: int) -> None:
@@ -36,7 +36,7 @@ def learn_sokoban(seed: int) -> None:
         if number in ROUNDS:
             say(_bar(number, len(agent.rules), effort(), blind))
 
-    say("\nThe most useful of the rules that it has learned. Each has its mirror image too.\n")
+    say("\nThe most useful of the rules that it has learned. Their mirror images hold too.\n")
     for rule in [rule for rule in agent.rules if "*mirror" not in rule.name][:SHOWN]:
         say(describe(rule, agent.percepts) + "\n")
 
