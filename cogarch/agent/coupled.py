@@ -222,5 +222,8 @@ class Exec:
     def __call__(self, context: Context, arguments: list[Symbol]) -> Symbol | None:
         name, *words = map(text_of, arguments)
         if name not in self.registered:
-            raise NoValue(f"nobody has registered {name}; {nearest(name, self.registered)}")
+            return self.unregistered(context, name, "".join(words))
         return self.registered[name](context, ["".join(words)])
+
+    def unregistered(self, context: Context, name: str, argument: str) -> Symbol:
+        raise NoValue(f"nobody has registered {name}; {nearest(name, self.registered)}")

@@ -7,9 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from cogarch.agent.coupled import SoarAgent
+from cogarch.agent.coupled import Exec, SoarAgent
 from cogarch.engine.control import PHASES
-from cogarch.engine.functions import Context, Function, text_of
+from cogarch.engine.functions import Context, Function
 from cogarch.errors import SourceWarning
 from cogarch.language.tracing import retrace
 from cogarch.sml import constants as sml
@@ -44,6 +44,24 @@ RULE_EVENTS = {
 NOTIFICATION = -1  # the key of the handlers of any output
 
 
+class KernelExec(Exec):
+    """`exec`, which also calls the kernel's functions. In a copy of the agent it does not."""
+
+    def __init__(self, agent: HostedAgent) -> None:
+        super().__init__()
+        self.agent = agent
+
+    def unregistered(self, context: Context, name: str, argument: str) -> Symbol:
+        for _, handler, data in self.agent.kernel.functions.by_event.get(name, ()):
+            result = handler(sml.smlEVENT_RHS_USER_FUNCTION, data, self.agent, name, argument)
+            return "" if result is None else str(result)
+        context.caution(f"finds that nobody has registered {name}")
+        return f"Error: Nobody was registered to implement rhs function {name}"
+
+    def __reduce__(self) -> tuple[type[Exec], tuple[()], dict[str, object]]:
+        return Exec, (), {"registered": self.registered}
+
+
 class HostedAgent(EventSource):
     """An agent in a kernel. `coupled` is the same agent by cogarch's own interface.
 
@@ -68,7 +86,7 @@ class HostedAgent(EventSource):
         self.stopping = self.completed_output = self.generated_output = False
         self.outputs = self.quiet_cycles = 0
         self.io.after_output = self.take_output
-        self.engine.functions["exec"] = Function("exec", self.call, 1, None, None, True)
+        self.engine.functions["exec"] = Function("exec", KernelExec(self), 1, None, None, True)
         self.session.host = self
         self.session.traced.add("decisions")
         self.session.stop_phase = kernel.stop_phase
@@ -162,14 +180,6 @@ class HostedAgent(EventSource):
             self.flush()
             for _, handler, data in by_name.get(element.attribute, ()):
                 handler(data, self, element.attribute, element)
-
-    def call(self, context: Context, arguments: list[Symbol]) -> Symbol:
-        name, *words = map(text_of, arguments)
-        for _, handler, data in self.kernel.functions.by_event.get(name, ()):
-            result = handler(sml.smlEVENT_RHS_USER_FUNCTION, data, self, name, "".join(words))
-            return "" if result is None else str(result)
-        context.caution(f"finds that nobody has registered {name}")
-        return f"Error: Nobody was registered to implement rhs function {name}"
 
     def run(self, unit: str, count: int | None, alone: bool) -> None:
         size = STEP_SIZES[unit]

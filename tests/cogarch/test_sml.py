@@ -1,5 +1,7 @@
 """What tests/oracle/test_sml.py cannot ask of real Soar."""
 
+import copy
+import pickle
 import socket
 import threading
 
@@ -56,3 +58,14 @@ def test_another_thread_gives_commands_during_a_run(agent):
     agent.ExecuteCommandLine("stop-soar")
     runner.join(10)
     assert not runner.is_alive()
+
+
+def test_the_coupled_agent_takes_functions_and_is_copied_without_its_kernel(agent):
+    agent.coupled.add_function(str.upper, name="loud")
+    agent.ExecuteCommandLine(
+        "sp {r (state <s> ^io.output-link <out>) --> (<s> ^operator go) (<out> ^say (exec loud a))}"
+    )
+    for other in (copy.deepcopy(agent.coupled), pickle.loads(pickle.dumps(agent.coupled))):
+        assert other.run_until_output()[0].value == "A"
+    agent.RunSelf(2, sml.sml_PHASE)
+    assert agent.ExecuteCommandLine("predict").strip() == "go"
