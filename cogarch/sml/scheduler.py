@@ -35,6 +35,7 @@ class Scheduler:
         self.scheduled: list[HostedAgent] = []  # those that have not finished it
         self.flags = sml.sml_NONE
         self.stop_phase = sml.sml_APPLY_PHASE
+        self.turn_size = sml.sml_PHASE  # as it was asked for; a lone agent takes longer turns
         self.lock = threading.RLock()
         self.visitors = threading.Condition(self.lock)
         self.waiting: list[None] = []  # one for each thread that wants the lock
@@ -61,6 +62,7 @@ class Scheduler:
             if self.running:
                 raise CogarchError("the agents are running already")
             self.flags = sml.sml_RUN_SELF if agents else sml.sml_RUN_ALL
+            self.turn_size = interleave
             self.running, self.stop_phase = True, STOP_PHASES[kernel.stop_phase]
             try:
                 self.begin(agents)
@@ -180,6 +182,7 @@ class Scheduler:
         for each in self.kernel.agents.values() if engine.stop else [agent]:
             if each.state == sml.sml_RUNSTATE_STOPPED:
                 each.state = sml.sml_RUNSTATE_INTERRUPTED
+        size = min(size, self.turn_size) if engine.stop else size
         completed = size < sml.sml_DECIDE or engine.next_phase == sml.sml_INPUT_PHASE
         agent.result = (
             sml.sml_RUN_COMPLETED_AND_INTERRUPTED if completed else sml.sml_RUN_INTERRUPTED

@@ -120,3 +120,16 @@ class RandomClient:
 @pytest.mark.parametrize("seed", range(40))
 def test_runs_stop_and_events_fire_where_they_do_in_soar(seed):
     assert RandomClient(cogarch.sml, seed).play() == RandomClient(soar_sml, seed).play()
+
+
+@pytest.mark.parametrize("run", ["RunSelfForever", "RunSelfTilOutput"])
+def test_a_lone_agent_without_handlers_reports_an_interrupt_alike(run):
+    results = []
+    for sml in (soar_sml, cogarch.sml):
+        kernel = sml.Kernel.CreateKernelInCurrentThread(True, 0)
+        agent = kernel.CreateAgent("a")
+        agent.ExecuteCommandLine(COUNTER.format(period=40, pause=3, end=9))
+        getattr(agent, run)()
+        results.append((agent.GetResultOfLastRun(), agent.GetCurrentPhase()))
+        kernel.Shutdown()
+    assert results[1] == results[0]
