@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cogarch.engine.functions import NoValue
@@ -42,7 +43,8 @@ def execute(engine: Engine, line: str, trusted: bool = True) -> str:
     session = engine.session
     shown: list[str] = []
     reader = Reader(engine.functions, session, trusted)
-    reader.read(Source(TYPED, line))
+    with _file_trouble():
+        reader.read(Source(TYPED, line))
     if trusted and session.echo_commands:
         session.say(line)
     added, removed = _apply(engine, reader.steps, shown.append, strict=True)
@@ -67,7 +69,13 @@ def _obey_rule(engine: Engine, line: str) -> str:
         text = execute(engine, line, trusted=False)
     except CogarchError as error:
         raise NoValue(error.cause if isinstance(error, SourceError) else str(error)) from None
-    return f"{text}\n" if text else ""
+    return with_line_end(line, text)
+
+
+def with_line_end(line: str, text: str) -> str:
+    """Return what `line` showed as a program gets it from Soar: a bare value has no line end."""
+    is_value = " " not in text and "\n" not in text and line.split()[:1] != ["echo"]
+    return text if is_value else f"{text}\n"
 
 
 def _apply(
@@ -102,9 +110,23 @@ def _change_rules(engine: Engine, steps: list[Step]) -> tuple[int, int]:
     return added, before + added - len(engine.recognition)
 
 
+@contextmanager
+def _file_trouble() -> Iterator[None]:
+    """A file that cannot be read or written makes a command fail like any other mistake."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise CogarchError(f"{error.filename}: {error.strerror}") from error
+
+
 def _carry_out(engine: Engine, order: Order) -> str | None:
     try:
-        return order.effect(engine)
+        if order.command.name == "run":  # an error of the user's own handlers stays as it is
+            return order.effect(engine)
+        with _file_trouble():
+            return order.effect(engine)
     except CogarchError as error:
         in_a_file = order.command.head.source.file != TYPED
         if isinstance(error, SourceError) or not in_a_file or order.command.name == "run":

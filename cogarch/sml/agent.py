@@ -8,6 +8,7 @@ from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
 from cogarch.errors import CogarchError
+from cogarch.language.loader import with_line_end
 from cogarch.sml import constants as sml
 from cogarch.sml.base import Handler, lacking
 from cogarch.sml.elements import (
@@ -57,7 +58,7 @@ class ClientAgent(HostedAgent):
         self.error = "" if succeeded else text
         if text.startswith("-->"):  # it follows the unfinished line of a decision
             return f"\n\n{text}"
-        return f"{text}\n" if " " in text or "\n" in text else text  # a bare value has no line end
+        return with_line_end(line, text)
 
     def LoadProductions(self, file: str | PathLike[str], echo: bool = True) -> bool:
         name = fspath(file)

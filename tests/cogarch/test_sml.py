@@ -69,3 +69,9 @@ def test_the_coupled_agent_takes_functions_and_is_copied_without_its_kernel(agen
         assert other.run_until_output()[0].value == "A"
     agent.RunSelf(2, sml.sml_PHASE)
     assert agent.ExecuteCommandLine("predict").strip() == "go"
+
+
+@pytest.mark.parametrize("command", ["smem --backup", "smem --export", "output log"])
+def test_a_file_that_cannot_be_written_is_a_failed_command(agent, command, tmp_path):
+    assert "No such file" in agent.ExecuteCommandLine(f'{command} "{tmp_path.as_posix()}/no/file"')
+    assert not agent.GetLastCommandLineResult()

@@ -97,3 +97,13 @@ def test_run_goes_as_far(both, run):
     for line in ("print --stack", "fc"):
         soar, ours = both(line)
         assert lines(ours) == lines(soar)
+
+
+def test_a_bare_value_has_no_line_end(both):
+    both("sp {ask (state <s> ^superstate nil) --> (<s> ^learning (cmd rl --get learning))}")
+    both("run 1")
+    soar, ours = both("print -e (s1 ^learning *)")
+    assert lines(ours) == lines(soar)
+    for line in ("echo word", "rl --get learning"):
+        soar, ours = both(line)
+        assert ours == soar
