@@ -12,6 +12,7 @@ from typing import Any, Final
 
 from cogarch.errors import CogarchError
 from cogarch.modules.io import InputEntry, InputObject, InputOutput
+from cogarch.modules.subjects import records_in, without_gaps
 from memories.symbols import Identifier, Real, Symbol, as_symbol
 
 LABELS: Final = ("id", "name")  # an object in a list is known by the first of these that it has
@@ -104,8 +105,9 @@ class InputReader:
         spare: dict[object, list[InputEntry]] = {}
         for entry in reversed(old):
             spare.setdefault(entry.value, []).append(entry)
+        resolved = self.resolve_all(values, old, attribute)  # first, since it may refuse a value
         thing.entries[attribute] = []
-        for value in self.resolve_all(values, old, attribute):
+        for value in resolved:
             alike = spare.get(value)
             if alike:
                 thing.entries[attribute].append(alike.pop())
@@ -197,6 +199,8 @@ def convert(value: Any, attribute: object, inside: bool = False) -> object:
     if isinstance(value, dict):
         return Record(value, value)
     if isinstance(value, Stamped):
+        if inside:
+            raise CogarchError(f"one value of {attribute} cannot blink alone: stamp the whole list")
         return convert(value.value, attribute, inside)
     if value is None:
         return []
@@ -209,6 +213,9 @@ def convert(value: Any, attribute: object, inside: bool = False) -> object:
         named = hasattr(value, "_fields")  # or it is a grid, which keeps its order at every level
         items = [tuple(each) if isinstance(each, list) and not named else each for each in value]
         return Record(dict(zip(names, items, strict=True)), None)
+    if hasattr(value, "iloc"):  # pandas': a data frame is a list of its rows, and a series is one
+        given = records_in(value) if hasattr(value, "columns") else without_gaps(value).to_dict()
+        return convert(given, attribute, inside)
     if hasattr(value, "tolist"):  # numpy's
         return convert(value.tolist(), attribute, True)
     if isinstance(value, Mapping):

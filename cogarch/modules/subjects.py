@@ -19,11 +19,18 @@ def engine_of(subject: object) -> Engine:
     return engine
 
 
+def without_gaps(table: Any) -> Any:
+    """Return a data frame or a series of Python's own values, with None for each missing one."""
+    return table.astype(object).where(table.notna(), None)
+
+
 def records_in(data: object) -> list[Mapping[object, object]]:
     """Return the rows of a data frame, the members of an iterable, or the one mapping."""
     if hasattr(data, "to_dict") and hasattr(data, "columns"):
         frame: Any = data
-        data = frame.astype(object).where(frame.notna(), None).to_dict("records")
+        # An index that has a name is data, unless a column repeats it.
+        named = [each for each in frame.index.names if each is not None and each not in frame]
+        data = without_gaps(frame.reset_index(named) if named else frame).to_dict("records")
     records: list[Any] = (
         [data] if isinstance(data, Mapping) or not isinstance(data, Iterable) else list(data)
     )
@@ -37,6 +44,7 @@ def pairs_in(record: Mapping[object, object]) -> Iterator[tuple[Constant, object
     """Yield each attribute with each of its values. A list is several, and None or NaN is none."""
     for name, held in record.items():
         attribute = constant(name, name)
+        held = held.tolist() if hasattr(held, "tolist") else held  # numpy's
         if isinstance(held, (set, frozenset)):
             held = sorted(held, key=repr)
         for value in held if isinstance(held, (list, tuple)) else [held]:

@@ -5,6 +5,7 @@ from collections import Counter, namedtuple
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -262,3 +263,20 @@ def test_soar_rl_learns_in_a_gymnasium_environment():
             cell, won, over, _, _ = environment.step(commands[0]["action"])
             reward, time = -20 if over and not won else -1, time + 1
     assert (cell, time) == (15, 6)
+
+
+def test_refused_input_leaves_nothing_behind():
+    agent = SoarAgent(WAIT)
+    seen(agent, {"a": [1, 2]})
+    for bad, cause in (([{"x": object()}], "x cannot be"), ([Stamped(1, 0), 2], "whole list")):
+        with pytest.raises(CogarchError, match=cause):
+            agent.perceive({"a": bad})
+    assert seen(agent, {"b": 1}) == {"b": 1}
+
+
+def test_a_data_frame_is_its_rows_and_a_series_is_an_object():
+    frame = pd.DataFrame({"name": ["a", "b"], "x": [0.5, None]}).set_index("name")
+    assert seen(SoarAgent(WAIT), {"row": frame}) == {
+        "row": [{"name": "a", "x": 0.5}, {"name": "b"}]
+    }
+    assert seen(SoarAgent(WAIT), frame["x"]) == {"a": 0.5}
