@@ -44,6 +44,22 @@ def read_print(command: Command) -> Effect:
     return lambda engine: show_episode(episodic(engine).store, number)
 
 
+def read_close(command: Command) -> Effect:
+    """As in Soar, the episodes are then in their file or, with none, gone."""
+    command.expect_count(1, "one option at a time")
+
+    def close(engine: Engine) -> None:
+        from cogarch.modules.keeping import save_store
+
+        module = episodic(engine)
+        if module.home.path is None:
+            module.reopen()
+        else:
+            save_store(module)
+
+    return close
+
+
 def epmem_statistics(engine: Engine) -> dict[str, object]:
     module = episodic(engine)
     return {"time": module.store.count + 1, **module.counts, "facts": len(module.store.facts)}
@@ -55,6 +71,10 @@ EPMEM: Final = StoreCommand(
     episodic,
     tuning={"graph-match-ordering": "undefined"},
     lacking={"merge": "none"},
-    others={"--print": read_print, "--stats": statistics(epmem_statistics, STATISTICS)},
-    short={"-p": "--print"},
+    others={
+        "--close": read_close,
+        "--print": read_print,
+        "--stats": statistics(epmem_statistics, STATISTICS),
+    },
+    short={"-c": "--close", "-p": "--print"},
 )

@@ -122,11 +122,16 @@ def follow_path(module: LongTermMemory) -> None:
     if home.opened:
         return
     path = home.named if settings.database == "file" else None
+    if home.path not in (None, path):  # what was stored so far belongs to the former file
+        keeping.close_store(module)
+        if path is not None:
+            module.clear()
+            home.read_from = None
     source = path if path is not None and settings.append and path.is_file() else None
     if source != home.read_from:
         if source is None:
             module.start_afresh()
-        else:
+        elif keeping.must_read(module, source):  # or it is this store's own last save
             keeping.load_store(module, source)
         home.read_from = source
     writable = path is not None and home.trusted and databases.is_ours(path, home.kind)
@@ -134,5 +139,5 @@ def follow_path(module: LongTermMemory) -> None:
         module.engine.control.announce("on_warning", f"{path} is not cogarch's, and is only read")
     if writable and path is not None and path != home.path:
         home.version = keeping.version_of(path)
-        atexit.register(keeping.commit, module.engine)
+        atexit.register(keeping.close_stores, module.engine)
     home.path = path if writable else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from contextlib import ExitStack
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,12 @@ def load_store(module: LongTermMemory, path: files.AnyPath) -> None:
     module.adopt(store)
 
 
+def must_read(module: LongTermMemory, path: files.AnyPath) -> bool:
+    """Say whether the file has a store that the present one does not go on from."""
+    home, version = module.home, version_of(path)
+    return version is not None and (version != home.version or module.store is not home.contents)
+
+
 def open_store(module: LongTermMemory, path: files.AnyPath) -> bool:
     """Make a file the store's home, and read it if it exists. It then outlasts `init-soar`.
 
@@ -31,11 +38,11 @@ def open_store(module: LongTermMemory, path: files.AnyPath) -> bool:
     ours, version = databases.is_ours(path, module.home.kind), version_of(path)
     if ours:
         files.check_writable(path)
-    if version is not None and version != module.home.version:
+    if must_read(module, path):
         load_store(module, path)
     module.settings.append, module.settings.database = True, "file"
     module.home.path, module.home.version = Path(path).absolute() if ours else None, version
-    module.home.opened = True
+    module.home.contents, module.home.opened = module.store, True
     module.configure()
     return ours
 
@@ -55,14 +62,23 @@ def save_store(module: LongTermMemory, path: files.AnyPath | None = None) -> Non
         cause = f"another run has changed this file, so this run's store is in {beside}"
         raise SourceError(cause, os.fspath(home.path))
     databases.write_store(module.store, home.path)
-    home.version = version_of(home.path)
+    home.version, home.contents = version_of(home.path), module.store
 
 
-def commit(engine: Engine) -> None:
-    """Save each store that has a home."""
-    for module in engine.modules.values():
-        if isinstance(module, (Semantic, Episodic)) and module.home.path is not None:
-            save_store(module)
+def close_store(module: LongTermMemory) -> None:
+    """Save the store to its home, if it has one, and leave a `--set path` file to others."""
+    home = module.home
+    if home.path is not None:
+        save_store(module)
+        home.path = home.path if home.opened else None
+
+
+def close_stores(engine: Engine) -> None:
+    """A store that cannot be saved does not keep the other from it."""
+    with ExitStack() as closing:
+        for module in engine.modules.values():
+            if isinstance(module, (Semantic, Episodic)):
+                closing.callback(close_store, module)
 
 
 def version_of(path: files.AnyPath) -> tuple[int, int, int] | None:

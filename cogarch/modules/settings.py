@@ -104,6 +104,7 @@ class Home:
     kind: str
     path: Path | None = None  # where it is saved; only a user can set this
     version: object = None  # of that file, when it was last read or written
+    contents: object = None  # the store that was then in memory
     opened: bool = False  # by name, from Python or the command line
     named: Path | None = None  # by `--set path`
     trusted: bool = False  # a user gave that command, and not a rule file

@@ -57,6 +57,7 @@ class Semantic:
         self.added: dict[str, int] = {}  # how often the program has made each, by digest
         self.inherited: dict[str, int] = {}  # those that came with the store's file
         self.irreplaceable = False  # it has memories that neither `additions` nor `counts` show
+        self.stores_before = 0  # the count of those that went into an earlier store
         self.exchanges: dict[State, Exchange] = {}
         self.queries: deque[SemanticQuery] = deque(maxlen=QUERIES_KEPT)
         self.counts = {"retrieves": 0, "queries": 0, "stores": 0}
@@ -114,13 +115,14 @@ class Semantic:
         """Go on with a store from a file, and give it the additions that it lacks."""
         additions, self.additions = self.additions, []
         self.added, self.inherited = {}, dict(store.additions)
+        self.irreplaceable, self.stores_before = False, self.counts["stores"]
         self.use(store)
         for reread in additions:
             self.add(reread(), reread)
 
     def has_learned(self) -> bool:
         """Say whether the store holds more than the program's own additions."""
-        return self.irreplaceable or self.counts["stores"] > 0
+        return self.irreplaceable or self.counts["stores"] > self.stores_before
 
     def start_afresh(self) -> None:
         """Go back to what the program added."""

@@ -90,9 +90,9 @@ class Kernel(EventSource):
             return False
         self.handlers.fire(sml.smlEVENT_BEFORE_AGENT_DESTROYED, agent)
         if agent.engine.modules.keys() & {"smem", "epmem"}:
-            from cogarch.modules.keeping import commit
+            from cogarch.modules.keeping import close_stores
 
-            commit(agent.engine)
+            close_stores(agent.engine)
         self.agents = {name: other for name, other in self.agents.items() if other is not agent}
         scheduler = self.scheduler
         scheduler.scheduled = [other for other in scheduler.scheduled if other is not agent]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, Self
 
 from cogarch.errors import CogarchError
@@ -48,9 +47,8 @@ class StoreFace:
     @contextmanager
     def kept(self, path: AnyPath) -> Iterator[Self]:
         """Load the file if it exists, and save to it when the block ends, however it ends."""
-        module, home = self.module, self.module.home
-        foreign = Path(path).is_file() and keeping.version_of(path) != home.version
-        if foreign and module.has_learned():
+        module = self.module
+        if keeping.must_read(module, path) and module.has_learned():
             raise CogarchError(f"{path} would replace what this agent has stored; open it first")
         if not keeping.open_store(module, path):
             raise CogarchError(f"{path} is Soar's own: `load` it, and save under another name")

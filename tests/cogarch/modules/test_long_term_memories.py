@@ -1,3 +1,4 @@
+import atexit
 import copy
 import pickle
 import sqlite3
@@ -6,7 +7,7 @@ import networkx as nx
 import pandas as pd
 import pytest
 
-from cogarch import SoarAgent
+from cogarch import SoarAgent, sml
 from cogarch.errors import CogarchError, SourceWarning
 from cogarch.modules import databases
 from cogarch.workbench.episodic import EpisodicMemory
@@ -258,3 +259,65 @@ def test_why_names_what_a_query_missed():
     assert episodes.query({"box": {"a": 1}, "b": 1, "d": 1}) == 2
     verdicts = {row["leaf"]: row["holds"] for row in episodes.why().rows}
     assert verdicts == {"^box.a 1": "no", "^b 1": "yes", "^d 1": "in no episode"}
+
+
+@pytest.fixture
+def at_exit(monkeypatch):
+    """What is to be called when Python ends."""
+    calls = []
+    monkeypatch.setattr(atexit, "register", lambda *call: calls.append(call))
+    return calls
+
+
+def in_a_file(kind, name):
+    return f"{kind} --set database file; {kind} --set append on; {kind} --set path {name}"
+
+
+@kinds
+def test_a_destroyed_agent_leaves_its_file_to_the_next(kind, at_exit, tmp_path):
+    for count in (1, 2):
+        kernel = sml.Kernel.CreateKernelInCurrentThread()
+        agent = kernel.CreateAgent("a")
+        agent.ExecuteCommandLine(in_a_file(kind, "store.db"))
+        FACES[kind](agent).add({"n": count})
+        assert len(FACES[kind](agent)) == count
+        kernel.Shutdown()
+    for function, *arguments in at_exit:
+        function(*arguments)
+    assert [path.name for path in tmp_path.iterdir()] == ["store.db"]
+
+
+@kinds
+@pytest.mark.usefixtures("at_exit")
+def test_each_path_keeps_its_own_store(kind):
+    agent = SoarAgent()
+    memory = FACES[kind](agent)
+    for count in (1, 2):
+        for name in ("a.db", "b.db"):
+            agent.execute(in_a_file(kind, name))
+            memory.add({"in": name})
+            assert (len(memory), memory[1]) == (count, {"in": name})
+
+
+def test_a_kept_file_is_read_again_after_another_was_loaded():
+    memory, other = SemanticMemory(SoarAgent()), SemanticMemory(SoarAgent())
+    other.add({"in": "b"})
+    other.save("b.db")
+    with memory.kept("a.db"):
+        memory.add({"in": "a"})
+    memory.load("b.db")
+    with memory.kept("a.db"):
+        assert memory[1] == {"in": "a"}
+
+
+@pytest.mark.usefixtures("at_exit")
+def test_closing_saves_the_episodes_and_settings_given_again_lose_none():
+    agent, other = SoarAgent(), EpisodicMemory(SoarAgent())
+    memory = EpisodicMemory(agent)
+    agent.execute(in_a_file("epmem", "store.db"))
+    memory.add({"n": 1})
+    agent.execute("epmem -c")
+    other.load("store.db")
+    memory.add({"n": 2})
+    agent.execute(in_a_file("epmem", "store.db"))
+    assert (len(other), len(memory)) == (1, 2)
