@@ -76,7 +76,7 @@ def read_add(command: Command) -> Effect:
     command.expect_count(2, "--add and its clauses in braces")
     read = partial(parse_addition, command.arguments[1])
     addition = read()
-    return lambda engine: semantic(engine).add(addition, read)
+    return lambda engine: semantic(engine).add(addition, read, command.trusted)
 
 
 def read_query(command: Command) -> Effect:
@@ -101,8 +101,9 @@ def read_remove(command: Command) -> Effect:
     def remove(engine: Engine) -> None:
         memory, store = known(engine, reference), semantic(engine).store
         doomed = features_in(engine, written)
+        repeated = bool(semantic(engine).inherited) and not command.trusted  # as its additions are
         for attribute, value in doomed:
-            if not memory.has(attribute, value):
+            if not (memory.has(attribute, value) or repeated):
                 lacking = (
                     f"^{show_symbol(attribute)} {'' if value is None else show_content(value)}"
                 )

@@ -100,14 +100,14 @@ class Semantic:
         self.renew()
         self.engine.attach("smem", self)
 
-    def add(self, addition: Addition, reread: Callable[[], Addition]) -> None:
-        """Carry out `smem --add`, unless an earlier run has left it in the store already.
+    def add(self, addition: Addition, reread: Callable[[], Addition], typed: bool = False) -> None:
+        """Carry out `smem --add`, unless it is a program's and an earlier run has made it.
 
         Only the way to `reread` it is kept, since its clauses take more room than the store.
         """
         self.additions.append(reread)
         times = self.added[addition.digest] = self.added.get(addition.digest, 0) + 1
-        if times > self.inherited.get(addition.digest, 0):
+        if typed or times > self.inherited.get(addition.digest, 0):
             addition.apply(self.store)
             self.store.additions[addition.digest] = self.store.additions.get(addition.digest, 0) + 1
 

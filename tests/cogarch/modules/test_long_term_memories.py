@@ -321,3 +321,12 @@ def test_closing_saves_the_episodes_and_settings_given_again_lose_none():
     memory.add({"n": 2})
     agent.execute(in_a_file("epmem", "store.db"))
     assert (len(other), len(memory)) == (1, 2)
+
+
+def test_a_program_may_remove_what_it_added_and_a_command_always_adds():
+    for count in (2, 3):
+        agent = SoarAgent()
+        with SemanticMemory(agent).kept("store.db") as memory:
+            agent.add_rules("smem --add {(@1 ^a 1 ^b 2)}\nsmem --remove {(@1 ^a)}")
+            agent.execute("smem --add {(<x> ^event ping)}")
+        assert (len(memory), memory[1]) == (count, {"b": 2})
