@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -11,15 +12,23 @@ from cogarch.modules.epmem_recorder import Recorder
 from cogarch.modules.smem_additions import Clause, Reference, Subject
 from cogarch.modules.subjects import constant, pairs_in
 from memories.productions import Variable
+from memories.semantic import LongTerm
 from memories.symbols import Constant, Identifier, Real
 from memories.working import WorkingMemory
 
 Record = Mapping[object, object]
 
 
+def known_as(name: int | str | LongTerm) -> Reference:
+    """A memory is known by its number, by its key, or as itself."""
+    if isinstance(name, LongTerm):
+        return Reference(name.number)
+    return Reference(name if isinstance(name, str) else operator.index(name))
+
+
 def reference(name: object) -> Reference:
     """A key names a memory. A data frame with gaps makes floats of whole numbers."""
-    value = constant(name, "key")
+    value = str(name) if isinstance(name, tuple) else constant(name, "key")
     if isinstance(value, Real):
         return Reference(str(int(value.value) if value.value.is_integer() else value.value))
     return Reference(str(value))
@@ -48,6 +57,8 @@ def clauses_for(records: list[Record], key: str | None, links: Collection[str]) 
             content: Constant | Subject
             if isinstance(value, Mapping):
                 content = subject_for(value)
+            elif isinstance(value, LongTerm):
+                content = known_as(value)
             else:
                 content = reference(value) if attribute in links else constant(value, attribute)
             clause.elements.append((attribute, content, 0.0))

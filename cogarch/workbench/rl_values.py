@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from cogarch.errors import CogarchError
@@ -44,6 +44,9 @@ class RLValues:
 
     def __len__(self) -> int:
         return len(self.engine.recognition.rl_rules())
+
+    def __iter__(self) -> Iterator[str]:
+        return (rule.production.name for rule in self.engine.recognition.rl_rules())
 
     def __getitem__(self, name: str) -> float:
         rule = self.engine.recognition.terminals[self.engine.known_rule(name)].rule

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from cogarch.errors import CogarchError
 from cogarch.language import show_symbol
 from cogarch.language.collector import collector_paused
-from cogarch.language.smem_commands import show_content, show_memory
+from cogarch.language.smem_commands import known, show_content, show_memory
 from cogarch.modules import bulk
 from cogarch.modules.python_output import plain
 from cogarch.modules.smem import Semantic, SemanticQuery, semantic
@@ -45,6 +45,12 @@ class SemanticMemory(StoreFace):
     def __len__(self) -> int:
         return len(self.module.store.memories)
 
+    def __iter__(self) -> Iterator[LongTerm]:
+        return iter(list(self.module.store.memories.values()))
+
+    def __contains__(self, name: int | str | LongTerm) -> bool:
+        return bulk.known_as(name).find(self.module.store) is not None
+
     def __getitem__(self, name: int | str | LongTerm) -> dict[object, object]:
         """Return a memory's attributes, by its number or its key. Several values are a list."""
         slots = self._find(name).slots
@@ -55,14 +61,7 @@ class SemanticMemory(StoreFace):
         return {name: held[0] if len(held) == 1 else held for name, held in values.items()}
 
     def _find(self, name: int | str | LongTerm) -> LongTerm:
-        store = self.module.store
-        number = name.number if isinstance(name, LongTerm) else name
-        memory = store.memories.get(
-            store.aliases.get(number, 0) if isinstance(number, str) else number
-        )
-        if memory is None:
-            raise CogarchError(f"there is no long-term memory @{number}")
-        return memory
+        return known(self.module.engine, bulk.known_as(name))
 
     @collector_paused()
     def add(self, data: object, key: str | None = None, links: Collection[str] = ()) -> None:

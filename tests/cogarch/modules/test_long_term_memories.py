@@ -330,3 +330,15 @@ def test_a_program_may_remove_what_it_added_and_a_command_always_adds():
             agent.add_rules("smem --add {(@1 ^a 1 ^b 2)}\nsmem --remove {(@1 ^a)}")
             agent.execute("smem --add {(<x> ^event ping)}")
         assert (len(memory), memory[1]) == (count, {"b": 2})
+
+
+def test_semantic_memory_is_a_collection_and_takes_back_what_it_gives():
+    memory = SemanticMemory(SoarAgent())
+    frame = pd.DataFrame({"name": ["a"], "sizes": [pd.Series([1, 2]).to_numpy()]})
+    memory.add(frame.set_index("name"), key="name")
+    [first] = memory
+    memory.add({"likes": first})
+    assert [memory[each] for each in memory] == [{"name": "a", "sizes": [1, 2]}, {"likes": first}]
+    assert [name in memory for name in ("a", 2, first, "b", 3)] == [True] * 3 + [False] * 2
+    memory.add(nx.grid_2d_graph(1, 2))
+    assert memory["(0, 0)"]["link"].number == 4

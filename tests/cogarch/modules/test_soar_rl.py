@@ -148,3 +148,8 @@ def test_an_update_is_explained_by_its_own_numbers():
         values.why("goal")
     with pytest.raises(CogarchError, match="train the agent first"):
         RLValues(SoarAgent(LINE, write=None)).distil(runs=1, decisions=5)
+
+
+def test_the_values_list_their_rules():
+    values = RLValues(SoarAgent("sp {go (state <s> ^operator <o> +) --> (<s> ^operator <o> = 2)}"))
+    assert {name: values[name] for name in values} == {"go": 2}
