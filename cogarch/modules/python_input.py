@@ -213,6 +213,11 @@ def convert(value: Any, attribute: object, inside: bool = False) -> object:
         named = hasattr(value, "_fields")  # or it is a grid, which keeps its order at every level
         items = [tuple(each) if isinstance(each, list) and not named else each for each in value]
         return Record(dict(zip(names, items, strict=True)), None)
+    return convert_other(value, attribute, inside)
+
+
+def convert_other(value: Any, attribute: object, inside: bool) -> object:
+    """The rarer kinds of value, which are known by what they can do."""
     if hasattr(value, "iloc"):  # pandas': a data frame is a list of its rows, and a series is one
         given = records_in(value) if hasattr(value, "columns") else without_gaps(value).to_dict()
         return convert(given, attribute, inside)
