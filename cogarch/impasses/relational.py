@@ -12,20 +12,16 @@ from dataclasses import replace
 import numpy as np
 
 from cogarch.impasses.episode import Impasse
+from cogarch.impasses.following import LEADERS, ONE, Walk, by_an_agenda, follow
 from cogarch.impasses.resolver import Planned, Stop, Workspace
 from cogarch.impasses.search import Search
 from cogarch.learning.from_facts import compile_policy, observe
-from cogarch.world import GOAL, OPEN, Options, States
+from cogarch.world import Options, States
 from cogarch.world.facts import FactWorld
-from learners.graph import CANDIDATE
-from learners.relational.playing import MOST_DETOURS, patience
 from learners.relational.searching import WidthSearch
-from learners.relational.universe import Array
 from learners.sweep import Sweep
 
-LEADERS = 3
 BEFORE_PRACTICE = (60_000, 150_000)  # states
-_ONE = np.array([0, 1], np.int32)
 
 
 class RelationalSearch:
@@ -40,7 +36,7 @@ class RelationalSearch:
         self.search = Search(workspace, learner, generalise=False)
         self.world.shortlists.clear()
         self._withdrawn: tuple[list[int], str] | None = None  # the items, and why
-        self._rehearsed: list[int] = []  # the actions of the latest rehearsal
+        self._rehearsed: Walk | None = None
 
     def arrive(self, here: States) -> None:
         self._withdrawn = None
@@ -58,7 +54,8 @@ class RelationalSearch:
         """Search. While the agent learns, a search that drags on gives way to practice."""
         workspace, bound = self.workspace, self.workspace.bound
         self.world.shortlists.clear()
-        for states in self._allowances():
+        stop = None
+        for states in () if self._reordered(here, impasse) else self._allowances():
             workspace.bound = replace(bound, states=states)
             try:
                 stop = self.search.resolve(here, items, impasse)
@@ -70,19 +67,41 @@ class RelationalSearch:
                 stop, impasse.ending = None, "first-solution"
                 impasse.note = "It practised on easier problems, and the new rules found the way"
                 break
-        if self._withdrawn is not None and self._withdrawn[0] == items:
+        if self._withdrawn is not None and self._withdrawn[0] == items and self._rehearsed:
             impasse.withdrawn = self._withdrawn[1]
-            impasse.rehearsed = tuple(map(self.world.action, self._rehearsed))
+            impasse.rehearsed = tuple(map(self.world.action, self._rehearsed.actions))
         if stop is None and not (self.world.watched() or self.world.shortlists):
             with self.workspace.exploring():
                 self._shorten_plan(here)
         return stop
 
+    @property
+    def _may_practise(self) -> bool:
+        """Practice cannot be cut short, so it has no place under a limit of time."""
+        learning = self.workspace.learning
+        return not (learning.frozen or learning.compiler is None or self.workspace.bound.seconds)
+
+    def _reordered(self, here: States, impasse: Impasse) -> bool:
+        """Where there is no practice to mend the rules, try them by an agenda. Say if that wins."""
+        workspace, world, walk = self.workspace, self.world, self._rehearsed
+        if self._may_practise or world.watched() or not (self._withdrawn and walk and walk.moves):
+            return False
+        before = workspace.episode.expanded
+        with workspace.exploring():
+            if not (steps := by_an_agenda(workspace, world, here, walk)):
+                return False
+        advisers = workspace.learning.rulebook.advisers()
+        for state, count, option in steps:  # where a state comes twice, its last step stays
+            unknown = np.broadcast_to(np.nan, count)
+            workspace.trace.remember(state, Planned(option, "values", unknown, advisers))
+        impasse.ending, impasse.expanded = "first-solution", workspace.episode.expanded - before
+        impasse.note = "It put first the goals that the advice had left, and the advice then won"
+        return True
+
     def _allowances(self) -> Iterator[int]:
         """Yield the states that the episode may have expanded, at the end of each search."""
-        workspace, learning = self.workspace, self.workspace.learning
-        # Practice cannot be cut short, so it has no place under a limit of time.
-        if not (learning.frozen or learning.compiler is None or workspace.bound.seconds):
+        workspace = self.workspace
+        if self._may_practise:
             for states in BEFORE_PRACTICE:
                 until = workspace.episode.expanded + states // self.world.problem.slowness
                 yield min(until, workspace.bound.states)
@@ -103,57 +122,15 @@ class RelationalSearch:
             return not (self.judge.remembers or self._follow(here, items))
 
     def _follow(self, state: States, items: list[int] | None) -> str:
-        """Return how the rehearsal failed, or nothing."""
-        workspace, world, problem = self.workspace, self.world, self.world.problem
-        episode, bound, visited = workspace.episode, workspace.bound, {*workspace.trace.visited}
-        steps_left = min(bound.steps, world.horizon or bound.steps) - len(episode.steps)
-        way: list[tuple[States, Array, int]] = []
-        self._rehearsed = []
-        fewest, idle, kind, watched = np.inf, 0, OPEN, world.watched()
-        while kind == OPEN:
-            unmet = problem.unmet(state).item()
-            fewest, idle = (unmet, 0) if unmet < fewest else (fewest, idle + 1)
-            if len(way) >= steps_left or episode.expanded >= bound.states or workspace.exhausted(0):
-                return "limit"
-            if idle > patience(problem):
-                return "repeat"
-            options = world.options(state)
-            episode.expanded += 1
-            for option in (leaders := self._leaders(state, options, items)).tolist():
-                after, kinds = world.successors(
-                    state, Options(_ONE, options.actions[option : option + 1])
-                )
-                if (key := world.key(after)) not in visited:
-                    break
-            else:
-                return "repeat" if len(leaders) else "dead-end"
-            shown = leaders[: max(LEADERS, leaders.tolist().index(option) + 1)]
-            if way and not watched:
-                way.append((state, options.actions[shown], shown.tolist().index(option)))
-            else:
-                way.append((state, options.actions, option))
-            visited.add(key)
-            self._rehearsed.append(int(options.actions[option]))
-            state, kind, items = after, kinds.item(), None
-        if kind != GOAL:
-            return "dead-end"
+        """Rehearse. Return how that failed, or else make it the plan."""
+        workspace, world = self.workspace, self.world
+        walk = self._rehearsed = follow(workspace, world, state, items)
         advisers = workspace.learning.rulebook.advisers()
-        for state, actions, option in way:
+        for state, actions, option in () if walk.failure else walk.moves:
             world.shortlists[world.key(state)] = actions
-            workspace.trace.remember(
-                state, Planned(option, "advice", np.full(len(actions), np.nan), advisers)
-            )
-        return ""
-
-    def _leaders(self, state: States, options: Options, items: list[int] | None) -> Array:
-        """Return the options that the rules favour most, in order. Equal ones are drawn."""
-        rows = self.world.perceive(state, options)
-        ranks, costs, _ = self.judge.rank(state, options.starts, rows, True, items)
-        costs += 1e-6 * self.workspace.random.random(len(costs))
-        leaders = np.flatnonzero(ranks >= CANDIDATE)
-        if len(leaders) > 50 * MOST_DETOURS:
-            leaders = leaders[np.argpartition(costs[leaders], MOST_DETOURS)[:MOST_DETOURS]]
-        return leaders[np.argsort(costs[leaders])[:MOST_DETOURS]]
+            unknown = np.full(len(actions), np.nan)
+            workspace.trace.remember(state, Planned(option, "advice", unknown, advisers))
+        return walk.failure
 
     def _shorten_plan(self, state: States) -> None:
         """Let in only the options of highest value, in each state of the plan after the first."""
@@ -165,4 +142,4 @@ class RelationalSearch:
                 shown = list(dict.fromkeys([planned.option, *best]))
                 world.shortlists[world.key(state)] = actions[shown]
                 trace.remember(state, planned._replace(option=0, values=planned.values[shown]))
-            state = world.successors(state, Options(_ONE, actions[[planned.option]]))[0]
+            state = world.successors(state, Options(ONE, actions[[planned.option]]))[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import TYPE_CHECKING, Final
 
@@ -15,7 +16,7 @@ from cogarch.modules.smem import semantic
 from cogarch.modules.smem_additions import Reference
 from memories.semantic import Content, LongTerm, SemanticStore
 from memories.semantic_query import Feature, SemanticCue
-from memories.symbols import Constant
+from memories.symbols import Constant, Real
 
 if TYPE_CHECKING:
     from cogarch.engine import Engine
@@ -30,6 +31,10 @@ def show_elements(memory: LongTerm, weighted: bool = False) -> str:
     def shown(value: Content) -> str:
         if weighted and isinstance(value, LongTerm) and memory.weights and value in memory.weights:
             return f"{value!r} ({memory.weights[value]:.15f})"
+        if weighted and isinstance(value, Real) and not math.isfinite(value.value):
+            raise CogarchError(
+                f"{memory!r} holds {value.value}, which Soar's language cannot spell"
+            )
         return show_content(value)
 
     slots = sorted(memory.slots.items(), key=lambda slot: show_symbol(slot[0]))

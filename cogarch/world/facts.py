@@ -47,6 +47,13 @@ class FactWorld(BatchWorld):
         percepts.arguments |= self.percepts.arguments
         return world.through(percepts)
 
+    def aiming_at(self, state: States, goal: Array) -> Self:
+        """Return a copy whose problem is to go from `state` to the atoms in `goal`."""
+        world = copy.copy(self)
+        world.problem, world.shortlists = self.problem.variant(state, goal), {}
+        world.adopt(self.percepts)
+        return world
+
     def through(self, percepts: Percepts) -> Self:
         if percepts is self.percepts:
             return self
