@@ -54,6 +54,9 @@ class RelationalSearch:
         """Search. While the agent learns, a search that drags on gives way to practice."""
         workspace, bound = self.workspace, self.workspace.bound
         self.world.shortlists.clear()
+        if self._withdrawn is not None and self._withdrawn[0] == items and self._rehearsed:
+            impasse.withdrawn = self._withdrawn[1]
+            impasse.rehearsed = tuple(map(self.world.action, self._rehearsed.actions))
         stop = None
         for states in () if self._reordered(here, impasse) else self._allowances():
             workspace.bound = replace(bound, states=states)
@@ -67,9 +70,6 @@ class RelationalSearch:
                 stop, impasse.ending = None, "first-solution"
                 impasse.note = "It practised on easier problems, and the new rules found the way"
                 break
-        if self._withdrawn is not None and self._withdrawn[0] == items and self._rehearsed:
-            impasse.withdrawn = self._withdrawn[1]
-            impasse.rehearsed = tuple(map(self.world.action, self._rehearsed.actions))
         if stop is None and not (self.world.watched() or self.world.shortlists):
             with self.workspace.exploring():
                 self._shorten_plan(here)
