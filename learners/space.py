@@ -26,6 +26,8 @@ class Expansion(NamedTuple):
     kinds: NDArray[np.uint8]  # of each successor: OPEN, GOAL or LOST
     ranks: NDArray[np.uint8]  # of each option: CUT, PASSED_OVER, CANDIDATE or CHOSEN
     costs: NDArray[np.float64]  # how far the rules advise against it; above 0
+    # Given how far the states are thought to be from the goal, says how far the successors are.
+    estimate: Callable[[NDArray[np.float64]], NDArray[np.float64]] | None = None
 
 
 class Model(Protocol):
@@ -89,6 +91,23 @@ class Learner(Protocol):
         """Explore `space` within its bound. Greedy choice on the values should reach a reward."""
 
 
+class Turns(Protocol):
+    """Other frontiers, that take turns with a space's own: see `learners.guide`."""
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that they hold."""
+
+    def admit(self, parents: Nodes, expansion: Expansion) -> None:
+        """Note the latest expansion."""
+
+    def take(self, most: int) -> Nodes | None:
+        """Return some open states, or None if it is the turn of the space's own frontier."""
+
+    def credit(self, way: Nodes) -> float | None:
+        """Return the share of `way` that learned values led to, if they had their chance."""
+
+
 class ProblemSpace:
     """The states met from `start`, which is node 0. `visited` are the -R terminal states."""
 
@@ -104,6 +123,7 @@ class ProblemSpace:
         self.expanded = 0
         self.reopened = False
         self.subroutines: Subroutines | None = None  # set if the world names its subgoals
+        self.guide: Turns | None = None
         self.steps = 0  # taken in RGoal's episodes
         known = 1 + len(visited)
         room = 1 << (known + 512).bit_length()
@@ -149,9 +169,14 @@ class ProblemSpace:
         return bool(self._sizes[graph.CUTS])
 
     @property
+    def nbytes(self) -> int:
+        """The memory that it holds, with what a learner and a guide hold for it."""
+        return self._nbytes + self.beside + (self.guide.nbytes if self.guide else 0)
+
+    @property
     def spent(self) -> bool:
         """Whether the memory or the time has been used up."""
-        held = self._nbytes + self.beside
+        held = self.nbytes
         return held > self.bound.memory or (self.exhausted is not None and self.exhausted(held))
 
     @property
@@ -164,8 +189,16 @@ class ProblemSpace:
         first, count, *_ = self._nodes[node].item()
         return slice(first, first + count)
 
+    def edges_from(self, nodes: Nodes) -> Nodes:
+        """Return the numbers of the edges of each of `nodes` in turn."""
+        first, counts = self._nodes["first"][nodes], self._nodes["count"][nodes]
+        edges: Nodes = (first - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+        return edges
+
     def cheapest(self, most: int) -> Nodes:
         """Take the open states that the rules favour most. The caller must expand them."""
+        if self.guide and (guided := self.guide.take(most)) is not None:
+            return guided
         nodes: Nodes = graph.cheapest(self._nodes, self._frontier, self._sizes, most)
         return nodes
 
@@ -177,7 +210,9 @@ class ProblemSpace:
         self._spare -= len(expansion.kinds)
         self.expanded += len(nodes)
         arrays = self._states, self._nodes, self._edges, self._table, self._frontier, self._sizes
-        graph.record(*arrays, self.model.key_size, self.reopened, nodes, *expansion)
+        graph.record(*arrays, self.model.key_size, self.reopened, nodes, *expansion[:5])
+        if self.guide:
+            self.guide.admit(nodes, expansion)
 
     def follow(self, node: int = 0) -> tuple[list[int], str]:
         """Rehearse: take the rules' first choice from `node` for as long as there is one.
@@ -294,8 +329,8 @@ class ProblemSpace:
 
     def _make_room(self, options: int) -> None:
         nodes, edges, waiting = (int(self._sizes[i]) + options for i in (NODES, EDGES, WAITING))
-        self._states, self._nodes = _grown(self._states, nodes), _grown(self._nodes, nodes)
-        self._edges, self._frontier = _grown(self._edges, edges), _grown(self._frontier, waiting)
+        self._states, self._nodes = grown(self._states, nodes), grown(self._nodes, nodes)
+        self._edges, self._frontier = grown(self._edges, edges), grown(self._frontier, waiting)
         if 3 * nodes > 2 * len(self._table):
             self._table = np.full(2 << nodes.bit_length(), -1, np.int32)
             for first in range(0, self._sizes[NODES], SLICE):
@@ -314,7 +349,8 @@ class ProblemSpace:
 SLICE = 1 << 20  # nodes per kernel call, so that Ctrl-C is heard
 
 
-def _grown(array: graph.Array, needed: int) -> graph.Array:
+def grown(array: graph.Array, needed: int) -> graph.Array:
+    """Return `array`, or a copy with room for at least so many rows."""
     if needed <= len(array):
         return array
     larger = np.empty(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cogarch.agent.parts import as_compiler, as_learner
+from cogarch.agent.parts import as_compiler, as_learner, as_parts
 from cogarch.agent.runner import Runner
 from cogarch.engine import Engine, control, decision
 from cogarch.errors import CogarchError, nearest
@@ -56,6 +56,7 @@ class Agent:
     rehearse    checks advice in a problem space before acting on it
     repair      mends learned rules that mislead
     frozen      still resolves impasses, but changes no rule
+    without     parts to do without: values, progress, failure, practice, subgoals
     write       receives what rules write
     plugins     .py files, modules or their names, and functions marked @production or @function
 
@@ -80,6 +81,7 @@ class Agent:
         rehearse: bool = True,
         repair: bool = True,
         frozen: bool = False,
+        without: Iterable[str] | str = (),
         write: Callable[[str], object] | None = None,
         plugins: Iterable[PluginSource] | PluginSource = (),
     ) -> None:
@@ -101,6 +103,7 @@ class Agent:
             repair,
             frozen,
             sampling,
+            as_parts(without),
         )
         self.runner = Runner(self)
         self._marks: set[bytes] = set()  # of the knowledge files that it has loaded or saved

@@ -1,11 +1,12 @@
-"""The learner and the rule compiler that a user asks for: by name, as a class, or ready made."""
+"""The learner, the rule compiler and the parts that a user asks for, by name or ready made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
-from cogarch.errors import CogarchError
+from cogarch.errors import CogarchError, nearest
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.compiler import RuleCompiler
+from cogarch.learning.loop import PARTS
 from cogarch.plugins import Plugin, find
 from learners.space import Learner
 
@@ -26,6 +27,14 @@ def as_compiler(asked: object, plugins: Sequence[Plugin]) -> RuleCompiler | None
     if compiler is not None and not hasattr(compiler, "compile"):
         raise _unfit("compilers", asked, "compile")
     return cast(RuleCompiler | None, compiler)
+
+
+def as_parts(asked: Iterable[str] | str) -> frozenset[str]:
+    """Return the parts that are named, or raise CogarchError."""
+    parts = frozenset([asked] if isinstance(asked, str) else asked)
+    for part in sorted(map(str, parts - {*PARTS})):
+        raise CogarchError(f"an agent has no part {part!r} to do without; {nearest(part, PARTS)}")
+    return parts
 
 
 def _made(kind: str, asked: object, plugins: Sequence[Plugin]) -> Any:

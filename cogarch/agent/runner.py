@@ -18,16 +18,16 @@ from cogarch.errors import CogarchError, LearningWarning, SourceWarning
 from cogarch.impasses.arbiter import ImpasseHandler, WorldArbiter
 from cogarch.impasses.episode import Episode
 from cogarch.impasses.evaluation import Evaluation, RulesAlone
+from cogarch.impasses.long_search import LongSearch
 from cogarch.impasses.online import Online
 from cogarch.impasses.relational import RelationalSearch
 from cogarch.impasses.resolver import Resolver, Workspace
 from cogarch.impasses.rollouts import Rollouts
-from cogarch.impasses.search import Search
 from cogarch.learning.loop import Learning
 from cogarch.rules.judge import Judge
 from cogarch.world import BatchWorld, World
-from cogarch.world.batched import Batched
 from cogarch.world.facts import FactWorld
+from cogarch.world.guided import Guided
 from cogarch.world.plain_facts import PlainFactWorld, gives_facts
 from cogarch.world.sampled import Sampled, is_sampled
 
@@ -68,11 +68,11 @@ class Runner:
                 facts.seen_by(self.learning, world, self.agent.seed), RelationalSearch, title
             )
         elif not isinstance(world, World):
-            self._begin(world, Search, title)
+            self._begin(world, LongSearch, title)
         elif is_sampled(world):
             self._begin(self._sampled(world), Rollouts if world.reversible else Online, title)
         else:
-            self._begin(Batched(world, self.rulebook.percepts), Search, title)
+            self._begin(Guided(world, self.rulebook.percepts), LongSearch, title)
 
     def evaluate(self, world: World, episodes: int, seed: int | None) -> Evaluation:
         """Play `world` through the decision cycle, by the rules alone."""

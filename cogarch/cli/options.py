@@ -81,12 +81,15 @@ class SearchOptions(AgentOptions):
     """The most states to expand for one problem."""
     seconds: Annotated[float, Parameter(validator=validators.Number(gt=0))] | None = None
     """The most time for one problem. By default there is no limit, and so runs repeat exactly."""
+    without: Repeated[str] = ()
+    """Do without `values`, `progress`, `failure`, `practice` or `subgoals`. May be repeated."""
 
     def settings(self) -> dict[str, Any]:
         from cogarch import Bound
 
         bound = Bound(states=self.budget, seconds=self.seconds)
-        return super().settings() | given(learner=self.learner, rehearse=self.rehearse, bound=bound)
+        chosen = given(learner=self.learner, rehearse=self.rehearse, without=self.without)
+        return super().settings() | chosen | {"bound": bound}
 
 
 @dataclass(frozen=True, kw_only=True)

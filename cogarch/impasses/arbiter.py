@@ -213,6 +213,7 @@ class WorldArbiter:
             planned.advisers or self.rulebook.advisers(),
             planned.goals,
             planned.values,
+            planned.choice,
         )
 
     def rules_changed(self) -> None:

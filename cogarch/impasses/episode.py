@@ -24,6 +24,16 @@ Basis: TypeAlias = Literal["written", "advice", "values", "circle", "handler", "
 Reason: TypeAlias = Literal["budget", "unsolvable", "deadlock", "ended"]
 
 
+class Choice(NamedTuple):
+    """A step of a problem space whose options were subgoals too, as one of its real steps has it."""
+
+    actions: Sequence[int]  # of the world's abstraction
+    chosen: int
+    values: NDArray[np.float64]
+    steps: int  # the real ones that it takes
+    done: int = 0  # of those, before this one
+
+
 class Step(NamedTuple):
     """One real action, with all that is needed to say why it was chosen."""
 
@@ -38,6 +48,7 @@ class Step(NamedTuple):
     advisers: Advisers  # the other learned rules, as they were when it was planned
     goals: tuple[Subgoal, ...] = ()  # the subgoals that were open, outermost first
     values: NDArray[np.float64] | None = None  # of the options, if a plan covers this state
+    choice: Choice | None = None
 
 
 @dataclass
@@ -51,6 +62,7 @@ class Impasse:
     rehearsed: tuple[object, ...] = ()  # the actions that the advice took until then
     expanded: int = 0
     ending: str = ""  # converged, first-solution, bound, or trial (of an option, for real)
+    rounds: int = 1  # how often the search began, each time with what had been learned
     steps: int = 0  # actions that RGoal's episodes took in the problem space
     note: str = ""  # if the learner did not work in its usual way
 
@@ -66,6 +78,8 @@ class Episode:
     note: str = ""  # the reason in words
     expanded: int = 0
     studied: int = 0  # those of them that came after the way was found, to learn more
+    practised: int = 0  # those of them that were in easier versions of the problem
+    inner: int = 0  # beside them, the steps that were tried to find where subgoals lead
     seconds: float = 0.0
     reward: float = 0.0  # the sum over its steps, in a world with chance or rewards of its own
     steps: list[Step] = field(default_factory=list, repr=False)

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import copy
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cogarch.engine.interrupts import interruptible
-from cogarch.impasses.episode import Basis, Episode, Impasse, Reason
+from cogarch.impasses.episode import Basis, Choice, Episode, Impasse, Reason
 from cogarch.learning.loop import Learning
 from cogarch.rules.judge import Judge
 from cogarch.rules.rulebook import Advisers
-from cogarch.world import States, Subgoal
+from cogarch.world import BatchWorld, States, Subgoal
 from learners.space import ProblemSpace, Values
 from memories.values import ValueMemory
 
@@ -30,6 +33,7 @@ class Planned(NamedTuple):
     values: NDArray[np.float64] | None = None  # of all its options; NaN if unknown
     advisers: Advisers | None = None  # the learned rules at the time, if they may have changed
     goals: tuple[Subgoal, ...] = ()  # that are open there, outermost first
+    choice: Choice | None = None
 
 
 class Stop(NamedTuple):
@@ -71,6 +75,45 @@ class Workspace:
         self.bound = learning.bound
         self.began = time.perf_counter()  # as if the episode had run without a pause
         self._reported = 0.0
+        self._counted = 0  # of the present space's states, in the episode
+
+    def open(self, space: ProblemSpace) -> ProblemSpace:
+        """Make `space` the present one, whose states count toward the bound."""
+        self.space, self._counted, space.exhausted = space, 0, self.exhausted
+        return space
+
+    def close(self) -> None:
+        """Let the present space go, so that two large ones are never held."""
+        if self.space is not None:
+            self._count()
+            self.space.guide = None  # which would keep it in a cycle of references
+        self.space = self.values = None
+
+    def keep(self, space: ProblemSpace | None, values: Values | None) -> None:
+        """Make an earlier space the present one again."""
+        self.close()
+        self.space, self.values, self._counted = space, values, space.expanded if space else 0
+
+    @contextmanager
+    def practising(self, version: BatchWorld, states: int) -> Iterator[Workspace]:
+        """Give one for an easier version, which may take so many `states` of this one's bound."""
+        own, bound, before = copy.copy(self), self.bound, self.episode.expanded
+        held = self.world.nbytes + (self.space.nbytes if self.space else 0)
+        own.world, own.trace = version, ValueMemory(version.key_size + self.judge.remembers)
+        own.space = own.values = None
+        most = min(bound.states, before + max(states, 0))
+        own.bound = replace(bound, states=most, memory=max(bound.memory - held, 1))
+        try:
+            yield own
+        finally:
+            own.close()
+            self.episode.practised += self.episode.expanded - before
+            self.world.put_back()
+
+    @property
+    def seconds_left(self) -> float:
+        """Until the bound."""
+        return (self.bound.seconds or math.inf) - (time.perf_counter() - self.began)
 
     def overdue(self, share: float = 1.0) -> bool:
         """Return whether so much of the time has gone. All long work asks, so it reports too."""
@@ -82,6 +125,7 @@ class Workspace:
 
     def exhausted(self, nbytes: int) -> bool:
         """Return whether a problem space of this size has used up the time or the memory."""
+        self._count()
         return self.overdue() or nbytes + self.world.nbytes > self.bound.memory
 
     @contextmanager
@@ -91,4 +135,10 @@ class Workspace:
             with interruptible(self.learning.rulebook.engine.control):
                 yield
         finally:
+            self._count()
             self.world.put_back()
+
+    def _count(self) -> None:
+        if (space := self.space) is not None:
+            self.episode.expanded += space.expanded - self._counted
+            self._counted = space.expanded

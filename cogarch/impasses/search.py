@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import sys
 import warnings
 from collections import ChainMap
@@ -17,7 +18,7 @@ from cogarch.learning.cases import Cases
 from cogarch.learning.from_search import search_cases
 from cogarch.learning.subroutines import WorldSubroutines, subroutine_cases
 from cogarch.rules.ruled_world import RuledWorld
-from cogarch.world import States
+from cogarch.world import States, Steps
 from learners.space import Ending, Learner, ProblemSpace, Values
 from learners.sweep import Sweep
 
@@ -25,9 +26,8 @@ Way: TypeAlias = Sequence[tuple[int, int]]  # each node on it, and the edge take
 
 
 class Rehearsal(NamedTuple):
-    """Advice that has been followed in a problem space, from the present state."""
+    """Advice that has been followed in the workspace's problem space, from the present state."""
 
-    space: ProblemSpace
     items: list[int] | None
     withdrawn: str  # why the advice was, or "" if there was none to follow
     nodes: list[int]  # from which it took a step
@@ -41,6 +41,7 @@ class Search:
     ) -> None:
         self.workspace, self.learning = workspace, workspace.learning
         self.learner, self.generalise = learner or self.learning.learner, generalise
+        self.steps: Steps = workspace.world  # of its problem spaces
         self._rehearsed: Rehearsal | None = None
 
     def arrive(self, here: States) -> None:
@@ -50,12 +51,12 @@ class Search:
         """Follow the advice in a problem space, once. If it reaches the goal, that is the plan."""
         if self._rehearsed is not None and self._rehearsed.items == items:
             return
-        space = self.workspace.space = self._open(here, items)
-        with self._exploring(space):
+        space = self._open(here, items)
+        with self._exploring():
             path, end = space.follow()
         unadvised = end == "tie" and len(path) == 1
         left = path if end == "repeat" else path[:-1]
-        self._rehearsed = Rehearsal(space, items, "" if unadvised else end, left)
+        self._rehearsed = Rehearsal(items, "" if unadvised else end, left)
         if end == "goal":
             values = self.workspace.values = Values(space.back_up(), "first-solution")
             way = list(zip(path[:-1], space.nodes["choice"][path[:-1]].tolist(), strict=True))
@@ -65,14 +66,14 @@ class Search:
     def resolve(self, here: States, items: list[int] | None, impasse: Impasse) -> Stop | None:
         """Have the learner find values, going on from where a rehearsal failed."""
         workspace = self.workspace
-        if self._rehearsed is not None and self._rehearsed.items == items:
-            space, _, impasse.withdrawn, nodes = self._rehearsed
-            impasse.rehearsed = self._advised_actions(space, nodes)
+        if self._rehearsed is not None and self._rehearsed.items == items and workspace.space:
+            _, impasse.withdrawn, nodes = self._rehearsed
+            impasse.rehearsed = self._advised_actions(self._space, nodes)
         else:
-            space = workspace.space = self._open(here, items)
-        self._rehearsed = None
-        with self._exploring(space):
-            values = self.learner.learn(space, workspace.random)
+            self._open(here, items)
+        self._rehearsed, before = None, workspace.episode.expanded - self._space.expanded
+        values, space = self._learn(here, items, impasse), self._space
+        with self._exploring():
             way = space.plan(values.q)
             if way is not None and len(way) > self._steps_left:  # a shorter one may be in time
                 ending: Ending = (
@@ -81,7 +82,8 @@ class Search:
                 values = Values(space.back_up(), ending)
                 way = space.plan(values.q)
         workspace.values, impasse.note = values, values.note
-        impasse.ending, impasse.expanded, impasse.steps = values.ending, space.expanded, space.steps
+        impasse.ending, impasse.steps = values.ending, space.steps
+        impasse.expanded = workspace.episode.expanded - before
         if values.note and space.allowance:
             warnings.warn(values.note, LearningWarning, stacklevel=1)
         if way is not None and len(way) <= self._steps_left:
@@ -99,29 +101,42 @@ class Search:
             return OUT_OF_TIME
         return Stop("budget", "the problem space reached its bound")
 
+    def _learn(self, here: States, items: list[int] | None, impasse: Impasse) -> Values:
+        with self._exploring():
+            return self.learner.learn(self._space, self.workspace.random)
+
     def _advised_actions(self, space: ProblemSpace, nodes: list[int]) -> tuple[object, ...]:
         taken = space.nodes[nodes]
         if not len(taken := taken[taken["choice"] >= 0]):
             return ()
-        world = self.workspace.world
         with self.workspace.exploring():
-            options = world.options(self.workspace.judge.outer(space.states[nodes[: len(taken)]]))
+            states = self.workspace.judge.outer(space.states[nodes[: len(taken)]])
+            options = self.steps.options(states)
         actions = options.actions[options.starts[:-1] + taken["choice"] - taken["first"]]
-        return tuple(map(world.action, actions.tolist()))
+        return tuple(map(self.steps.action, actions.tolist()))
 
     def _let_the_rules_decide(self, here: States, items: list[int] | None, steps: int) -> None:
         """Converged values are now rules, which decide (section 2.2) if they do as well."""
-        workspace = self.workspace
-        learned = workspace.space, workspace.values
+        learned = self.workspace.space, self.workspace.values
         try:
             space = self._open(here, items)
+            with self._exploring():
+                path, end = space.follow()
         finally:
-            workspace.space, workspace.values = learned  # these are still the impasse's
-        with self._exploring(space):
-            path, end = space.follow()
+            self.workspace.keep(*learned)  # these are still the impasse's
         if end == "goal" and len(path) - 1 <= steps:
             way = list(zip(path[:-1], space.nodes["choice"][path[:-1]].tolist(), strict=True))
             self._remember(here, space, Values(space.back_up(), "first-solution"), way, "advice")
+
+    @property
+    def _space(self) -> ProblemSpace:
+        assert self.workspace.space is not None
+        return self.workspace.space
+
+    @property
+    def _seconds_to_compile(self) -> float:
+        """Once the way is found, the bound no longer presses."""
+        return math.inf
 
     @property
     def _steps_left(self) -> int:
@@ -130,7 +145,8 @@ class Search:
 
     def _open(self, here: States, items: list[int] | None) -> ProblemSpace:
         workspace, learning = self.workspace, self.learning
-        workspace.space = workspace.values = self._rehearsed = None  # never hold two large spaces
+        workspace.close()
+        self._rehearsed = None
         key, bound = workspace.trace.key(here), workspace.bound
         visited = [state for other, state in workspace.trace.visited.items() if other != key]
         left = replace(
@@ -138,25 +154,25 @@ class Search:
             states=max(bound.states - workspace.episode.expanded, 0),
             steps=max(min(bound.steps, self._steps_left), 1),
         )
-        model, kept = (
-            RuledWorld(workspace.world, workspace.judge, items),
-            learning.experience.subroutines,
-        )
-        space = ProblemSpace(model, here, visited, learning.rewards, left)
-        space.exhausted = workspace.exhausted
+        space = workspace.open(ProblemSpace(self._model(items), here, visited, learning.rewards, left))
+        kept = learning.experience.subroutines
         space.subroutines = WorldSubroutines(
             workspace.world, workspace.judge, ChainMap({}, kept) if learning.frozen else kept
         )
         return space
 
+    def _model(self, items: list[int] | None) -> RuledWorld:
+        return RuledWorld(self.workspace.world, self.workspace.judge, items)
+
     @contextmanager
-    def _exploring(self, space: ProblemSpace) -> Iterator[None]:
-        before = space.expanded
+    def _exploring(self) -> Iterator[None]:
+        steps = self.steps
+        before = steps.searched
         try:
             with self.workspace.exploring():
                 yield
         finally:
-            self.workspace.episode.expanded += space.expanded - before
+            self.workspace.episode.inner += steps.searched - before
 
     def _remember(
         self, here: States, space: ProblemSpace, values: Values, way: Way, basis: Basis
@@ -176,19 +192,24 @@ class Search:
         if learning.frozen or not self.generalise:
             return
         effort = space.expanded / len(way)
-        with self._exploring(space):
-            if values.ending == "first-solution":
+        if values.ending == "first-solution":
+            with self._exploring():
                 values = self._study(space, values)
-                way = space.plan(values.q) or way
-            exact = values.ending == "converged"
-            if not (exact or learning.experience.wants(effort, workspace.random)):
-                return
-            explored, path = (workspace.world, workspace.judge, space), [node for node, _ in way]
-            cases = search_cases(*explored, values.q, path, workspace.random)
-            if values.pursuits:
-                parts = [cases, *subroutine_cases(*explored, values)]
-                cases = Cases.joined(parts, learning.rulebook.percepts)
-        learning.take(cases, workspace.episode.title, exact, surprised, workspace.random)
+            way = space.plan(values.q) or way
+        exact = values.ending == "converged"
+        if not (exact or learning.experience.wants(effort, workspace.random)):
+            return
+        with workspace.exploring():
+            cases = Cases.joined(self._cases(space, values, way), learning.rulebook.percepts)
+        title, seconds = workspace.episode.title, self._seconds_to_compile
+        learning.take(cases, title, exact, surprised, workspace.random, seconds)
+
+    def _cases(self, space: ProblemSpace, values: Values, way: Way) -> list[Cases]:
+        workspace, path = self.workspace, [node for node, _ in way]
+        cases = [search_cases(self.steps, workspace.judge, space, values.q, path, workspace.random)]
+        if values.pursuits:
+            cases += subroutine_cases(workspace.world, workspace.judge, space, values)
+        return cases
 
     def _study(self, space: ProblemSpace, values: Values) -> Values:
         """Now and then, see a space through to the end: only that proves which options lose."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cogarch.learning.cases import BEST, Array, Cases
+from cogarch.learning.cases import Array, Cases
 from cogarch.learning.coding import Coding
 from cogarch.learning.confident import confident_rules
 from cogarch.learning.trees import C45, Inducer, Partition, inducer
@@ -85,7 +85,7 @@ class Votes:
     ) -> None:
         self.cases, self.coding, self.sums = cases, coding, sums
         self.tree, self.rate, self.random = tree, rate, random
-        self.best = self.aim = cases.verdicts == BEST
+        self.best = self.aim = cases.wanted
         self.trees: list[list[tuple[OptionRule, LearnedRule]]] = []
 
     def add_tree(self, leaves: int, prior: float) -> None:

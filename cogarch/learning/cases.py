@@ -20,11 +20,12 @@ Array = NDArray[Any]
 # known of it, because states beyond it were not expanded.
 BEST, WORSE, WORST, UNKNOWN = range(4)
 VERDICTS = ("best", "worse", "worst", "unknown")
+_SURE = 20.0  # log odds, against giving a state up
 
 
 @dataclass(frozen=True)
 class Cases:
-    """Options with their verdicts, grouped by state. A state with no BEST option led nowhere.
+    """Options with their verdicts, grouped by state. If none is BEST, no way on was found there.
 
     rows      [options, percepts]
     verdicts  uint8[options]
@@ -82,6 +83,13 @@ class Cases:
         """The state of each option."""
         return np.arange(len(self.counts), dtype=np.int32).repeat(self.counts)
 
+    @cached_property
+    def wanted(self) -> Array:
+        """Which options rules should favour: the best or, where none is, those that may yet win."""
+        best = self.verdicts == BEST
+        wanted: Array = best | (self.verdicts == UNKNOWN) & ~self.having(best)[self.states]
+        return wanted
+
     def having(self, options: Array) -> Array:
         """Return for each state whether any of its options is marked in `options`."""
         return np.logical_or.reduceat(options, self.starts)
@@ -95,7 +103,9 @@ class Cases:
     def choices(self, best: Array) -> Choices:
         """Return the states as the loss of learned numbers sees them, with these `best` options."""
         starts = np.append(self.starts, len(self)).astype(np.int64)
-        return Choices(starts, best, np.zeros(len(self)), self.weights.astype(float), abstain=True)
+        # Where no way on is known there may be none, so only the options' order can be learned.
+        unsure = self.having(best) & ~self.having(self.verdicts == BEST)
+        return Choices(starts, best, _SURE * unsure[self.states], self.weights.astype(float), abstain=True)
 
     def marks(self) -> Array:
         """Return for each state a number that only those with the same percepts share."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
+from cogarch.learning.distances import Distances
 from learners.sampling import History
 from memories.percepts import Percepts
 from memories.subroutines import SubroutineValues
@@ -66,6 +67,7 @@ class Experience:
         self.tally = Tally()
         self.titles: list[str] = []
         self.subroutines = SubroutineValues()
+        self.distances = Distances()
         self.history = History()  # of worlds that cannot be put back
         self._pools = {"paths": Pool(1_400_000), "exact": Pool(400_000), "recent": Pool(RECENT)}
         self._unread: Callable[[], dict[str, Pool]] | None = None

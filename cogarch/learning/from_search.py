@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from cogarch.learning.cases import Array, Cases
 from cogarch.rules.judge import Judge
-from cogarch.world import BatchWorld, States
+from cogarch.world import States, Steps
 from learners.graph import CUT
 from learners.space import ProblemSpace
 
@@ -18,7 +19,7 @@ PATH_WEIGHT = 2  # of the states on the way taken, against all the others togeth
 
 
 def search_cases(
-    world: BatchWorld,
+    world: Steps,
     judge: Judge,
     space: ProblemSpace,
     q: Array,
@@ -44,14 +45,36 @@ def search_cases(
     return _cases(world, judge.outer(space.states[chosen]), space, q, chosen, weights)
 
 
+def dead_end_cases(
+    world: Steps, judge: Judge, space: ProblemSpace, random: np.random.Generator
+) -> Cases | None:
+    """Return the cases of states where some options are proven to lose, and others may yet win."""
+    q, counts = space.back_up(), space.nodes["count"]
+    first, last = space.nodes["first"], space.nodes["first"] + counts
+    unknown = np.isnan(q) & (space.edges["rank"] != CUT)
+    losses, gaps = (np.concatenate([[0], np.cumsum(marks)]) for marks in (q == 0, unknown))
+    chosen = np.flatnonzero((losses[last] > losses[first]) & (gaps[last] > gaps[first]))
+    if not len(chosen):
+        return None
+    chosen = random.permutation(chosen)[:SAMPLED]
+    weights = np.ones(len(chosen), np.float32)
+    return _cases(world, judge.outer(space.states[chosen]), space, q, chosen, weights)
+
+
+def step_cases(world: Steps, states: States, taken: Sequence[int]) -> Cases:
+    """Return the cases of a way, of which no more is known than the options that were `taken`."""
+    options = world.options(states)
+    values = np.full(len(options.actions), np.nan)
+    values[options.starts[:-1] + np.array(taken)] = 1
+    return Cases.of(world.perceive(states, options), np.diff(options.starts), values)
+
+
 def _cases(
-    world: BatchWorld, states: States, space: ProblemSpace, q: Array, chosen: Array, weights: Array
+    world: Steps, states: States, space: ProblemSpace, q: Array, chosen: Array, weights: Array
 ) -> Cases:
     options = world.options(states)
     rows, counts = world.perceive(states, options), np.diff(options.starts)
-    edges = (space.nodes["first"][chosen] - options.starts[:-1]).repeat(counts) + np.arange(
-        len(rows)
-    )
+    edges = space.edges_from(chosen)
     if space.cut:  # what written rules forbid is no candidate, and teaches nothing
         allowed = space.edges["rank"][edges] != CUT
         counts = np.bincount(np.arange(len(chosen)).repeat(counts)[allowed], minlength=len(chosen))

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections import deque
 from dataclasses import dataclass, field
@@ -26,6 +27,8 @@ from cogarch.rules.rulebook import Rulebook
 from learners.sampling import Sampling
 from learners.space import Bound, Learner, Rewards
 
+PARTS = ("values", "progress", "failure", "practice", "subgoals")  # that help with long problems
+CASES_A_SECOND = 50_000  # that a slow machine compiles
 REPAIRS_KEPT = 1_000
 MOST_CONFUSED = 0.3  # of the decisions, before the user is told that the percepts fall short
 
@@ -43,14 +46,23 @@ class Learning:
     repair: bool
     frozen: bool
     sampling: Sampling = Sampling()
+    without: frozenset[str] = frozenset()  # of PARTS
     experience: Experience = field(default_factory=Experience)
     repairs: deque[tuple[str, str]] = field(default_factory=lambda: deque(maxlen=REPAIRS_KEPT))
 
     def take(
-        self, cases: Cases, title: str, exact: bool, surprised: bool, random: np.random.Generator
+        self,
+        cases: Cases,
+        title: str,
+        exact: bool,
+        surprised: bool,
+        random: np.random.Generator,
+        seconds: float = math.inf,
     ) -> None:
-        """Add cases to experience. Then compile it anew, or repair the rules, if that is due."""
+        """Add cases to experience. Then compile or repair, if that is due and fits in `seconds`."""
         self.experience.add(cases, title, exact, self.rulebook.percepts, random)
+        if sum(pool.size for pool in self.experience.pools.values()) > seconds * CASES_A_SECOND:
+            return
         if self.compiler is not None and self.experience.compile_due(surprised):
             self.compile(self.compiler, random)
         elif self.repair and self.rulebook.learned and self.experience.review_due():

@@ -51,7 +51,7 @@ class Review:
         self.advisers, self.cases, self.percepts = advisers, cases, percepts
         starts, self._rules = advisers.matcher.matches(cases.rows)
         self._options = np.arange(len(cases)).repeat(np.diff(starts))
-        self._best = cases.verdicts == BEST
+        self._best = cases.wanted
         self._choices = cases.choices(self._best)
         self._problems = np.unique(cases.problems, return_inverse=True)[1][cases.states]
         self._shapes: dict[int, OptionRule] = {}

@@ -36,7 +36,7 @@ class Judge:
     @property
     def steers(self) -> bool:
         """Whether anything but advice on arrays has a say."""
-        return self.rulebook.routes.written is not None or self._needs_rete
+        return self.rulebook.routes.written is not None or self.needs_rete
 
     def situation(self, state: States) -> States:
         """Return the world's `state`, with what working memory holds now."""
@@ -67,7 +67,7 @@ class Judge:
             sums, advice = rulebook.advisers().matcher.tally(rows)
         if matcher := rulebook.routes.written:
             order, written = matcher.judge(rows, self.involved)
-        if self._needs_rete:
+        if self.needs_rete:
             said = self._scratch_memory().consult(states, starts, rows, self.involved)
             written, order = written | said.written, order + said.order
             advice, sums, memories = advice | said.advice, sums + said.sums, said.memories
@@ -77,7 +77,8 @@ class Judge:
         return *rank_options(starts, written, order, advice, sums), memories
 
     @property
-    def _needs_rete(self) -> bool:
+    def needs_rete(self) -> bool:
+        """Whether each imagined state must go through working memory."""
         rulebook = self.rulebook
         return (
             bool(rulebook.routes.general) or rulebook.advises_in_rete or rulebook.decides_otherwise

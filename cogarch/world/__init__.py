@@ -1,6 +1,6 @@
 """What a world must offer: in plain Python (`World`), or on arrays for speed (`BatchWorld`)."""
 
-from cogarch.world.batch import BatchWorld, Options, Successors
+from cogarch.world.batch import Abstraction, BatchWorld, Options, Steps, Successors
 from cogarch.world.plain import NO_SUBGOAL, RULES, SUBGOAL, World, WorldError
 from learners.graph import GOAL, LOST, OPEN
 from learners.space import States
@@ -14,6 +14,7 @@ __all__ = [
     "OPEN",
     "RULES",
     "SUBGOAL",
+    "Abstraction",
     "BatchWorld",
     "Offer",
     "Options",
@@ -21,6 +22,7 @@ __all__ = [
     "Percepts",
     "Rows",
     "States",
+    "Steps",
     "Subgoal",
     "Successors",
     "World",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,11 @@ class Options(NamedTuple):
     starts: NDArray[np.int32]
     actions: NDArray[np.int32]
 
+    @classmethod
+    def only(cls, action: int) -> Options:
+        """Return one action, of one state."""
+        return cls(np.array([0, 1], np.int32), np.array([action], np.int32))
+
 
 class Successors(NamedTuple):
     """The state that each option leads to, and its kind: OPEN, GOAL or LOST."""
@@ -28,23 +34,11 @@ class Successors(NamedTuple):
     kinds: NDArray[np.uint8]
 
 
-class BatchWorld(ABC):
-    """A world that answers for many states at a time. The agent sees every world this way.
-
-    A state is a row of words that holds all that percepts depend on. States whose first `key_size`
-    words are equal are the same state, and must offer the same options in the same order.
-    """
+class Steps(ABC):
+    """What a problem space asks of a world, for many states at a time."""
 
     percepts: Percepts
-    key_size: int
-    state: States  # one row: where the agent has really got to
-    kind: int  # of that state
-    rules = RULES
-    horizon: int | None = None  # the steps within which the goal must be reached
-
-    @abstractmethod
-    def reset(self) -> None:
-        """Set `state` and `kind` to those at the start."""
+    searched = 0  # inner steps: those that were tried to find out where subgoals lead
 
     @abstractmethod
     def options(self, states: States) -> Options:
@@ -57,6 +51,69 @@ class BatchWorld(ABC):
     @abstractmethod
     def successors(self, states: States, options: Options) -> Successors:
         """Return where each option leads."""
+
+    def action(self, action: int) -> object:
+        """Return an action as the world's users know it."""
+        return action
+
+
+class Abstraction(Steps):
+    """A world's states, where a whole subgoal is one step. The world's own options come first."""
+
+    @abstractmethod
+    def subgoal(self, action: int) -> Subgoal | None:
+        """Return the subgoal that `action` stands for, or None if it is one of the world's own."""
+
+    @abstractmethod
+    def steps(self, state: States, action: int) -> list[int]:
+        """Return the world's own actions that do `action` in `state`, which is one row."""
+
+
+class BatchWorld(Steps):
+    """A world that answers for many states at a time. The agent sees every world this way.
+
+    A state is a row of words that holds all that percepts depend on. States whose first `key_size`
+    words are equal are the same state, and must offer the same options in the same order.
+    """
+
+    key_size: int
+    state: States  # one row: where the agent has really got to
+    kind: int  # of that state
+    rules = RULES
+    horizon: int | None = None  # the steps within which the goal must be reached
+
+    @abstractmethod
+    def reset(self) -> None:
+        """Set `state` and `kind` to those at the start."""
+
+    def abstraction(self) -> Abstraction | None:
+        """Return the world with its subgoals as steps, if it names any."""
+        return None
+
+    @property
+    def has_progress(self) -> bool:
+        """Whether it gives measures of `progress`."""
+        return False
+
+    def progress(self, states: States) -> Rows:
+        """As `World.progress`, a row for each of `states`."""
+        return np.empty((len(states), 0))
+
+    def describe(self, states: States, percepts: Percepts) -> Rows | None:
+        """As `World.describe`, a row for each state, adding to `percepts` those that it lacks."""
+        return None
+
+    def practice(self) -> Iterable[BatchWorld]:
+        """As `World.practice`. Each version has this world's percepts, and has been reset."""
+        return ()
+
+    def backwards(self) -> BatchWorld | None:
+        """Return the problem from its goal to its start. It is searched without rules."""
+        return None
+
+    def came_back(self, way: States | None) -> bool:
+        """Take the states of the way found backwards, if any. Say whether percepts now differ."""
+        return False
 
     @property
     def reveals_percepts(self) -> bool:
@@ -97,8 +154,7 @@ class BatchWorld(ABC):
 
     def act(self, action: int) -> None:
         """Really do `action`."""
-        one = Options(np.array([0, 1], np.int32), np.array([action], np.int32))
-        self.state, kinds = self.successors(self.state, one)
+        self.state, kinds = self.successors(self.state, Options.only(action))
         self.kind = kinds.item()
 
     def slip(self) -> str | None:
@@ -107,10 +163,6 @@ class BatchWorld(ABC):
 
     def put_back(self) -> None:  # noqa: B027
         """Return to `self.state` after exploring, for a world that `successors` disturbs."""
-
-    def action(self, action: int) -> object:
-        """Return an action as the world's users know it."""
-        return action
 
     def snapshot(self, state: States) -> object:
         """Return a state, given as one row, as the world's users know it."""

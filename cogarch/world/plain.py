@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -136,8 +136,20 @@ class World(ABC):
         key: Hashable = state
         return key
 
+    def describe(self, state: Any) -> Mapping[str, object] | None:
+        """Return percepts of the state itself, from which to learn how far it is from the goal."""
+        return None
+
+    def progress(self, state: Any) -> Sequence[float] | float | None:
+        """Return a few coarse measures, each the higher the better. A long search tries each mix."""
+        return None
+
+    def practice(self) -> Iterable[World]:
+        """Return easier versions of this problem, the easiest first, for when it proves hard."""
+        return ()
+
     def pursue(self, goal: Subgoal | None, state: Any) -> Offer | None:
-        """Name subgoals, for RGoal: return what may be done for `goal`, or None if it holds.
+        """Name subgoals: return what may be done for `goal`, or None if it holds.
 
         `goal` is None for the task itself. By default that may take any action, and calls nothing.
         """

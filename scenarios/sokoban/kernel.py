@@ -8,7 +8,8 @@ are unsigned, which spares numba a test for a negative index at each step.
     content     uint8[cells + 1]        the same, or BOX or BOX_ON_GOAL
     states      uint32[states, words]   a bit per cell for the boxes, then REGION, PLAYER and LAST
     starts      int32[states + 1]       state i has the options from starts[i] to starts[i + 1]
-    actions     int32[options]          4 * the cell that the player enters + the direction
+    actions     int32[options]          4 * the cell that the player enters + the direction; if that
+                                        push ends a subgoal, + (the box's first cell + 1) << 16
 
 REGION is the player's cell if operators are single moves. If they are pushes it is the lowest
 cell within reach, so that states which differ only by a walk have the same key. LAST is the cell
@@ -39,6 +40,18 @@ BOXED = BOX - FLOOR  # what a box adds to a cell's content
 def is_free(content: int) -> bool:
     """Whether the player or a box may enter a cell that holds `content`."""
     return FLOOR <= content <= GOAL
+
+
+@njit(cache=True, forceinline=True)
+def entered_by(action: Int) -> np.int64:
+    """Return the cell on which `action` leaves the player."""
+    return np.int64((action & 0xFFFF) >> 2)
+
+
+@njit(cache=True, forceinline=True)
+def box_of(action: Int) -> np.int64:
+    """Return the cell from which `action` takes a box, if it moves one."""
+    return np.int64((action >> 16) - 1) if action >> 16 else entered_by(action)
 
 
 @njit(cache=True)
@@ -111,18 +124,18 @@ def successors(
         for option in range(starts[state], starts[state + 1]):
             for word in range(states.shape[1]):
                 after[option, word] = states[state, word]
-            entered, left = np.int64(actions[option] >> 2), astray
+            entered, box, left = entered_by(actions[option]), box_of(actions[option]), astray
             after[option, REGION] = after[option, PLAYER] = entered
-            if content[entered] >= BOX:
+            if content[box] >= BOX:
                 target = after[option, LAST] = neighbours[entered, actions[option] & 3]
-                after[option, entered >> 5] ^= 1 << (entered & 31)
+                after[option, box >> 5] ^= 1 << (box & 31)
                 after[option, target >> 5] ^= 1 << (target & 31)
-                left += (ground[target] == FLOOR) - (ground[entered] == FLOOR)
+                left += (ground[target] == FLOOR) - (ground[box] == FLOOR)
                 if not moves:
-                    shift(content, entered, target)
+                    shift(content, box, target)
                     for i in range(walk(neighbours, content, entered, steps, reach)):
                         after[option, REGION] = min(after[option, REGION], reach[i])
-                    shift(content, target, entered)
+                    shift(content, target, box)
             kinds[option] = OPEN if left else SOLVED
     return after, kinds
 

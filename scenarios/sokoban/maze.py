@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from cogarch.world import GOAL, LOST, OPEN, States
 from scenarios.sokoban import kernel
 from scenarios.sokoban.board import Board, Cell
 from scenarios.sokoban.kernel import Array
+from scenarios.sokoban.packing import from_nothing, order_goals
 
 MARGIN = 5  # of wall around the grid, so that percepts may look this far without a check
 _LETTERS = bytes.maketrans(bytes(range(8)), b"urdlURDL")
@@ -40,10 +42,27 @@ class Maze:
         self.neighbours[:-1] = self.grid[self.spots[:, np.newaxis] + self.strides]
         ground = [kernel.GOAL if cell in goals else kernel.FLOOR for cell in self._floor]
         self.ground = np.array([*ground, kernel.WALL], np.uint8)
+        self.learned_stages: Array | None = None  # from solving the level backwards
         self.words = (self.size + 31) // 32
         # A box or a goal that is walled off can never change, so it must be right already.
         hopeless = self._decoration != goals - floor
         self.kind = GOAL if board.solved else LOST if hopeless else OPEN
+
+    def bits(self, marked: Array) -> Array:
+        """Return the cells that are marked along the last axis, as a state holds its boxes."""
+        padded = np.zeros((*marked.shape[:-1], 32 * self.words), np.bool_)
+        padded[..., : self.size] = marked[..., : self.size]
+        return np.packbits(padded, axis=-1, bitorder="little").view("<u4")
+
+    @property
+    def stages(self) -> Array:
+        """The order in which to fill the goals: see `scenarios.sokoban.packing`."""
+        return self._layers if self.learned_stages is None else self.learned_stages
+
+    @cached_property
+    def _layers(self) -> Array:
+        start = self.content(self.state(self.board))
+        return from_nothing(self.bits(order_goals(self.neighbours, self.ground, start)))
 
     def state(self, board: Board, moves: bool = True) -> States:
         """Return `board` as one row. Unless operators are single `moves`, walks make no odds."""

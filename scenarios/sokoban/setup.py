@@ -41,6 +41,7 @@ class Result(NamedTuple):
     seconds: float
     reason: str | None = None
     note: str = ""
+    inner: int = 0
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Setup:
     rehearse: bool = True
     repair: bool | None = None
     plugins: tuple[Plugin, ...] = ()
+    without: tuple[str, ...] = ()
 
     def start(self) -> tuple[Agent, Setup]:
         """Return the agent, and these settings with `percepts` and `moves` settled."""
@@ -81,6 +83,7 @@ class Setup:
             "bound": Bound(states=self.budget, seconds=self.seconds),
             "rehearse": self.rehearse,
             "frozen": self.frozen,
+            "without": self.without,
             "seed": self.seed,
             "write": warn_written,
             "plugins": self.plugins,
@@ -124,5 +127,6 @@ class Setup:
             round(episode.seconds, 6),
             episode.reason,
             episode.note,
+            episode.inner,
         )
         return result, episode

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +11,10 @@ import numpy as np
 from cogarch.plugins import Plugin
 from cogarch.world import BatchWorld, Offer, Options, Rows, States, Subgoal, Successors
 from scenarios.sokoban import kernel
+from scenarios.sokoban.backwards import MARGINS, Backwards, stages_along
 from scenarios.sokoban.board import Board, Cell, parse_level
+from scenarios.sokoban.brought import BROUGHT, Bringing
+from scenarios.sokoban.easier import with_fewer_boxes
 from scenarios.sokoban.maze import Maze
 from scenarios.sokoban.percepts import Sense, percepts_of, senses_named
 from scenarios.sokoban.subgoals import PURSUED, Subgoals
@@ -53,7 +56,7 @@ class Sokoban(BatchWorld):
         self.senses = (
             senses_named(percepts, *plugins) if isinstance(percepts, str) else tuple(percepts)
         )
-        self.senses += (PURSUED,) if moves else ()
+        self.senses += (PURSUED,) if moves else (BROUGHT,)
         self.percepts = percepts_of(
             self.senses, percepts if isinstance(percepts, str) else "", moves
         )
@@ -75,6 +78,7 @@ class Sokoban(BatchWorld):
     def reset(self) -> None:
         self.state, self.kind = self._start, self.maze.kind
         self._done: list[int] = []
+        self.maze.learned_stages, self._tries = None, 0
 
     def options(self, states: States) -> Options:
         return Options(*kernel.options(self.maze.neighbours, self.maze.ground, states, self.moves))
@@ -85,20 +89,52 @@ class Sokoban(BatchWorld):
         return Successors(*after)
 
     def perceive(self, states: States, options: Options) -> Rows:
+        return self.sense(states, options, states, options)
+
+    def sense(self, states: States, options: Options, before: States, pushes: Options) -> Rows:
+        """Perceive options that may be subgoals. `pushes` are their last, from the states `before`."""
         if self._tables is None:
             self._tables = [sense.prepare(self.maze) for sense in self.senses]
         rows, column = np.empty((len(options.actions), len(self.percepts)), np.uint8), 0
         for sense, tables in zip(self.senses, self._tables, strict=True):
-            sense.perceive(self.maze, tables, states, options, rows, column)
+            seen = (states, options) if sense.sees_subgoals else (before, pushes)
+            sense.perceive(self.maze, tables, *seen, rows, column)
             column += len(sense.percepts)
         return rows
+
+    def abstraction(self) -> Bringing | None:
+        return None if self.moves else Bringing(self)
+
+    @property
+    def has_progress(self) -> bool:
+        return not self.moves and any(sense.measures for sense in self.senses)
+
+    def progress(self, states: States) -> Rows:
+        return np.hstack([each.progress(self.maze, states) for each in self.senses if each.measures])
+
+    def practice(self) -> Iterator[Sokoban]:
+        for board in with_fewer_boxes(self.maze):
+            version = Sokoban(board, self.senses[:-1], self.moves)
+            version.percepts = self.percepts
+            yield version
+
+    def backwards(self) -> Backwards | None:
+        margin = MARGINS[self._tries % len(MARGINS)]
+        self._tries += 1
+        return None if self.moves else Backwards(self.maze, self._start, margin)
+
+    def came_back(self, way: States | None) -> bool:
+        maze, before = self.maze, self.maze.stages
+        maze.learned_stages = None if way is None else stages_along(maze, self._start, way)
+        return not np.array_equal(before, maze.stages)
 
     def pursue(self, goal: Subgoal | None, state: States) -> Offer | None:
         return self._subgoals.offer(goal, state) if self.moves else super().pursue(goal, state)
 
     def perceive_under(self, goal: Subgoal, state: States, options: Options) -> Rows:
         rows = self.perceive(state, options)
-        self._subgoals.relate(goal, state, options, rows)
+        if self.moves:
+            self._subgoals.relate(goal, state, options, rows)
         return rows
 
     @cached_property

@@ -7,13 +7,14 @@ from cogarch.plugins import Plugin, find
 from cogarch.world import Percepts
 from scenarios.sokoban.percepts.coordinates import Coordinates
 from scenarios.sokoban.percepts.informed import Informed
+from scenarios.sokoban.percepts.layout import Layout
 from scenarios.sokoban.percepts.local import SYMMETRIES, Local
 from scenarios.sokoban.percepts.sense import PlainSense, Sense
 
 __all__ = ["COORDINATES", "INFORMED", "LOCAL", "PlainSense", "Sense", "percepts_of", "senses_named"]
 
 LOCAL: tuple[Sense, ...] = (Local(),)
-INFORMED: tuple[Sense, ...] = (*LOCAL, Informed())
+INFORMED: tuple[Sense, ...] = (*LOCAL, Informed(), Layout())
 COORDINATES: tuple[Sense, ...] = (Coordinates(),)
 MOST_VALUES = 255
 
@@ -36,6 +37,6 @@ def percepts_of(senses: tuple[Sense, ...], name: str, moves: bool) -> Percepts:
             raise CogarchError(f"percept {percept.name} must list 1 to {MOST_VALUES} values")
     label = f"sokoban/{'moves' if moves else 'pushes'}/{name or 'custom'}"
     columns = Percepts(percepts, label, declared=True)
-    if senses in (LOCAL, INFORMED):  # another sense may tell left from right
+    if senses[:-1] in (LOCAL, INFORMED) and not moves:  # another sense may tell left from right
         columns.symmetries = SYMMETRIES
     return columns

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from cogarch.errors import CogarchError
 from cogarch.world import Options, Percept, Rows, States
 from scenarios.sokoban.board import Board, Cell
@@ -17,6 +19,8 @@ class Sense(ABC):
     """Describes options by `percepts`, each of which declares its values (at most 255)."""
 
     percepts: tuple[Percept, ...]
+    measures = 0  # of progress
+    sees_subgoals = False  # if not, it is shown a subgoal's last push, in the state before that
 
     def prepare(self, maze: Maze) -> Any:
         """Return what is worth working out once per level. `perceive` gets it as `tables`."""
@@ -27,6 +31,10 @@ class Sense(ABC):
         self, maze: Maze, tables: Any, states: States, options: Options, rows: Rows, column: int
     ) -> None:
         """Write the index of each percept's value into `rows`, from `column` on."""
+
+    def progress(self, maze: Maze, states: States) -> Rows:
+        """Return so many `measures` for each state, as `World.progress` does for one."""
+        return np.empty((len(states), 0))
 
 
 class PlainSense(Sense):

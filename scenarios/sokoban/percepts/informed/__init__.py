@@ -20,6 +20,7 @@ class Informed(Sense):
     """Distances, deadlocks and obstacles. After a walk or a deadlock, the rest are 0 or `none`."""
 
     percepts = PERCEPTS
+    sees_subgoals = True
 
     def prepare(self, maze: Maze) -> tuple[Array, Array, Array]:
         """Return the goals, a lone box's distances from them, and the cells where it has any."""

@@ -8,6 +8,9 @@ from scenarios.sokoban.kernel import (
     GOAL,
     PLAYER,
     Array,
+    Int,
+    box_of,
+    entered_by,
     unpack,
     walk,
 )
@@ -66,19 +69,20 @@ def perceive_alone(
             row = rows[option, column:]
             for percept in range(len(BLANK)):
                 row[percept] = BLANK[percept]
-            box, behind = actions[option] >> 2, (actions[option] & 3) ^ 2
-            target = neighbours[box, behind ^ 2]
+            box, behind = box_of(actions[option]), (actions[option] & 3) ^ 2
+            target = neighbours[entered_by(actions[option]), behind ^ 2]
             if content[box] < BOX or not live[target]:
                 row[DEADLOCK] = DEAD_CELL * (content[box] >= BOX)
                 continue
             here = there = NEVER
+            side = _nearest_side(neighbours, steps, box) if actions[option] >> 16 else behind
             for goal in range(count):
                 if content[goals[goal]] == GOAL or goals[goal] == box:
-                    here = min(here, distance[box, behind, goal])
+                    here = min(here, distance[box, side, goal])
                     there = min(there, distance[target, behind, goal])
             row[DISTANCE], row[DISTANCE_CHANGE] = min(there, TOP), change(there - here)
             row[MATCHING_CHANGE] = row[DISTANCE_CHANGE]
-            row[WALK] = min(steps[neighbours[box, behind]] - 1, TOP)
+            row[WALK] = min(steps[neighbours[box, side]] - 1, TOP)
             if matched:
                 moved = np.int64(number[box])
                 for goal in range(matched):
@@ -92,6 +96,15 @@ def perceive_alone(
                 row[DEADLOCK] = TOO_FEW_GOALS * (after >= NEVER)
                 for goal in range(matched):
                     costs[moved, goal] = kept[goal]
+
+
+@njit(cache=True)
+def _nearest_side(neighbours: Array, steps: Array, box: Int) -> int:
+    nearest, least = 0, NEVER
+    for side in range(4):
+        if 0 < steps[neighbours[box, side]] < least:
+            nearest, least = side, steps[neighbours[box, side]]
+    return nearest
 
 
 @njit(cache=True)

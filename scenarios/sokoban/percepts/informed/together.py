@@ -12,6 +12,8 @@ from scenarios.sokoban.kernel import (
     WALL,
     Array,
     Int,
+    box_of,
+    entered_by,
     is_free,
     shift,
     unpack,
@@ -94,15 +96,15 @@ def perceive_together(
         routeless = stranded(boxes, content, route)
         cut_off = _cut_off(neighbours, content, boxes, marks, queue)
         for option in range(starts[state], starts[state + 1]):
-            row, box = rows[option, column:], np.int64(actions[option] >> 2)
+            row, box = rows[option, column:], box_of(actions[option])
             if content[box] < BOX or row[DEADLOCK]:
                 continue
-            direction = actions[option] & 3
-            target = np.int64(neighbours[box, direction])
+            direction, entered = actions[option] & 3, entered_by(actions[option])
+            target = np.int64(neighbours[entered, direction])
             shift(content, box, target)
             boxes[number[box]] = target
 
-            reached = walk(neighbours, content, box, steps, queue)
+            reached = walk(neighbours, content, entered, steps, queue)
             shut_off = cells - 1 - count - reached
             row[REACH_CHANGE], row[SHUT_OFF] = change(reached - reach), min(shut_off, TOP)
             row[UNDO] = steps[neighbours[target, direction]] > 0

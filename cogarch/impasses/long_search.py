@@ -1,0 +1,222 @@
+"""Search for long problems: by subgoals, with values, in rounds between which the agent learns."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from cogarch.impasses.backwards import work_backwards
+from cogarch.impasses.episode import Basis, Impasse
+from cogarch.impasses.resolver import Planned, Stop, Workspace
+from cogarch.impasses.search import Search, Way
+from cogarch.impasses.unfolding import allowed, unfold
+from cogarch.learning.cases import Array, Cases
+from cogarch.learning.from_search import dead_end_cases, step_cases
+from cogarch.learning.loop import PARTS
+from cogarch.rules.ruled_world import RuledWorld
+from cogarch.world import OPEN, Abstraction, BatchWorld, States
+from learners.guide import PATIENCE, Guide
+from learners.space import ProblemSpace, Values
+from learners.sweep import Sweep
+
+FIRST_ROUND, GROWTH = 2_000, 1.5  # states
+INNER = 0.5  # steps inside subgoals that become cases, for each choice on a way
+RESTARTS_UNTIL = 0.3  # of the bound on states; the rest is kept for one search that goes deep
+
+
+class _Forbidden(Exception):
+    """A written rule would not let a step inside a subgoal be taken."""
+
+
+class LongSearch(Search):
+    """Adds the `parts` that the agent does not do without. Other learners only learn from failure."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        world, judge = workspace.world, workspace.judge
+        self.parts = {*(PARTS if self.learner == Sweep() else ["failure"])} - self.learning.without
+        if self.learning.frozen:
+            self.parts.discard("failure")
+        # A horizon counts real steps, and only working memory can say what general rules allow.
+        if "subgoals" in self.parts and not (world.horizon or judge.needs_rete):
+            self.steps = world.abstraction() or world
+        self._versions: Iterator[BatchWorld] | None = None
+        self._real: list[tuple[States, int]] = []  # the latest plan's steps, if it had subgoals
+        self._studies = True  # in easier versions, until one is too large for that
+
+    def rehearse(self, here: States, items: list[int]) -> None:
+        try:
+            super().rehearse(here, items)
+        except _Forbidden:
+            self._step_by_step()
+            super().rehearse(here, items)
+
+    def resolve(self, here: States, items: list[int] | None, impasse: Impasse) -> Stop | None:
+        try:
+            stop = super().resolve(here, items, impasse)
+            if not (stop and stop.reason == "deadlock" and isinstance(self.steps, Abstraction)):
+                return stop
+        except _Forbidden:
+            pass
+        self._step_by_step()
+        return super().resolve(here, items, impasse)
+
+    def _step_by_step(self) -> None:
+        self.steps, self._rehearsed, self._real = self.workspace.world, None, []
+
+    def _model(self, items: list[int] | None) -> RuledWorld:
+        world, distances = self.workspace.world, self.learning.experience.distances
+        values = distances.values_for(world) if "values" in self.parts else None
+        items = items if self.steps is world else None  # the written rules will judge again
+        return RuledWorld(world, self.workspace.judge, items, self.steps, values)
+
+    def _open(self, here: States, items: list[int] | None) -> ProblemSpace:
+        space, world = super()._open(here, items), self.workspace.world
+        assert isinstance(space.model, RuledWorld)
+        trust = self.learning.experience.distances.trust if space.model.values else 0.0
+        measured = "progress" in self.parts and world.has_progress
+        if trust or measured:
+            eager = not (self.learning.rulebook.learned or self.workspace.judge.steers)
+            space.guide = Guide(space, trust, self._progress if measured else None, eager)
+        return space
+
+    def _progress(self, states: States) -> Array:
+        return self.workspace.world.progress(self.workspace.judge.outer(states))
+
+    # Rounds
+
+    def _learn(self, here: States, items: list[int] | None, impasse: Impasse) -> Values:
+        """Search in rounds. A round begins afresh if what was learned before it changes advice."""
+        workspace, rulebook = self.workspace, self.learning.rulebook
+        in_rounds = self.learner == Sweep() and self.parts & {"failure", "practice"}
+        states = FIRST_ROUND if in_rounds else workspace.bound.states
+        while True:
+            values, advisers = self._round(here, items, impasse, states), rulebook.advisers()
+            if values.ending != "bound" or self._space.reached_goal:
+                return values
+            self._learn_from_failure()
+            if not (in_rounds and self._can_go_on):
+                return values
+            changed = False
+            if workspace.episode.expanded > RESTARTS_UNTIL * workspace.bound.states:
+                states = workspace.bound.states
+                continue
+            if "practice" in self.parts:
+                changed = work_backwards(workspace, states // 2)
+                self._work_up(states // 2)
+            if (changed or rulebook.advisers() is not advisers) and self._can_go_on:
+                self._open(here, items)
+                impasse.rounds += 1
+            states = int(states * GROWTH)
+
+    def _round(self, here: States, items: list[int] | None, impasse: Impasse, states: int) -> Values:
+        space, workspace = self._space, self.workspace
+        left = max(workspace.bound.states - workspace.episode.expanded, 0)
+        space.bound = replace(space.bound, states=space.expanded + min(states, left))
+        try:
+            return super()._learn(here, items, impasse)
+        finally:
+            space.bound = replace(
+                space.bound, states=space.expanded + workspace.bound.states - workspace.episode.expanded
+            )
+
+    @property
+    def _can_go_on(self) -> bool:
+        workspace = self.workspace
+        return workspace.episode.expanded < workspace.bound.states and not self._space.spent
+
+    def _learn_from_failure(self) -> None:
+        workspace = self.workspace
+        if "failure" not in self.parts:
+            return
+        with workspace.exploring():
+            cases = dead_end_cases(self.steps, workspace.judge, self._space, workspace.random)
+        if cases is not None:
+            title, seconds = workspace.episode.title, workspace.seconds_left
+            self.learning.take(cases, title, False, True, workspace.random, seconds)
+
+    def _work_up(self, states: int) -> None:
+        """Solve easier versions, and learn. The first that is too hard waits for the next round."""
+        workspace, episode = self.workspace, self.workspace.episode
+        if self.learning.frozen:
+            return
+        self._versions = self._versions or iter(workspace.world.practice())
+        until = episode.expanded + states
+        for version in self._versions:
+            with workspace.practising(version, until - episode.expanded) as own:
+                search = Practice(own, self._studies)
+                stop = search.solve() if version.kind == OPEN else None
+            self._studies = search.studies
+            if stop and stop.reason == "budget":
+                self._versions = itertools.chain([version], self._versions)
+                return
+
+    # What a way leaves behind
+
+    def _remember(
+        self, here: States, space: ProblemSpace, values: Values, way: Way, basis: Basis
+    ) -> None:
+        workspace, abstraction = self.workspace, self.steps
+        if not isinstance(abstraction, Abstraction):
+            super()._remember(here, space, values, way, basis)
+            return
+        with workspace.exploring():
+            steps = unfold(workspace.world, abstraction, space, values.q, way)
+            if workspace.judge.steers and not allowed(workspace.world, workspace.judge, steps):
+                raise _Forbidden
+        advisers = self.learning.rulebook.advisers()
+        for state, option, goals, choice in steps:
+            workspace.trace.remember(state, Planned(option, basis, None, advisers, goals, choice))
+        self._real = [(step.state, step.option) for step in steps if step.goals]
+
+    def _generalise(self, space: ProblemSpace, values: Values, way: Way, surprised: bool) -> None:
+        workspace, distances = self.workspace, self.learning.experience.distances
+        guide, space.guide, path = space.guide, None, [node for node, _ in way]
+        long = space.expanded > PATIENCE
+        super()._generalise(space, values, way, surprised)
+        if long and "values" in self.parts and not self.learning.frozen:
+            if guide and (share := guide.credit(np.array(path))) is not None:
+                distances.credit(share)
+            with workspace.exploring():
+                seen = workspace.world, self.steps, workspace.judge
+                distances.measure(*seen, space, path, workspace.random)
+
+    def _cases(self, space: ProblemSpace, values: Values, way: Way) -> list[Cases]:
+        """The steps inside subgoals are cases too, so that the rules can play without any."""
+        cases = super()._cases(space, values, way)
+        if self._real and INNER:
+            some = self.workspace.random.permutation(len(self._real))[: math.ceil(INNER * len(way))]
+            states, options = zip(*(self._real[i] for i in some.tolist()), strict=True)
+            cases.append(step_cases(self.workspace.world, np.concatenate(states), options))
+        return cases
+
+
+class Practice(LongSearch):
+    """Solves an easier version in a problem space alone, for what that teaches."""
+
+    def __init__(self, workspace: Workspace, studies: bool) -> None:
+        super().__init__(workspace)
+        self.parts, self.studies = self.parts - {"practice", "failure"}, studies
+
+    def solve(self) -> Stop | None:
+        """Return why no way was found, if none was."""
+        start = self.workspace.judge.situation(self.workspace.world.state)
+        return self.resolve(start, None, Impasse(0, "tie", ()))
+
+    def _study(self, space: ProblemSpace, values: Values) -> Values:
+        if not self.studies:
+            return values
+        values = super()._study(space, values)
+        self.studies = values.ending != "bound"
+        return values
+
+    def _let_the_rules_decide(self, here: States, items: list[int] | None, steps: int) -> None:
+        """No step of it is really taken."""
+
+    @property
+    def _seconds_to_compile(self) -> float:
+        return self.workspace.seconds_left

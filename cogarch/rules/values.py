@@ -1,0 +1,76 @@
+"""Learned rules that say how far a state is from the goal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from cogarch.rules.precedence import Array
+from cogarch.world import BatchWorld, Percepts, Rows, States
+from memories.option_matcher import OptionMatcher
+from memories.option_rules import OptionRule, PerceptTest
+
+
+class ValueRule(NamedTuple):
+    """Adds `steps` where its conditions hold or, if it names a percept `per`, for each of that."""
+
+    steps: float
+    conditions: tuple[PerceptTest, ...] = ()
+    per: str = ""
+
+
+@dataclass(frozen=True)
+class ValueRules:
+    """Rules whose sum is a number of steps.
+
+    If they are `of_states`, they test a state's percepts, and the sum is its distance from the
+    goal. Otherwise they test an option's, and the sum is how much farther that leads.
+    """
+
+    rules: Sequence[ValueRule]
+    percepts: Percepts
+    of_states: bool
+
+    def sums(self, rows: Rows) -> Array:
+        """Return the steps for each row."""
+        columns, weights = self._slopes
+        sums: Array = self._matcher.tally(rows)[0] + amounts(rows, self.percepts, columns) @ weights
+        return sums
+
+    def after(
+        self, world: BatchWorld, starts: Array, rows: Rows, successors: States, before: Array
+    ) -> Array:
+        """Return the distances of `successors`, given their options' rows and parents' distances."""
+        if not self.of_states:
+            carried: Array = before.repeat(np.diff(starts)) + self.sums(rows)
+            return carried
+        described = world.describe(successors, self.percepts)
+        assert described is not None
+        return self.sums(described)
+
+    @cached_property
+    def _slopes(self) -> tuple[list[int], Array]:
+        rules = [rule for rule in self.rules if rule.per]
+        return [self.percepts.columns[r.per] for r in rules], np.array([r.steps for r in rules])
+
+    @cached_property
+    def _matcher(self) -> OptionMatcher:
+        shapes = [OptionRule("", r.conditions, (), r.steps) for r in self.rules if not r.per]
+        return OptionMatcher(shapes, self.percepts)
+
+
+LARGEST = 1e12  # that an amount counts for, so that sums stay finite
+
+
+def amounts(rows: Rows, percepts: Percepts, columns: Sequence[int]) -> Array:
+    """Return the numbers that these numeric percepts have in `rows`, with 0 where one is absent."""
+    found = np.nan_to_num(percepts.widen(rows)[:, columns].astype(float))
+    for place, column in enumerate(columns):
+        if values := percepts[column].values:
+            found[:, place] = np.array(values)[found[:, place].astype(int)]
+    clipped: Array = found.clip(-LARGEST, LARGEST)
+    return clipped

@@ -1,0 +1,113 @@
+"""A frontier that spreads a search's effort over kinds of state, by a world's measures of progress.
+
+This is the feature-space search of Shoham and Schaeffer's FESS (2020). States with equal measures
+form a cell, and the cells take turns. So a way that has run into a dead end, however much the
+rules like it, takes no more than its cell's share.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from operator import gt
+
+import numpy as np
+
+from learners import graph
+from learners.graph import WAITING, Array
+from learners.kernels import njit
+from learners.space import Expansion, Nodes, ProblemSpace, States, grown
+
+Measures = tuple[float, ...]
+_CELL_BYTES = 800  # beside its heap
+
+
+class Cell:
+    """The open states that were reached from this cell, as a heap like a problem space's own."""
+
+    def __init__(self, measures: Measures) -> None:
+        self.measures, self.queued = measures, False
+        self.heap, self.sizes = np.empty(4, np.int64), np.zeros(WAITING + 1, np.int64)
+
+
+class Spread:
+    """Takes the cheapest open state of each cell in turn.
+
+    A state opens a cell only if it is better, by some measure, than the one that it came from. So
+    a step back, which may be needed, competes with the other ways on from there. States are
+    measured when they are expanded or, if `eager`, as soon as they are met.
+    """
+
+    def __init__(
+        self, space: ProblemSpace, progress: Callable[[States], Array], eager: bool
+    ) -> None:
+        self.space, self.progress, self.eager = space, progress, eager
+        self.nbytes = 0
+        self._cells: dict[Measures, Cell] = {}
+        self._turns: deque[Cell] = deque()  # those that have states waiting
+        self._homes = np.full(1, None, object)  # for each node, the cell that it came from
+
+    def take(self, most: int) -> Nodes:
+        """Give up to `most` open states."""
+        nodes, turns, homes = self.space.nodes, self._turns, dict[int, Cell]()
+        each = 1 + most // (4 * len(turns) + 1)
+        while turns and len(homes) < most:
+            cell = turns.popleft()
+            taken = graph.cheapest(nodes, cell.heap, cell.sizes, min(each, most - len(homes)))
+            for node in taken.tolist():
+                homes.setdefault(node, cell)
+            if cell.sizes[WAITING]:
+                turns.append(cell)
+            else:
+                cell.queued = False
+        self._homes[[*homes]] = [*homes.values()]
+        return np.array([*homes], np.int64)
+
+    def admit(self, parents: Nodes, expansion: Expansion, options: Array, targets: Nodes) -> None:
+        """Let `targets` wait in their parents' cells."""
+        cells = [*map(self._cell, self._measure(parents).tolist(), self._homes[parents])]
+        self._move_in(parents, cells, np.diff(expansion.starts))
+        edges = np.searchsorted(options, expansion.starts).tolist()
+        measured = self._measure(targets) if self.eager and len(targets) else None
+        for cell, first, last in zip(cells, edges, edges[1:], strict=False):
+            mine = targets[first:last]
+            if measured is not None:
+                better = (measured[first:last] > cell.measures).any(axis=1)
+                for i in np.flatnonzero(better).tolist():
+                    self._offer(self._cell(measured[first + i].tolist(), None), mine[i : i + 1])
+                mine = mine[~better]
+            self._offer(cell, mine)
+
+    def _move_in(self, parents: Nodes, cells: list[Cell], counts: Array) -> None:
+        """Give every successor a home, in case another frontier takes it."""
+        space = self.space
+        if len(self._homes) < len(space.nodes):
+            more = np.full(len(space.nodes) * 5 // 4 - len(self._homes), None, object)
+            self._homes, self.nbytes = np.append(self._homes, more), self.nbytes + more.nbytes
+        targets = space.edges["target"][space.edges_from(parents)]
+        self._homes[targets[targets >= 0]] = np.array(cells).repeat(counts)[targets >= 0]
+
+    def _measure(self, nodes: Nodes) -> Array:
+        return self.progress(self.space.states.take(nodes, axis=0))
+
+    def _cell(self, measured: list[float], home: Cell | None) -> Cell:
+        if home is not None and not any(map(gt, measured, home.measures)):
+            return home
+        if (measures := tuple(measured)) not in self._cells:
+            self._cells[measures], self.nbytes = Cell(measures), self.nbytes + _CELL_BYTES
+        return self._cells[measures]
+
+    def _offer(self, cell: Cell, waiting: Nodes) -> None:
+        if not cell.queued:
+            cell.queued = True
+            self._turns.appendleft(cell)  # so that a run of progress is not held up
+        before, cell.heap = cell.heap, grown(cell.heap, cell.sizes[WAITING] + len(waiting))
+        self.nbytes += cell.heap.nbytes - before.nbytes
+        _push_all(self.space.nodes, waiting, cell.heap, cell.sizes)
+
+
+@njit(cache=True)
+def _push_all(nodes: Array, waiting: Array, heap: Array, sizes: Array) -> None:
+    for node in waiting:
+        graph.push(heap, sizes[WAITING], np.int64(nodes[node]["cost"]) << 32 | node)
+        sizes[WAITING] += 1
