@@ -12,6 +12,8 @@ from typing import Final
 from memories.chains import Member, push, unlink
 from memories.symbols import Identifier, Symbol
 
+NO_GARBAGE: Final[list[Identifier]] = []  # shared, so it is never added to
+
 
 class Link(Member):
     """One reason why `target` can be reached from `source`: an element or a preference."""
@@ -75,18 +77,23 @@ class Links:
 
     def update(self) -> list[Identifier]:
         """Bring every level up to date, and return the identifiers that are now garbage."""
-        for link in self.added:
-            if link.active or link.target.anchor is None:
-                hang(link)
-        self.added.clear()
+        if self.added:
+            for link in self.added:
+                if link.active or link.target.anchor is None:
+                    hang(link)
+            self.added.clear()
+        if not self.removed:
+            return NO_GARBAGE
         loose = loosen(self.removed)
         self.removed.clear()
+        held = False
         for identifier in loose:
             incoming = identifier.first_incoming
             while incoming is not None:
                 hang(incoming)
+                held = True
                 incoming = incoming.next_incoming
-        return [identifier for identifier in loose if identifier.anchor is None]
+        return [each for each in loose if each.anchor is None] if held else loose
 
 
 def raises(link: Link) -> bool:

@@ -6,7 +6,7 @@ at the end of a wave, if it is acceptable and not rejected.
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from memories.chains import push, unlink
 from memories.productions import (
@@ -27,6 +27,9 @@ from memories.slots import (
 from memories.symbols import Identifier, Symbol, same
 from memories.working import Element, WorkingMemory
 
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
 __all__ = ["Preference", "PreferenceMemory"]
 
 FEW_SLOTS: Final = 24  # up to this many, a search is quicker than an index
@@ -38,16 +41,16 @@ class PreferenceMemory:
     def __init__(self, working: WorkingMemory) -> None:
         self.working: Final = working
         self.links: Final = working.links
-        self.changed: list[Slot] = []  # the first slot of each run of changes
-        self.highest_change = 0  # level of the highest operator slot changed since the decision
-        self.made_at: dict[int, dict[Preference, None]] = {}  # by each substate's level
+        self.last_run: Slot | None = None  # the first slot of the latest run of changes
+        self.highest_change: i64 = 0  # level of the highest operator slot changed since deciding
+        self.last_made: list[Preference | None] = []  # by each substate's level
         self.new_in_substates: list[Element] = []  # o-supported there, by the last `settle`
         self.erased: dict[Preference, None] = {}  # by an operator, while their rule still matches
-        self.count = 0
+        self.count: i64 = 0
 
     def operator_preferences(self, state: Identifier) -> list[Preference]:
         """Return the preferences that Soar's decision procedure sees at `state`."""
-        return [] if state.operator_slot is None else list(state.operator_slot.preferences)
+        return [] if state.operator_slot is None else state.operator_slot.preferences
 
     def advice(self, state: Identifier) -> list[Preference]:
         """Return the operator preferences that learned rules make at `state`."""
@@ -68,16 +71,17 @@ class PreferenceMemory:
         self.count += 1
         preference.number = self.count
         if preference.level > 1:
-            self.made_at.setdefault(preference.level, {})[preference] = None
+            self.enlist(preference)
 
     def remove(self, preference: Preference) -> None:
         """Remove the preference, unless it has gone already."""
         if not preference.present:
-            self.erased.pop(preference, None)
+            if self.erased:
+                self.erased.pop(preference, None)
             return
         preference.present = False
         if preference.level > 1:
-            del self.made_at[preference.level][preference]
+            self.delist(preference)
         slot = preference.slot
         if slot is None:
             self.remove_for_operator(preference)
@@ -90,7 +94,7 @@ class PreferenceMemory:
         """Carry out an o-supported reject: every preference for its value goes."""
         operators = operator_slot_of(reject)
         if operators is not None:
-            for preference in list(operators.preferences):
+            for preference in operators.preferences:
                 if same(preference.value, reject.value):
                     self.remove(preference)
             return
@@ -104,8 +108,34 @@ class PreferenceMemory:
 
     def remove_made_at(self, level: int) -> None:
         """Remove what was made in a substate that is going, whatever its support."""
-        for preference in list(self.made_at.get(level, {})):
+        preference = self.last_made[level] if level < len(self.last_made) else None
+        while preference is not None and preference.made_before is not None:
+            preference = preference.made_before
+        while preference is not None:
+            following = preference.made_after
             self.remove(preference)
+            preference = following
+
+    def enlist(self, preference: Preference) -> None:
+        """Put a preference on the chain of those that go with its substate."""
+        while len(self.last_made) <= preference.level:
+            self.last_made.append(None)
+        before = self.last_made[preference.level]
+        self.last_made[preference.level] = preference
+        if before is not None:
+            preference.made_before = before
+            before.made_after = preference
+
+    def delist(self, preference: Preference) -> None:
+        before, after = preference.made_before, preference.made_after
+        if before is not None:
+            before.made_after = after
+            preference.made_before = None
+        if after is None:
+            self.last_made[preference.level] = before
+        else:
+            after.made_before = before
+            preference.made_after = None
 
     def forget(self, identifier: Identifier) -> None:
         """Remove every preference and element of an identifier that no state reaches."""
@@ -127,7 +157,8 @@ class PreferenceMemory:
 
         The order is Soar's, since the order in which rules fire follows from it.
         """
-        for first in reversed(self.changed):
+        first, self.last_run = self.last_run, None
+        while first is not None:
             first.identifier.changed_slot = first.earlier_run = first.last_in_run = None
             slot: Slot | None = first
             while slot is not None:
@@ -135,7 +166,8 @@ class PreferenceMemory:
                     self.settle_slot(slot)
                 following, slot.next_in_run = slot.next_in_run, None
                 slot = following
-        self.changed.clear()
+            before, first.run_before = first.run_before, None
+            first = before
 
     def settle_slot(self, slot: Slot) -> None:
         slot.changed = False
@@ -198,13 +230,13 @@ class PreferenceMemory:
                 return
             run, searched = run.earlier_run, searched + 1
         slot.earlier_run, slot.identifier.changed_slot = slot.identifier.changed_slot, slot
-        self.changed.append(slot)
+        slot.run_before, self.last_run = self.last_run, slot
 
     def add_for_operator(self, preference: Preference, slot: OperatorSlot) -> None:
         if preference.source is not None and preference.source.origin == LEARNED:
             slot.advice[preference] = None
             return
-        slot.preferences[preference] = None
+        slot.first_preference = push(preference, slot.first_preference)
         preference.value_link = self.links.add(preference.identifier, preference.value)
         preference.referent_link = self.links.add(preference.identifier, preference.referent)
         self.touch_operators(preference, slot, 1)
@@ -215,12 +247,12 @@ class PreferenceMemory:
         if slot.advice and preference in slot.advice:
             del slot.advice[preference]
             return
-        del slot.preferences[preference]
+        slot.first_preference = unlink(preference, slot.first_preference)
         self.links.remove(preference.value_link)
         self.links.remove(preference.referent_link)
         self.touch_operators(preference, slot, -1)
 
-    def touch_operators(self, preference: Preference, slot: OperatorSlot, change: int) -> None:
+    def touch_operators(self, preference: Preference, slot: OperatorSlot, change: i64) -> None:
         slot.undecided = slot.unchecked = True
         if preference.kind == ACCEPTABLE or preference.kind == REQUIRE:
             slot.proposals_changed = True
@@ -230,7 +262,7 @@ class PreferenceMemory:
             slot.prohibitions += change
         self.note_change_at(preference.identifier.level)
 
-    def note_change_at(self, level: int) -> None:
+    def note_change_at(self, level: i64) -> None:
         """Have the next decision start no lower than `level`."""
         if self.highest_change == 0 or level < self.highest_change:
             self.highest_change = level

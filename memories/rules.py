@@ -26,6 +26,8 @@ from memories.symbols import Real, Symbol, as_float, same
 from memories.working import Element
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from memories.trace import Instantiation
 
 # Kinds of expression.
@@ -41,10 +43,10 @@ class Expression:
     """How an action gets one symbol."""
 
     def __init__(self, kind: int, symbol: Symbol = 0, index: int = 0, field: int = 0) -> None:
-        self.kind: Final = kind
+        self.kind: Final[i64] = kind
         self.symbol = symbol  # only an RL rule's number ever changes
-        self.index: Final = index
-        self.field: Final = field
+        self.index: Final[i64] = index
+        self.field: Final[i64] = field
         self.name = ""
         self.arguments: list[Expression] = []
 
@@ -128,7 +130,7 @@ class Rule:
         self.variables: dict[str, Expression] = {}
         self.names: list[list[str]] = []  # the variables in each field of each condition
         self.specificity: list[int] = []  # of each condition
-        self.new_identifiers = 0
+        self.new_identifiers: i64 = 0
         self.actions: list[Action] = []
         self.always_o_supported: Final = "o-support" in production.flags
         self.always_i_supported: Final = "i-support" in production.flags
@@ -136,7 +138,7 @@ class Rule:
         self.computed: Final = PYTHON in production.flags
         self.template: Final = "template" in production.flags
         self.estimate: Estimate | None = None  # an RL rule has one
-        self.firings = 0  # since init-soar
+        self.firings: i64 = 0  # since init-soar
         self.selections: list[int] = []  # the conditions that might match a selected operator
         self.subjects: list[Expression] = []  # the identifiers that it makes preferences on
         self.proposes_at: list[Expression] = []  # those given an acceptable ^operator

@@ -16,6 +16,8 @@ from memories.symbols import Identifier, Symbol, same
 from memories.working import Element
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from memories.trace import Instantiation
 
 OPERATOR: Final = "operator"
@@ -46,13 +48,15 @@ class Preference(Member):
         self.identifier: Final = identifier
         self.attribute: Final = attribute
         self.o_supported = False  # it outlasts the match that made it
-        self.level = 1  # of the state in which it was made
+        self.level: i64 = 1  # of the state in which it was made
         self.present = False
-        self.number = 0  # rises in the order in which preferences enter the memory
+        self.number: i64 = 0  # rises in the order in which preferences enter the memory
         self.instantiation: Instantiation | None = None
         self.action: Make | None = None
         self.clone: Preference | None = None  # if it is a result, its copy in a higher state
         self.slot: Slot | None = None
+        self.made_before: Preference | None = None  # among those of its substate
+        self.made_after: Preference | None = None
         self.value_link: Link | None = None
         self.referent_link: Link | None = None
 
@@ -62,7 +66,7 @@ class Preference(Member):
             return True
         return self.level == other.level and self.number > other.number
 
-    def at_level(self, level: int) -> Preference | None:
+    def at_level(self, level: i64) -> Preference | None:
         """Return this preference or its clone, whichever was made at `level`."""
         found: Preference | None = self
         while found is not None and found.level != level:
@@ -95,6 +99,7 @@ class Slot(Member):
         self.next_in_run: Slot | None = None
         self.last_in_run: Slot | None = None
         self.earlier_run: Slot | None = None  # of the same identifier
+        self.run_before: Slot | None = None  # of any
 
     @property
     def preferences(self) -> list[Preference]:
@@ -114,10 +119,12 @@ class Slot(Member):
         return found
 
     def persists_at_top(self) -> bool:
-        return any(
-            preference.o_supported and preference.level == 1 and preference.kind == ACCEPTABLE
-            for preference in self.preferences
-        )
+        preference = self.first_preference
+        while preference is not None:
+            if preference.o_supported and preference.level == 1 and preference.kind == ACCEPTABLE:
+                return True
+            preference = preference.next
+        return False
 
     def __reduce__(self) -> tuple[type[Slot], tuple[object, ...]]:
         return Slot, (self.identifier, self.attribute, self.value)
@@ -127,13 +134,17 @@ class OperatorSlot:
     """The preferences for a state's operator, in the order in which they came."""
 
     def __init__(self) -> None:
-        self.preferences: dict[Preference, None] = {}
+        self.first_preference: Preference | None = None
         self.advice: dict[Preference, None] = {}  # from learned rules
         self.undecided = False  # changed since the last decision here
         self.unchecked = False  # changed since that decision was last found to hold
         self.proposals_changed = False
-        self.reconsiderations = 0
-        self.prohibitions = 0
+        self.reconsiderations: i64 = 0
+        self.prohibitions: i64 = 0
+
+    @property
+    def preferences(self) -> list[Preference]:
+        return members(self.first_preference)
 
     def __reduce__(self) -> tuple[type[OperatorSlot], tuple[()]]:
         return OperatorSlot, ()

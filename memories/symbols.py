@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Final, TypeAlias
 from memories.chains import members
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from memories.links import Link
     from memories.slots import OperatorSlot, Slot
     from memories.working import Element
@@ -24,14 +26,15 @@ class Identifier:
     def __init__(self, letter: str, number: int, level: int = 1) -> None:
         self.letter: Final = letter
         self.number: Final = number
+        self.code: Final[i64] = number + 5 * ord(letter[0]) if letter else number  # the Rete's hash
         self.lti = 0  # the number of the long-term memory that it is an instance of
         self.first_element: Element | None = None
         self.first_slot: Slot | None = None
-        self.slot_count = 0
+        self.slot_count: i64 = 0
         self.slot_index: dict[tuple[Symbol, Symbol], Slot] | None = None  # if there are many
         self.changed_slot: Slot | None = None  # the last of its slots to open a run of changes
         self.operator_slot: OperatorSlot | None = None  # only a state has one
-        self.level = level  # of the highest state that reaches it; the top state's is 1
+        self.level: i64 = level  # of the highest state that reaches it; the top state's is 1
         self.anchor: Link | None = None  # the link by which that state reaches it
         self.first_incoming: Link | None = None
         self.first_outgoing: Link | None = None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from memories.productions import Production
 from memories.rete.nodes import Node
@@ -12,6 +12,9 @@ from memories.rules import SPECIFICITIES, Rule
 from memories.slots import Preference
 from memories.symbols import Identifier, Symbol
 from memories.working import Element
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 # The life of an instantiation.
 WAITING: Final = 0  # matched, and not yet fired
@@ -40,23 +43,27 @@ class Instantiation:
         self.rule: Final = rule
         self.elements: Final = elements
         self.state: Final = state  # the lowest state that it tests
-        self.status = WAITING
+        self.status: i64 = WAITING
         self.o_supported = False
         self.preferences: list[Preference] = []  # those that go when it is retracted
         self.watch: Node | None = None  # a justification's terminal in the Rete
         self.explanation: Explanation | None = None
+        self.visitor: Identity | None = None  # stands for the last backtrace that came by
+        self.next_unmatched: Instantiation | None = None
         # For the order of firing:
-        self.recency = 0  # when the match was completed, counted in arrivals of elements
-        self.path = 0  # a hash of its elements, up to the one that completed it
+        self.recency: i64 = 0  # when the match was completed, counted in arrivals of elements
+        self.family: i64 = 0  # while it is sorted among the others that were completed then
 
     @property
     def production(self) -> Production:
         return self.rule.production
 
     def __lt__(self, other: Instantiation) -> bool:
-        """Order by recency, then by rule, then by elements."""
+        """Order by recency, then by family, then by rule, then by elements."""
         if self.recency != other.recency:
             return self.recency > other.recency
+        if self.family != other.family:
+            return self.family > other.family
         if self.rule is not other.rule:
             return self.rule.number < other.rule.number
         last = self.recency // SPECIFICITIES  # the arrival that completed both
@@ -82,7 +89,7 @@ class Explanation:
         self.selection = NOTHING  # why the operator that it tests was selected
         self.winning = NOTHING  # why the operator that it proposes was selected
         self.identities: dict[str, Identity] | None = None  # by variable, if chunking is on
-        self.length = 1  # of the longest chain of firings in its state that led to it
+        self.length: i64 = 1  # of the longest chain of firings in its state that led to it
         self.unlearnable = False  # no chunk may rest on it: it tested `^quiescence t`, say
         self.tested_local_negation = False
         self.in_dependency_set = False

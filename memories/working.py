@@ -10,6 +10,8 @@ from memories.links import Link, Links
 from memories.symbols import Identifier, Symbol
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from memories.rete.alpha import Item
     from memories.rete.tokens import Token
     from memories.slots import Preference
@@ -38,18 +40,19 @@ class Element(Member):
         self.attribute: Final = attribute
         self.value: Final = value
         self.acceptable: Final = acceptable
-        self.timetag: Final = timetag
+        self.timetag: Final[i64] = timetag
         self.present = True
         self.preference: Preference | None = None  # the one that supports it, if a rule made it
         self.dependent: Identifier | None = None  # the substate that must go when it goes
         self.link: Link | None = None
         self.older: Element | None = None  # among all elements
         self.newer: Element | None = None
-        self.arrival = 0  # its place in the order in which the Rete took elements in
+        self.removed_before: Element | None = None  # until the Rete hears that it has gone
+        self.arrival: i64 = 0  # its place in the order in which the Rete took elements in
         self.first_item: Item | None = None
         self.first_token: Token | None = None
 
-    def field(self, number: int) -> Symbol:
+    def field(self, number: i64) -> Symbol:
         """Return the identifier, attribute or value."""
         if number == VALUE:
             return self.value
@@ -76,9 +79,9 @@ class WorkingMemory:
     def __init__(self) -> None:
         self.links = Links()
         self.newest: Element | None = None
-        self.added: list[Element] = []
-        self.removed: list[Element] = []
-        self.last_timetag = 0
+        self.last_removed: Element | None = None
+        self.changed = False
+        self.last_timetag: i64 = 0
         self.last_numbers: list[int] = [0] * 26
 
     def __iter__(self) -> Iterator[Element]:
@@ -93,6 +96,24 @@ class WorkingMemory:
         while element is not None:
             found.append(element)
             element = element.older
+        found.reverse()
+        return found
+
+    def added(self) -> list[Element]:
+        """Return the elements that the matcher has yet to see, oldest first."""
+        found, element = [], self.newest
+        while element is not None and element.arrival == 0:
+            found.append(element)
+            element = element.older
+        found.reverse()
+        return found
+
+    def removed(self) -> list[Element]:
+        """Return those that have gone since the matcher last looked, in that order."""
+        found, element = [], self.last_removed
+        while element is not None:
+            found.append(element)
+            element = element.removed_before
         found.reverse()
         return found
 
@@ -139,7 +160,7 @@ class WorkingMemory:
         self.newest = element
         if older is not None:
             older.newer = element
-        self.added.append(element)
+        self.changed = True
         return element
 
     def remove(self, element: Element) -> None:
@@ -157,8 +178,11 @@ class WorkingMemory:
             newer.older = older
         if older is not None:
             older.newer = newer
-        self.links.remove(element.link)
-        self.removed.append(element)
+        if element.link is not None:
+            self.links.remove(element.link)
+        element.removed_before = self.last_removed
+        self.last_removed = element
+        self.changed = True
 
     def restart_numbering(self) -> None:
         """Name identifiers and elements as a new memory would."""

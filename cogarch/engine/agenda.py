@@ -26,14 +26,19 @@ class Agenda:
 
     def update(self) -> None:
         """Queue what the Rete has found, at the lowest state that each match tests."""
-        unmatched, matched = self.changes.unmatched, self.changes.matched
-        for instantiation in unmatched:
+        changes = self.changes
+        while changes.unmatched is not None:
+            instantiation = changes.unmatched
+            changes.unmatched = instantiation.next_unmatched
+            instantiation.next_unmatched = None
             self.lose(instantiation)
-        unmatched.clear()
-        for token in matched:
+        while changes.matched is not None:
+            token = changes.matched
+            following = token.next
+            changes.matched = following if isinstance(following, Token) else None
+            token.next = None
             if token.alive:
                 self.gain(token)
-        matched.clear()
 
     def lose(self, instantiation: Instantiation) -> None:
         if instantiation.status == WAITING:

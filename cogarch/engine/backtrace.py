@@ -131,23 +131,34 @@ class Backtrace:
         self.unlearnable = False
         self.tested_local_negation = False
         self.first_uses: dict[Element, Use] = {}
-        self.visited: set[Instantiation] = set()
-        self.pending: list[Preference] = []
+        self.visited: list[Instantiation] = []
+        self.mark: Final = Identity()  # left on each firing that it visits; a set is much slower
+        self.pending: list[Instantiation] = []
 
     def explain(self, results: list[Preference]) -> None:
-        self.pending += results
+        for result in results:
+            self.follow(result)
         while self.pending:
-            maker = self.pending.pop().instantiation
-            if maker is not None and maker not in self.visited:
-                self.visited.add(maker)
+            maker = self.pending.pop()
+            if maker.visitor is not self.mark:
+                maker.visitor = self.mark
+                self.visited.append(maker)
                 self.visit(maker)
+
+    def follow(self, preference: Preference) -> None:
+        maker = preference.instantiation
+        if maker is not None and maker.visitor is not self.mark:
+            self.pending.append(maker)
 
     def visit(self, instantiation: Instantiation) -> None:
         explanation = explanation_of(instantiation)
-        self.unlearnable |= explanation.unlearnable
-        self.tested_local_negation |= explanation.tested_local_negation
-        self.pending += explanation.selection
-        self.pending += explanation.winning
+        self.unlearnable = self.unlearnable or explanation.unlearnable
+        if explanation.tested_local_negation:
+            self.tested_local_negation = True
+        for reason in explanation.selection:
+            self.follow(reason)
+        for reason in explanation.winning:
+            self.follow(reason)
         if self.general and instantiation.rule.computed:
             # A chunk cannot say what Python did with a value, so it holds for that value alone.
             for name, place in instantiation.rule.variables.items():
@@ -157,7 +168,9 @@ class Backtrace:
             self.negations.append((instantiation, negation))
         for index, element in enumerate(instantiation.elements):
             if element.identifier.level >= self.state.level:
-                self.add_local(Use(instantiation, index))
+                support = self.follow_local(element, explanation.supports[index])
+                if self.general:
+                    self.add_local(Use(instantiation, index), support)
             elif self.general or element not in self.first_uses:
                 self.add_ground(Use(instantiation, index))
 
@@ -167,18 +180,19 @@ class Backtrace:
         if first is not use and is_singleton(use.element, self.settings):
             self.unifier.join(self.identity(first, VALUE), self.identity(use, VALUE))
 
-    def add_local(self, use: Use) -> None:
-        support = None if use.support is None else use.support.at_level(self.state.level)
-        if support is None:
-            element = use.element
-            if element.identifier.operator_slot is not None and element.attribute == "quiescence":
-                self.unlearnable = True
-        else:
-            self.pending.append(support)
-        if self.general:
-            self.locals.append(use)
-            if support is not None:
-                self.connect(use, support)
+    def follow_local(self, element: Element, support: Preference | None) -> Preference | None:
+        """Go on to what made an element of the substate, and return its preference there."""
+        support = None if support is None else support.at_level(self.state.level)
+        if support is not None:
+            self.follow(support)
+        elif element.identifier.operator_slot is not None and same(element.attribute, "quiescence"):
+            self.unlearnable = True
+        return support
+
+    def add_local(self, use: Use, support: Preference | None) -> None:
+        self.locals.append(use)
+        if support is not None:
+            self.connect(use, support)
 
     def connect(self, use: Use, support: Preference) -> None:
         """Tie a condition to the action that made the element that it matched."""

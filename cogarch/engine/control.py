@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from random import Random
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cogarch.engine.interrupts import listen_for_signals
 from cogarch.engine.module import Arbiter, Module
 from cogarch.engine.settings import Settings
 from cogarch.errors import CogarchError, nearest
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 PHASES: Final = ("input", "propose", "decide", "apply", "output")
 EVENTS: Final = (
@@ -63,7 +66,7 @@ class Control:
         self.heard = False  # by a listener to more than warnings
         self.hooks: dict[str, list[Callable[..., object]]] = {}  # the modules', by HOOKS
         self.error: BaseException | None = None
-        self.safe_points = 0
+        self.safe_points: i64 = 0
         self.cycles = 0  # finished
         self.decisions = 0
         self.halted = False

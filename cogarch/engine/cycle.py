@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cogarch.engine import decision
 from cogarch.engine.chunker import Chunker
+from cogarch.engine.collecting import RareCollections
 from cogarch.engine.control import PHASES, Control
 from cogarch.engine.decider import Decider
 from cogarch.engine.firing import Firer
@@ -16,6 +17,9 @@ from cogarch.engine.waves import Waves
 from cogarch.errors import CogarchError
 from memories.symbols import Identifier
 from memories.trace import TraceMemory
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 # Positions in control.PHASES.
 INPUT: Final = 0
@@ -44,11 +48,11 @@ class Cycle:
         self.waves: Final = Waves(
             self.control, self.memories, self.firer, self.results, self.decider
         )
-        self.next_phase = INPUT
+        self.next_phase: i64 = INPUT
         self.phase_begun = False
         self.io, self.input_link, self.output_link = self.make_top_state()
 
-    def run_phase(self, phase: int) -> None:
+    def run_phase(self, phase: i64) -> None:
         """Perceive, elaborate to quiescence, decide, apply the operator, act (figure 2)."""
         if phase == INPUT:
             self.perceive()
@@ -121,7 +125,9 @@ class Cycle:
         """Run at most so many cycles. Return why it stopped: halt, interrupt, limit, goal-depth."""
         if decisions is not None and decisions < 0:
             raise CogarchError(f"cannot run {decisions} decisions")
-        self.advance_safely(-1 if decisions is None else self.control.cycles + decisions, -1, True)
+        last = -1 if decisions is None else self.control.cycles + decisions
+        with RareCollections():
+            self.advance_safely(last, -1, True)
         stop = self.control.stop = self.control.stop or "limit"
         return stop
 

@@ -52,11 +52,11 @@ class Decider:
         if state.selected is None:
             if substate is None:
                 return True
-            outcome = self.procedure(list(state.slot.preferences))
+            outcome = self.procedure(state.slot.preferences)
             return outcome.impasse == substate.impasse and outcome.impasse != NO_CHANGE
         if state.forced is not None:
             return True
-        outcome = self.procedure(list(state.slot.preferences))
+        outcome = self.procedure(state.slot.preferences)
         listed = state.selected.value in outcome.candidates
         return listed and (outcome.impasse is None or state.arbitrated)
 
@@ -77,7 +77,8 @@ class Decider:
         if self.control.settings.auto_reduce:
             reduce_exploration(self.control.settings)
         self.memories.trace.record(decision, self.control.settings.trace_bound)
-        self.control.announce("after_decision", decision)
+        if self.control.heard:
+            self.control.announce("after_decision", decision)
         if decision.impasse is not None:
             self.control.announce("after_impasse", self.stack.states[-1].identifier)
 
@@ -86,7 +87,7 @@ class Decider:
         for state in self.stack.states:
             if state.slot.reconsiderations == 0:
                 continue
-            for preference in list(state.slot.preferences):
+            for preference in state.slot.preferences:
                 if preference.kind == RECONSIDER:
                     if state.selected is not None and same(state.selected.value, preference.value):
                         self.reopen(state)
@@ -123,7 +124,7 @@ class Decider:
         """Return None if things stay as they are here, which at the bottom is a state no-change."""
         if state.slot.proposals_changed:
             self.stack.show_proposals(state)
-        preferences = list(state.slot.preferences)
+        preferences = state.slot.preferences
         outcome = self.procedure(preferences)
         winner = self.winner(state, outcome, preferences)
         state.slot.undecided = state.slot.unchecked = False

@@ -7,7 +7,7 @@ The outcome keeps what each filter did, for the chunker and the views to read.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Final, TypeAlias
+from typing import Final, TypeAlias, TypeVar
 
 from memories.productions import (
     ACCEPTABLE,
@@ -21,7 +21,7 @@ from memories.productions import (
     WORST,
 )
 from memories.slots import Preference
-from memories.symbols import Real, Symbol
+from memories.symbols import Real, Symbol, same
 
 TIE: Final = "tie"
 CONFLICT: Final = "conflict"
@@ -29,6 +29,12 @@ CONSTRAINT_FAILURE: Final = "constraint-failure"
 NO_CHANGE: Final = "no-change"
 
 Operators: TypeAlias = list[Symbol]
+Item = TypeVar("Item")
+
+
+def as_list(items: Sequence[Item]) -> list[Item]:
+    """Compiled code walks a list several times as fast as any other sequence."""
+    return items if isinstance(items, list) else list(items)
 
 
 class Filter:
@@ -79,7 +85,7 @@ class Outcome:
         reasons: list[Narrowing] | None = None,
     ) -> None:
         self.impasse: Final = impasse
-        self.candidates: Final[Operators] = list(candidates)
+        self.candidates: Final[Operators] = as_list(candidates).copy()
         self.reasons: Final = reasons
 
     def losers(self) -> dict[Symbol, str]:
@@ -114,7 +120,7 @@ class Ballot:
 
     def __init__(self, preferences: Sequence[Preference]) -> None:
         self.by_kind: dict[str, list[Preference]] = {}
-        for preference in preferences:
+        for preference in as_list(preferences):
             alike = self.by_kind.get(preference.kind)
             if alike is None:
                 self.by_kind[preference.kind] = [preference]
@@ -173,6 +179,20 @@ def all_indifferent(candidates: Operators, ballot: Ballot) -> bool:
     return True
 
 
+def is_unopposed(preferences: list[Preference]) -> bool:
+    """Say whether one operator is proposed, and nothing could remove it. That is the usual case."""
+    proposed = False
+    for preference in preferences:
+        kind = preference.kind
+        if not same(preference.value, preferences[0].value):
+            return False
+        if kind == ACCEPTABLE:
+            proposed = True
+        elif kind != INDIFFERENT and kind != BEST:
+            return False
+    return proposed
+
+
 def decide(preferences: Sequence[Preference]) -> Outcome:
     """Run Soar's decision procedure.
 
@@ -182,7 +202,10 @@ def decide(preferences: Sequence[Preference]) -> Outcome:
     >>> decide([*proposals, Preference("worst", "walk")])
     Outcome(None, ['push'])
     """
-    ballot = Ballot(preferences)
+    listed = as_list(preferences)
+    if is_unopposed(listed):
+        return Outcome(None, [listed[0].value], [])
+    ballot = Ballot(listed)
     candidates, kinds = list(ballot.values(ACCEPTABLE)), ballot.by_kind
     if REQUIRE in kinds:
         required = list(ballot.values(REQUIRE))

@@ -57,10 +57,14 @@ def depend(stack: Stack, state: Identifier, element: Element) -> None:
         element.dependent = state
 
 
-def remove_invalid_states(stack: Stack, removed: list[Element]) -> bool:
-    """Remove the substates that depended on these elements, and say whether there were any."""
-    count = len(stack.states)
-    for element in removed.copy():
+def remove_invalid_states(stack: Stack) -> bool:
+    """Remove the substates that depended on removed elements. Say whether there were any."""
+    count, gone = len(stack.states), stack.working.last_removed
+    while gone is not None and gone.dependent is None:
+        gone = gone.removed_before
+    if gone is None:
+        return False
+    for element in stack.working.removed():
         state = None if element.dependent is None else stack.state_of(element.dependent)
         if state is not None:
             above = stack.states[state.level - 2]

@@ -23,9 +23,11 @@ def explain(
 ) -> Explanation:
     """Keep the preference behind each element and, if `general`, what chunking needs besides."""
     explanation = instantiation.explanation = Explanation(supports)
+    bit = 1
     for index, element in enumerate(instantiation.elements):
         if element.identifier.level < state.level:
-            explanation.higher |= 1 << index
+            explanation.higher |= bit
+        bit += bit
         support = supports[index]
         if support is not None and support.level > state.level:
             support = supports[index] = support.at_level(state.level)
@@ -46,7 +48,9 @@ def add_selection(explanation: Explanation, instantiation: Instantiation, state:
     """A firing that tests an operator also rests on why that operator was preferred."""
     for element in instantiation.elements:
         slot = element.identifier.operator_slot
-        if slot is None or not same(element.attribute, OPERATOR):
+        if slot is None or not (state.selection or slot.prohibitions):
+            continue
+        if not same(element.attribute, OPERATOR):
             continue
         if state.selection and is_selection(element, state.identifier):
             explanation.selection = explanation.selection + state.selection

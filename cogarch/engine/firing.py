@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from random import Random
-from typing import Any, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from cogarch.engine.arithmetic import OddValue
 from cogarch.engine.control import Control
@@ -18,6 +18,9 @@ from memories.symbols import Identifier, Symbol, as_symbol, same
 from memories.trace import FIRED, WAITING, Instantiation
 from memories.working import Element
 
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
 
 class Firer:
     """Carries out actions. It is also the context in which right-hand-side functions run."""
@@ -31,10 +34,10 @@ class Firer:
         self.session = Session()
         self.names = Names()
         self.symbols_made = 0
-        self.firings = 0
+        self.firings: i64 = 0
         # Of the firing in progress:
         self.new: list[Identifier | None] = []
-        self.level = 1  # of the identifier that the action is on
+        self.level: i64 = 1  # of the identifier that the action is on
         self.copies: list[Preference] = []
         self.caller: Instantiation | None = None  # of the function that is running
         self.called = ""  # its name
@@ -47,8 +50,10 @@ class Firer:
         rule = instantiation.rule
         rule.firings += 1
         self.firings += 1
-        if rule.new_identifiers:
-            self.new = [None] * rule.new_identifiers
+        while len(self.new) < rule.new_identifiers:
+            self.new.append(None)
+        for index in range(rule.new_identifiers):
+            self.new[index] = None
         self.level = instantiation.state.level
         for action in rule.actions:
             if action.make is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cogarch.engine.control import Control
 from cogarch.engine.decision import CONFLICT, TIE, is_numeric
@@ -23,6 +23,9 @@ from memories.symbols import Identifier, Symbol, same
 from memories.trace import NOTHING, Explanation, Identity, Instantiation
 from memories.working import Element
 
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
 
 def equals(operand: Symbol | Variable) -> tuple[Test]:
     return (Test("=", operand),)
@@ -42,7 +45,7 @@ class Queue:
 
     def __init__(self) -> None:
         self.entries: list[Instantiation] = []
-        self.size = 0
+        self.size: i64 = 0
 
     def add(self, instantiation: Instantiation) -> None:
         self.entries.append(instantiation)
@@ -53,7 +56,7 @@ class Queue:
         if self.size == 0:
             self.entries.clear()
 
-    def take(self, status: int) -> list[Instantiation]:
+    def take(self, status: i64) -> list[Instantiation]:
         """Empty the queue. Return, in order, those that still have `status`."""
         entries = self.entries
         if len(entries) != self.size:
@@ -73,7 +76,7 @@ class State:
         self.identifier: Final = identifier
         self.slot: Final = slot
         self.superstate: Final = superstate
-        self.level = identifier.level
+        self.level: i64 = identifier.level
         self.impasse = ""
         self.attribute = ""
         self.items: list[Symbol] = []
@@ -84,7 +87,7 @@ class State:
         self.elaborations = Queue()  # i-supported matches
         self.applications = Queue()  # o-supported matches
         self.retractions = Queue()
-        self.interrupted_wave = 0  # the kind that was firing when a higher state took over
+        self.interrupted_wave: i64 = 0  # the kind that was firing when a higher state took over
         self.has_dependency_set = False
         self.returned_result = False  # since the last decision
         self.received_result = False
@@ -192,24 +195,31 @@ class Stack:
     def show_proposals(self, state: State) -> None:
         """Give each acceptable or required operator its element, and take the others' away."""
         state.slot.proposals_changed = False
-        former, preferences = list(state.proposals.values()), list(state.slot.preferences)
-        for shown in former:
+        for shown in state.proposals.values():
             shown.preference = None
-        for preference in reversed(preferences):
+        unsupported: i64 = len(state.proposals)
+        preference = state.slot.first_preference
+        while preference is not None:
             if preference.kind == ACCEPTABLE or preference.kind == REQUIRE:
                 operator = preference.value
                 element = state.proposals.get(operator)
                 if element is None:
                     element = self.working.show(state.identifier, OPERATOR, operator, True)
                     state.proposals[operator] = element
+                elif element.preference is None:
+                    unsupported -= 1
                 if element.preference is None or is_stronger(preference, element.preference):
                     element.preference = preference
-        for shown in former:
-            if shown.preference is None:
-                del state.proposals[shown.value]
-                self.working.remove(shown)
-                if state.selected is not None and same(state.selected.value, shown.value):
-                    self.deselect(state)
+            preference = preference.next
+        if unsupported:
+            self.withdraw_proposals(state)
+
+    def withdraw_proposals(self, state: State) -> None:
+        for shown in [each for each in state.proposals.values() if each.preference is None]:
+            del state.proposals[shown.value]
+            self.working.remove(shown)
+            if state.selected is not None and same(state.selected.value, shown.value):
+                self.deselect(state)
 
     def show_items(self, substate: State, items: list[Symbol]) -> None:
         """Bring an impasse's items up to date, in place."""

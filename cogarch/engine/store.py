@@ -35,17 +35,18 @@ class Memories:
 
     def take_in_changes(self) -> None:
         """Match what was changed between phases: input, rules, preferences or the stack."""
-        if self.working.removed and len(self.stack.states) > 1:
+        if self.working.last_removed is not None and len(self.stack.states) > 1:
             self.check_dependencies()
         self.match()
 
     def check_dependencies(self) -> bool:
         """Remove the substates that the changes so far undermine. Say whether there were any."""
         new = self.preferences.new_in_substates
-        for element in new:
-            record_dependencies(self.stack, element)
-        new.clear()
-        return remove_invalid_states(self.stack, self.working.removed)
+        if new:
+            for element in new:
+                record_dependencies(self.stack, element)
+            new.clear()
+        return remove_invalid_states(self.stack)
 
     def match(self) -> None:
         """Show the proposals, collect the garbage, and let the rules see what changed."""
@@ -56,8 +57,8 @@ class Memories:
         if links.added or links.removed:
             for identifier in links.update():
                 self.preferences.forget(identifier)
-        if self.working.added or self.working.removed:
+        if self.working.changed:
             if self.control.extended and "changes" in self.control.hooks:
-                self.control.tell_modules("changes", (self.working.added, self.working.removed))
+                self.control.tell_modules("changes", (self.working.added(), self.working.removed()))
             self.recognition.rete.update()
         self.agenda.update()

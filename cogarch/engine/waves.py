@@ -7,7 +7,7 @@ states alone. When the lead passes to another state, the decisions above are che
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cogarch.engine.chunker import Chunker
 from cogarch.engine.control import Control
@@ -20,6 +20,9 @@ from memories.productions import REJECT
 from memories.rules import MATCHED
 from memories.symbols import Identifier
 from memories.trace import FIRED, NOTHING, OVER, UNMATCHED, WAITING, Instantiation
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 # Kinds of wave.
 NONE: Final = 0
@@ -42,9 +45,9 @@ class Waves:
         self.decider: Final = decider
         self.templates: Final = Templates(control, memories.recognition)
         self.applying = False  # in the apply phase
-        self.kind = NONE  # of the last wave
+        self.kind: i64 = NONE  # of the last wave
         self.leader: State | None = None  # of the last wave
-        self.count = 0
+        self.count: i64 = 0
         self.under_way = False  # some of a wave's matches have fired, and others not yet
         self.stepping = False  # pause after each wave
         self.paused = False
@@ -60,7 +63,8 @@ class Waves:
         """Fire waves to the end of the phase. After an exception, this carries on."""
         self.paused = False
         while not self.control.halted and self.plan():
-            self.control.announce("before_wave")
+            if self.control.heard:
+                self.control.announce("before_wave")
             self.under_way = True
             self.fire_wave()
             self.under_way = False
@@ -108,7 +112,7 @@ class Waves:
     def has_just_settled(self, state: State) -> bool:
         return self.kind == ELABORATION and not is_elaborating(state)
 
-    def first_active(self, above: int) -> State | None:
+    def first_active(self, above: i64) -> State | None:
         """Return the highest state with something to do, below level `above`."""
         states = self.stack.states
         for index in range(above, len(states)):
@@ -121,7 +125,8 @@ class Waves:
         """The preference phase."""
         leader = state = self.leader
         if leader is not None:
-            protected, fired_at = 0, leader.level
+            protected: i64 = 0
+            fired_at = leader.level
             while state is not None:
                 queue = state.applications if self.kind == APPLICATION else state.elaborations
                 if queue.size > 0:
@@ -132,7 +137,7 @@ class Waves:
             self.retract_all(leader.retractions)
         self.retract_all(self.stack.orphans)
 
-    def fire_all(self, queue: Queue, protected: int) -> None:
+    def fire_all(self, queue: Queue, protected: i64) -> None:
         """Fire the queue, but for what would change a state at level `protected` or higher."""
         fired: list[Instantiation] = []
         for instantiation in queue.take(WAITING):
@@ -199,7 +204,7 @@ def is_elaborating(state: State) -> bool:
     return state.elaborations.size > 0 or state.retractions.size > 0
 
 
-def reaches(instantiation: Instantiation, level: int) -> bool:
+def reaches(instantiation: Instantiation, level: i64) -> bool:
     """Say whether the match would make a preference on an identifier at `level` or higher."""
     for subject in instantiation.rule.subjects:
         if subject.kind == MATCHED:

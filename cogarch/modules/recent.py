@@ -45,7 +45,7 @@ class RecentDecisions:
         state = states[min(made.depth - (1 if made.impasse is None else 2), len(states) - 1)]
         selected = None if state.selected is None else state.selected.value
         grounds = self.grounds[made.number % self.kept] = Grounds(made, state.identifier, selected)
-        grounds.preferences = list(state.slot.preferences)
+        grounds.preferences = state.slot.preferences
         for operator in state.proposals:
             element = operator.first_element if isinstance(operator, Identifier) else None
             while element is not None:

@@ -107,7 +107,7 @@ class Reinforcement:
         self.decisions = self.engine.control.decisions + 1
         for each in self.engine.stack.states:
             self.collect_reward(each)
-        policy, preferences = self.settings.learning_policy, list(state.slot.preferences)
+        policy, preferences = self.settings.learning_policy, state.slot.preferences
         off_policy = policy in (Q_LEARNING, OFF_POLICY_GQ)
         rivals = candidates if off_policy else [winner]
         values = numeric_values(rivals, preferences, self.engine.control.settings.numeric_mode)
@@ -133,7 +133,7 @@ class Reinforcement:
     def note_selection(self, state: State) -> None:
         assert state.selected is not None
         operator = state.selected.value
-        rules = rules_for([operator], list(state.slot.preferences))
+        rules = rules_for([operator], state.slot.preferences)
         ledger = self.ledgers.get(state)
         if rules:
             if ledger is None:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from memories.rete.buckets import Buckets, Entry
+from memories.rete.buckets import NO_KEY, Buckets, Entry
+from memories.rete.tokens import NO_ELEMENT
 from memories.symbols import Symbol, same
 from memories.working import Element, WorkingMemory
 
@@ -18,7 +19,7 @@ class Item(Entry):
     def __init__(self, memory: AlphaMemory, element: Element, earlier: Item | None) -> None:
         super().__init__(element.identifier)
         self.memory: Final = memory
-        self.element: Final = element
+        self.element = element
         self.next_of_element = earlier
 
 
@@ -31,6 +32,7 @@ class AlphaMemory(Buckets):
         self.value: Final = value
         self.acceptable: Final = acceptable
         self.users = 0
+        self.spare: Item | None = None  # using one again is much quicker than making one
         self.first_listener: Join | None = None  # of the users that a new element could matter to
 
     def accepts(self, element: Element) -> bool:
@@ -41,8 +43,24 @@ class AlphaMemory(Buckets):
         )
 
     def add(self, element: Element) -> None:
-        item = element.first_item = Item(self, element, element.first_item)
+        item = self.spare
+        if item is None:
+            item = Item(self, element, element.first_item)
+        else:
+            self.spare = item.next_of_element
+            item.key = element.identifier
+            item.element = element
+            item.next_of_element = element.first_item
+        element.first_item = item
         self.insert(item)
+
+    def remove(self, item: Item) -> None:
+        """Take out the item of an element that has gone."""
+        self.delete(item)
+        item.key = NO_KEY
+        item.element = NO_ELEMENT
+        item.next_of_element = self.spare
+        self.spare = item
 
     def items(self) -> list[Item]:
         return [entry for entry in self.entries() if isinstance(entry, Item)]

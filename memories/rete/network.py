@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from memories.chains import push, unlink
 from memories.productions import LEARNED, Condition, Negation
@@ -29,6 +29,9 @@ from memories.symbols import same
 from memories.trace import Instantiation
 from memories.working import Element, WorkingMemory
 
+if TYPE_CHECKING:
+    from mypy_extensions import i64
+
 FRAMES_PER_CONDITION: Final = 6
 
 
@@ -44,23 +47,27 @@ class Rete:
         self.watcher: Final = Watcher()
         self.nodes: dict[object, Node] = {}  # by their outlet and signature, for sharing
         self.joins: dict[object, Join] = {}  # by their memory and signature
-        self.arrivals = 0
+        self.arrivals: i64 = 0
         self.chunk_stop = True  # RL rules that differ only in their numbers are duplicates
 
     def update(self) -> None:
         """Take in working memory's changes. Removals go first, which spares doomed matches."""
-        removed, added = self.working.removed, self.working.added
-        for element in removed:
+        working = self.working
+        element, working.last_removed = working.last_removed, None
+        while element is not None:
             if element.arrival:
                 self.remove_element(element)
-        removed.clear()
+            earlier = element.removed_before
+            element.removed_before = None
+            element = earlier
         self.changes.earlier_arrivals = self.arrivals
-        for element in reversed(added):  # as in Soar, where it decides the order of firing
-            if element.present:
-                self.arrivals += 1
-                element.arrival = self.arrivals
-                self.add_element(element)
-        added.clear()
+        element = working.newest  # the newest first, as in Soar, where it orders the firings
+        while element is not None and element.arrival == 0:
+            self.arrivals += 1
+            element.arrival = self.arrivals
+            self.add_element(element)
+            element = element.older
+        working.changed = False
         self.arrivals += 1
         self.changes.last_arrival = self.arrivals
 
@@ -84,8 +91,9 @@ class Rete:
         item = element.first_item
         element.first_item = None
         while item is not None:
-            item.memory.delete(item)
-            item = item.next_of_element
+            following = item.next_of_element
+            item.memory.remove(item)
+            item = following
         token = element.first_token
         while token is not None:
             discard(token)

@@ -16,13 +16,16 @@ from typing import TYPE_CHECKING, Final
 
 from memories.chains import Member
 from memories.rete.alpha import AlphaMemory, Item
-from memories.rete.buckets import Buckets
-from memories.rete.plan import Check, Source
+from memories.rete.buckets import NO_KEY, Buckets
+from memories.rete.plan import Check, Source, chained
 from memories.rete.tokens import Spares, Token, discard, extend
 from memories.rules import Rule
+from memories.symbols import Identifier
 from memories.working import Element
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from memories.trace import Instantiation
 
 
@@ -30,11 +33,11 @@ class Changes:
     """What the network has found since it was last asked."""
 
     def __init__(self) -> None:
-        self.matched: list[Token] = []  # at terminals; some may have died since
-        self.unmatched: list[Instantiation] = []
-        self.earlier_arrivals = 0  # elements that came before the last update
-        self.last_arrival = 0
-        self.stamp = 0  # rises each time that an element enters an alpha memory
+        self.matched: Token | None = None  # a chain of those at terminals; some may have died
+        self.unmatched: Instantiation | None = None  # a chain, by `next_unmatched`
+        self.earlier_arrivals: i64 = 0  # elements that came before the last update
+        self.last_arrival: i64 = 0
+        self.stamp: i64 = 0  # rises each time that an element enters an alpha memory
         self.spares: Final = Spares()
 
 
@@ -108,7 +111,9 @@ class Memory(Node):
         """Keep a token, and join it with the elements that wait for it."""
         token.stamp = self.changes.stamp
         if self.key is not None:
-            token.key = self.key.in_token(token)
+            key = self.key.in_token(token)
+            if isinstance(key, Identifier):
+                token.key = key
         self.buckets.insert(token)
         kept: Join | None = None
         join = self.first_listener
@@ -141,8 +146,7 @@ class Join(Outlet):
         self.memory: Final = memory
         self.tokens_by_key: Final = memory.buckets
         self.alpha: Final = alpha
-        self.checks: Final = checks
-        self.checked: Final = bool(checks)
+        self.first_check: Final = chained(checks)
         self.keyed: Final = memory.key is not None
         self.signature: Final = signature
         self.hears_tokens = False
@@ -184,10 +188,11 @@ class Join(Outlet):
         earlier.next_for_elements = self.next_for_elements
 
     def attempt(self, token: Token, element: Element) -> None:
-        if self.checked:
-            for check in self.checks:
-                if not check.passes(token, element):
-                    return
+        check = self.first_check
+        while check is not None:
+            if not check.passes(token, element):
+                return
+            check = check.next
         self.send(token, element)
 
     def token_added(self, token: Token) -> None:
@@ -197,13 +202,16 @@ class Join(Outlet):
             return
         item = self.alpha.first(token.key)
         while isinstance(item, Item):
-            self.attempt(token, item.element)
+            if item.key is token.key:
+                self.attempt(token, item.element)
             item = item.next
 
-    def element_added(self, element: Element, stamp: int) -> None:
-        token = self.tokens_by_key.first(element.identifier if self.keyed else None)
+    def element_added(self, element: Element, stamp: i64) -> None:
+        key = element.identifier if self.keyed else NO_KEY
+        token = self.tokens_by_key.first(key)
         while isinstance(token, Token):
-            if token.stamp != stamp:  # one made since the element arrived has met it already
+            # One made since the element arrived has met it already.
+            if token.key is key and token.stamp != stamp:
                 self.attempt(token, element)
             token = token.next
 
@@ -291,10 +299,12 @@ class Blocker(Node):
         self.gate: Final = gate
 
     def activate(self, parent: Token, element: Element | None) -> None:
-        self.gate.block(self.owner(extend(self, parent, element)))
+        self.gate.block(self.owner(self.gate.changes.spares.extend(self, parent, element)))
 
     def forget(self, token: Token) -> None:
-        self.gate.unblock(self.owner(token))
+        owner = self.owner(token)
+        self.gate.changes.spares.keep(token)
+        self.gate.unblock(owner)
 
     def owner(self, token: Token) -> Token:
         while token.node is not self.gate:
@@ -314,11 +324,17 @@ class Terminal(Node):
         self.justified: Instantiation | None = None
 
     def activate(self, parent: Token, element: Element | None) -> None:
-        self.changes.matched.append(extend(self, parent, element))
+        token = self.changes.spares.extend(self, parent, element)
+        token.next = self.changes.matched  # it is in no bucket, so the link is free
+        self.changes.matched = token
 
     def forget(self, token: Token) -> None:
-        if token.instantiation is not None:
-            self.changes.unmatched.append(token.instantiation)
+        instantiation = token.instantiation
+        if instantiation is not None:  # so the token is off the chain of new matches
+            instantiation.next_unmatched = self.changes.unmatched
+            self.changes.unmatched = instantiation
+            token.instantiation = None
+            self.changes.spares.keep(token)
 
 
 class Watcher(Node):

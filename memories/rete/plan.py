@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from memories.productions import Condition, Negation, OneOf, Test, Variable, holds
 from memories.rete.tokens import Token
 from memories.rules import bound_by, constant_of, fields_of
 from memories.symbols import Identifier, Symbol, same
 from memories.working import ATTRIBUTE, IDENTIFIER, VALUE, Element
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 CANDIDATE: Final = -1  # as `up`: the element that is being joined
 FIXED: Final = -2  # as `up`: a constant
@@ -23,8 +26,8 @@ class Source:
     """Where a symbol is found: field `field` of the element `up` tokens above the present one."""
 
     def __init__(self, up: int, field: int, constant: Symbol = 0) -> None:
-        self.up: Final = up
-        self.field: Final = field
+        self.up: Final[i64] = up
+        self.field: Final[i64] = field
         self.constant: Final = constant
 
     def in_token(self, token: Token) -> Symbol:
@@ -57,11 +60,13 @@ class Check:
         self.right: Final = right
         self.choices: Final = choices
         self.is_equality: Final = relation == "="
+        self.is_inequality: Final = relation == "<>"
+        self.next: Check | None = None  # of its join
 
     def passes(self, token: Token, element: Element) -> bool:
         symbol = self.left.find(token, element)
-        if self.is_equality:
-            return same(symbol, self.right.find(token, element))
+        if self.is_equality or self.is_inequality:
+            return same(symbol, self.right.find(token, element)) == self.is_equality
         if self.relation == IS_STATE:
             return isinstance(symbol, Identifier) and symbol.operator_slot is not None
         if self.relation == ONE_OF:
@@ -70,6 +75,14 @@ class Check:
 
     def signature(self) -> object:
         return self.left.signature(), self.relation, self.right.signature(), self.choices
+
+
+def chained(checks: list[Check]) -> Check | None:
+    """Link each check to the next, and return the first."""
+    first: Check | None = None
+    for check in reversed(checks):
+        check.next, first = first, check
+    return first
 
 
 class Step:

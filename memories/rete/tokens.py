@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from memories.rete.buckets import Entry
-from memories.symbols import Identifier
+from memories.rete.buckets import NO_KEY, Entry
 from memories.working import Element
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from memories.rete.nodes import Node
     from memories.trace import Instantiation
 
 MOST_SPARES: Final = 20_000
-NO_ELEMENT: Final = Element(Identifier("S", 0), "", "")
+NO_ELEMENT: Final = Element(NO_KEY, "", "")
+BLANKS: Final = [[NO_ELEMENT] * count for count in range(32)]  # a copy is quicker than `*`
 
 
 class Token(Entry):
@@ -22,13 +24,13 @@ class Token(Entry):
     """
 
     def __init__(self, node: Node, parent: Token | None, element: Element | None) -> None:
-        super().__init__(None)
+        super().__init__(NO_KEY)
         self.node = node
         self.parent = parent
         self.element = element
         self.alive = True
-        self.stamp = 0  # which addition of an element it was made during
-        self.blockers = 0  # at a negation: the matches of what must be absent
+        self.stamp: i64 = 0  # which addition of an element it was made during
+        self.blockers: i64 = 0  # at a negation: the matches of what must be absent
         self.instantiation: Instantiation | None = None  # at a terminal
         self.first_child: Token | None = None
         self.previous_sibling: Token | None = None
@@ -45,9 +47,9 @@ class Token(Entry):
             child = child.next_sibling
         return found
 
-    def elements(self, count: int) -> list[Element]:
+    def elements(self, count: i64) -> list[Element]:
         """Return the `count` elements matched so far, in the order of their conditions."""
-        found = [NO_ELEMENT] * count
+        found = BLANKS[count].copy() if count < len(BLANKS) else [NO_ELEMENT] * count
         token: Token | None = self
         while token is not None:
             element = token.element
@@ -63,7 +65,7 @@ class Spares:
 
     def __init__(self) -> None:
         self.first: Token | None = None
-        self.count = 0
+        self.count: i64 = 0
 
     def extend(self, node: Node, parent: Token, element: Element | None) -> Token:
         token = self.first
@@ -79,7 +81,8 @@ class Spares:
 
     def keep(self, token: Token) -> None:
         if self.count < MOST_SPARES:
-            token.element = token.key = None
+            token.element = None
+            token.key = NO_KEY
             token.parent = self.first
             self.first = token
             self.count += 1
