@@ -18,6 +18,7 @@ from memories.productions import (
     RETRIEVAL,
 )
 from memories.slots import (
+    NO_STATE,
     OperatorSlot,
     Preference,
     Slot,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 __all__ = ["Preference", "PreferenceMemory"]
 
 FEW_SLOTS: Final = 24  # up to this many, a search is quicker than an index
+MOST_SPARES: Final = 2000
 
 
 class PreferenceMemory:
@@ -43,10 +45,13 @@ class PreferenceMemory:
         self.links: Final = working.links
         self.last_run: Slot | None = None  # the first slot of the latest run of changes
         self.highest_change: i64 = 0  # level of the highest operator slot changed since deciding
+        self.proposals_changed = False  # at some state
         self.last_made: list[Preference | None] = []  # by each substate's level
         self.new_in_substates: list[Element] = []  # o-supported there, by the last `settle`
         self.erased: dict[Preference, None] = {}  # by an operator, while their rule still matches
         self.count: i64 = 0
+        self.spare: Slot | None = None  # a chain; using one again is much quicker than making one
+        self.spare_count: i64 = 0
 
     def operator_preferences(self, state: Identifier) -> list[Preference]:
         """Return the preferences that Soar's decision procedure sees at `state`."""
@@ -141,10 +146,13 @@ class PreferenceMemory:
         """Remove every preference and element of an identifier that no state reaches."""
         while identifier.first_slot is not None:
             slot = identifier.first_slot
+            in_run = slot.changed
             slot.changed = True  # it will not need settling
             while slot.first_preference is not None:
                 self.remove(slot.first_preference)
             self.drop(slot)
+            if not in_run:
+                self.keep_spare(slot)
         operators = identifier.operator_slot
         if operators is not None:
             for preference in [*operators.preferences, *operators.advice]:
@@ -185,6 +193,7 @@ class PreferenceMemory:
             slot.element = None
         if slot.first_preference is None:
             self.drop(slot)
+            self.keep_spare(slot)
 
     def add_for_value(self, preference: Preference) -> bool:
         identifier, attribute, value = preference.identifier, preference.attribute, preference.value
@@ -199,7 +208,17 @@ class PreferenceMemory:
         return True
 
     def new_slot(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> Slot:
-        slot = Slot(identifier, attribute, value)
+        slot = self.spare
+        if slot is None:
+            slot = Slot(identifier, attribute, value)
+        else:
+            self.spare = slot.next
+            self.spare_count -= 1
+            slot.next = None
+            slot.identifier = identifier
+            slot.attribute = attribute
+            slot.value = value
+            slot.dropped = False
         slot.link = self.links.add(identifier, value)
         identifier.first_slot = push(slot, identifier.first_slot)
         identifier.slot_count += 1
@@ -217,6 +236,16 @@ class PreferenceMemory:
         if identifier.slot_index is not None:
             del identifier.slot_index[slot.attribute, slot.value]
         self.links.remove(slot.link)
+
+    def keep_spare(self, slot: Slot) -> None:
+        if self.spare_count == MOST_SPARES:
+            return
+        self.spare_count += 1
+        slot.identifier = slot.value = NO_STATE
+        slot.element = slot.link = None
+        slot.changed = False
+        slot.next = self.spare
+        self.spare = slot
 
     def touch(self, slot: Slot) -> None:
         if slot.changed:
@@ -255,7 +284,7 @@ class PreferenceMemory:
     def touch_operators(self, preference: Preference, slot: OperatorSlot, change: i64) -> None:
         slot.undecided = slot.unchecked = True
         if preference.kind == ACCEPTABLE or preference.kind == REQUIRE:
-            slot.proposals_changed = True
+            slot.proposals_changed = self.proposals_changed = True
         elif preference.kind == RECONSIDER:
             slot.reconsiderations += change
         elif preference.kind == PROHIBIT:

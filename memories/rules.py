@@ -16,6 +16,7 @@ from memories.productions import (
     Field,
     Make,
     Negation,
+    OneOf,
     Production,
     Test,
     Value,
@@ -87,6 +88,10 @@ def bound_by(field: Field) -> list[str]:
     ]
 
 
+def is_comparison(test: Test | OneOf) -> bool:
+    return not isinstance(test, Test) or test.relation != "="
+
+
 def constant_of(field: Field) -> Symbol | None:
     """Return the symbol that the field must equal, if it names one."""
     for test in field:
@@ -127,9 +132,11 @@ class Rule:
         self.number: Final = number  # rules fire in an order that follows from this
         self.conditions: list[Condition] = []  # the positive ones
         self.negations: list[Condition | Negation] = []
+        self.negated_at: list[Expression | None] = []  # the identifier of each, if it is simple
         self.variables: dict[str, Expression] = {}
         self.names: list[list[str]] = []  # the variables in each field of each condition
         self.specificity: list[int] = []  # of each condition
+        self.compares: list[bool] = []  # whether each condition tests more than equality
         self.new_identifiers: i64 = 0
         self.actions: list[Action] = []
         self.always_o_supported: Final = "o-support" in production.flags
@@ -146,6 +153,8 @@ class Rule:
         self.suspended: dict[tuple[Element, ...], Instantiation] = {}
         for condition in ordered:
             self.add_condition(condition)
+        for negation in self.negations:
+            self.negated_at.append(self.subject_of(negation))
         for action in production.actions:
             self.add_action(action)
         self.precedence = list(range(len(self.conditions)))  # by which its matches are sorted
@@ -180,8 +189,11 @@ class Rule:
             return
         index = len(self.conditions)
         self.conditions.append(condition)
+        self.compares.append(False)
         for number, field in enumerate(fields_of(condition)):
             names = bound_by(field)
+            if len(field) > len(names) and any(is_comparison(test) for test in field):
+                self.compares[index] = True
             if not names and constant_of(field) is None:
                 names = [f"#{index}.{number}"]
             self.names.append(names)
@@ -193,6 +205,10 @@ class Rule:
         self.specificity.append(2 * int(fixed_value) + int(attribute is not None))
         if not condition.acceptable and (attribute is None or same(attribute, OPERATOR)):
             self.selections.append(index)
+
+    def subject_of(self, negation: Condition | Negation) -> Expression | None:
+        names = [] if isinstance(negation, Negation) else bound_by(negation.identifier)
+        return self.variables.get(names[0]) if names else None
 
     def add_action(self, action: Make | Call) -> None:
         if isinstance(action, Call):

@@ -87,9 +87,9 @@ class Slot(Member):
 
     def __init__(self, identifier: Identifier, attribute: Symbol, value: Symbol) -> None:
         super().__init__()  # on its identifier's chain
-        self.identifier: Final = identifier
-        self.attribute: Final = attribute
-        self.value: Final = value
+        self.identifier = identifier
+        self.attribute = attribute
+        self.value = value
         self.first_preference: Preference | None = None
         self.element: Element | None = None
         self.link: Link | None = None

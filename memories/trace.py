@@ -59,6 +59,9 @@ class Instantiation:
         return self.rule.production
 
     def __lt__(self, other: Instantiation) -> bool:
+        return self.precedes(other)
+
+    def precedes(self, other: Instantiation) -> bool:
         """Order by recency, then by family, then by rule, then by elements."""
         if self.recency != other.recency:
             return self.recency > other.recency

@@ -14,6 +14,7 @@ from memories.symbols import Real, Symbol
 
 LARGEST: Final = 2**63 - 1
 SMALLEST: Final = -(2**63)
+SHORT: Final = 1 << 61  # compiled code compares with less than this without making an object
 INTEGER_PREFIX: Final = re.compile(r"\s*([-+]?)0*([0-9]+)")
 FLOAT_PREFIX: Final = re.compile(
     r"\s*[-+]?(?:(?P<hex>0x[0-9a-f]+\.?[0-9a-f]*(?:p[-+]?[0-9]{1,4})?)|(?P<word>inf|nan)"
@@ -49,7 +50,9 @@ def decimal(number: float, places: int) -> str:
 
 def wrapped(number: int) -> int:
     """The number as a 64-bit integer holds it."""
-    return number if SMALLEST <= number <= LARGEST else (number - SMALLEST) % 2**64 + SMALLEST
+    if -SHORT < number < SHORT:
+        return number
+    return (number - SMALLEST) % 2**64 + SMALLEST
 
 
 def as_float(symbol: Symbol) -> float:

@@ -7,15 +7,18 @@ that the explanation ties to a constant stays that constant.
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from cogarch.engine.settings import Settings
 from cogarch.engine.states import State
-from memories.productions import Call, Condition, Make, Negation, Value, Variable
+from memories.productions import Call, Condition, Make, Negation, Value
 from memories.slots import OPERATOR, Preference
 from memories.symbols import Identifier, Symbol, same
 from memories.trace import Explanation, Identity, Instantiation
 from memories.working import ATTRIBUTE, IDENTIFIER, VALUE, Element
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 # If a rule tests what another function gave, a chunk must keep that function's arguments too.
 OPAQUE_FUNCTIONS: Final = (
@@ -32,7 +35,7 @@ ARCHITECTURAL_SINGLETONS: Final = ("superstate", "type", "impasse", "attribute",
 class Use:
     """The element that one condition of one firing matched."""
 
-    def __init__(self, instantiation: Instantiation, index: int) -> None:
+    def __init__(self, instantiation: Instantiation, index: i64) -> None:
         self.instantiation: Final = instantiation
         self.index: Final = index
         self.element: Final = instantiation.elements[index]
@@ -46,7 +49,7 @@ def explanation_of(instantiation: Instantiation) -> Explanation:
     return Explanation([None] * len(instantiation.elements))
 
 
-def part_of(action: Make, field: int) -> Value:
+def part_of(action: Make, field: i64) -> Value:
     if field == VALUE:
         return action.value
     return action.identifier if field == IDENTIFIER else action.attribute
@@ -55,8 +58,8 @@ def part_of(action: Make, field: int) -> Value:
 def identity_made(preference: Preference, value: Value | None) -> Identity | None:
     """Return the identity of one part of the action that made `preference`."""
     maker = preference.instantiation
-    if maker is None or maker.explanation is None or not isinstance(value, Variable):
-        return None
+    if maker is None or maker.explanation is None or not isinstance(value, tuple):
+        return None  # the only tuple among values is a Variable, and this test is the quicker
     identities = maker.explanation.identities
     return None if identities is None else identities.get(value.name)
 
@@ -72,17 +75,19 @@ def assign_identities(instantiation: Instantiation, state: State) -> None:
             names = rule.names[3 * index + field]
             if not names:
                 continue
-            identity = identities.get(names[0])
+            known = identity = identities.get(names[0])
             if instantiation.elements[index] is state.superstate and field != ATTRIBUTE:
                 identity = state.superstate_identity if field == VALUE else state.identity
             elif identity is None and support is not None and action is not None:
                 identity = identity_made(support, part_of(action, field))
             identity = identity or Identity()
-            for name in names:
-                identities[name] = identity
-    for name in rule.variables:
-        if name not in identities:
-            identities[name] = Identity()
+            if identity is not known or len(names) > 1:
+                for name in names:
+                    identities[name] = identity
+    if len(identities) < len(rule.variables):
+        for name in rule.variables:
+            if name not in identities:
+                identities[name] = Identity()
     explanation.identities = identities
 
 
@@ -105,6 +110,8 @@ class Unifier:
 
     def join(self, first: Identity | None, second: Identity | None) -> None:
         """Tie two identities together. None stands for a constant."""
+        if first is second:
+            return
         if first is None or second is None:
             other = first or second
             if other is not None:
@@ -127,7 +134,7 @@ class Backtrace:
         self.general: Final = general
         self.grounds: list[Use] = []  # of elements above the state
         self.locals: list[Use] = []
-        self.negations: list[tuple[Instantiation, Condition | Negation]] = []
+        self.negations: list[tuple[Instantiation, Condition | Negation]] = []  # the grounded ones
         self.unlearnable = False
         self.tested_local_negation = False
         self.first_uses: dict[Element, Use] = {}
@@ -164,8 +171,6 @@ class Backtrace:
             for name, place in instantiation.rule.variables.items():
                 if place in instantiation.rule.subjects:
                     self.unifier.join(self.identity_named(instantiation, name), None)
-        for negation in instantiation.rule.negations:
-            self.negations.append((instantiation, negation))
         for index, element in enumerate(instantiation.elements):
             if element.identifier.level >= self.state.level:
                 support = self.follow_local(element, explanation.supports[index])
@@ -202,7 +207,8 @@ class Backtrace:
         for field in range(3):
             part = None if support.action is None else part_of(support.action, field)
             self.unifier.join(self.identity(use, field), identity_made(support, part))
-            self.fix_arguments(support, part)
+            if isinstance(part, Call):
+                self.fix_arguments(support, part)
         if support.action is not None:
             self.fix_arguments(support, support.action.referent)
 
@@ -212,7 +218,7 @@ class Backtrace:
                 self.fix_arguments(support, argument)
                 self.unifier.join(identity_made(support, argument), None)
 
-    def identity(self, use: Use, field: int) -> Identity | None:
+    def identity(self, use: Use, field: i64) -> Identity | None:
         names = use.instantiation.rule.names
         position = 3 * use.index + field
         if position >= len(names) or not names[position]:

@@ -17,7 +17,7 @@ from memories.productions import (
     Value,
     Variable,
 )
-from memories.rules import MATCHED, fields_of
+from memories.rules import MATCHED, fields_of, is_comparison
 from memories.slots import Preference
 from memories.symbols import Identifier, Symbol
 from memories.trace import Identity, Instantiation
@@ -118,11 +118,11 @@ class Draft:
     def constrain(self, use: Use, terms: list[Term] | None) -> None:
         """Carry over a condition's comparisons. One in the substate has no `terms` of its own."""
         conditions = use.instantiation.rule.conditions
-        if use.index >= len(conditions):
+        if use.index >= len(conditions) or not use.instantiation.rule.compares[use.index]:
             return
         for number, field in enumerate(fields_of(conditions[use.index])):
             for test in field:
-                if isinstance(test, OneOf) or test.relation != "=":
+                if is_comparison(test):
                     identity = self.trace.identity(use, number)
                     subject = self.look_up(identity, use.element.field(number))
                     self.add_test(use, subject, test, None if terms is None else terms[number])

@@ -48,6 +48,8 @@ OF_THE_RETE = {
     "nodes",
     "joins",
     "spares",
+    "spare",
+    "spare_count",
 }
 OF_THE_CALLER = {"arbiter", "listeners", "heard", "output", "error", "holding", "interruptible"}
 OF_A_RULE = ("suspended", "precedence", "estimate", "firings")  # the rest is made again

@@ -88,7 +88,7 @@ class Cycle:
         self.run_phase(phase)
         if self.waves.paused:
             return
-        self.next_phase, self.phase_begun = INPUT if phase == OUTPUT else phase + 1, False
+        self.next_phase, self.phase_begun = (phase + 1) % (OUTPUT + 1), False
         if control.halted:
             control.run_hooks("halt")
         if control.heard:

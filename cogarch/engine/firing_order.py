@@ -28,7 +28,9 @@ def place(match: Instantiation, changes: Changes) -> None:
     """
     for index, element in enumerate(match.elements):
         if element.arrival > changes.earlier_arrivals:
-            match.recency = max(match.recency, moment_of(match, index))
+            moment = moment_of(match, index)
+            if moment > match.recency:
+                match.recency = moment
     if match.recency == 0:
         match.recency = SPECIFICITIES * changes.last_arrival
 
@@ -44,8 +46,8 @@ def path_of(match: Instantiation) -> i64:
     for index in match.rule.precedence:
         moment = moment_of(match, index)
         path = (path * 8191 + moment) & HASH_BITS
-        if moment == match.recency:
-            return path if moment else 0
+        if moment == match.recency and moment > 0:
+            return path
     return match.recency
 
 
@@ -77,7 +79,7 @@ def sort(matches: list[Instantiation]) -> None:
         return
     for end in range(1, count):
         match, index = matches[end], end
-        while index > 0 and match < matches[index - 1]:
+        while index > 0 and match.precedes(matches[index - 1]):
             matches[index] = matches[index - 1]
             index -= 1
         if index != end:
@@ -98,9 +100,14 @@ def number_families(matches: list[Instantiation], start: i64, end: i64) -> bool:
         match.family = before.family
         if path == last_path:
             continue
-        by_path[last_path] = before.family
-        last_path = path
         if match.rule is not before.rule:
-            match.family = by_path.get(path, newest + 1)
-            newest = max(newest, match.family)
+            known = by_path.get(path) if by_path else None
+            if known is None:
+                newest += 1
+                match.family = newest
+            else:
+                match.family = known
+        if index + 1 < end:
+            by_path[last_path] = before.family
+        last_path = path
     return newest > 0

@@ -83,17 +83,23 @@ def is_reached(
 
 
 def keep_grounded_negations(trace: Backtrace) -> None:
-    """Drop the negations about the substate's own structure, noting that there were some."""
-    if not trace.negations:
-        return
-    known = set()
+    """Collect the negations, but of those about the substate's own structure only note that."""
+    known: set[Identifier] = set()
     for element in trace.first_uses:
         known.add(element.identifier)
         if isinstance(element.value, Identifier):
             known.add(element.value)
-    kept = [pair for pair in trace.negations if is_reached(pair[1], pair[0], known, [])]
-    trace.tested_local_negation |= len(kept) < len(trace.negations)
-    trace.negations = kept
+    for source in trace.visited:
+        for index, place in enumerate(source.rule.negated_at):
+            negation = source.rule.negations[index]
+            if place is None:
+                grounded = is_reached(negation, source, known, [])
+            else:
+                grounded = place.find(source.elements) in known
+            if grounded:
+                trace.negations.append((source, negation))
+            else:
+                trace.tested_local_negation = True
 
 
 def specific_negations(trace: Backtrace) -> list[Condition | Negation]:

@@ -50,9 +50,11 @@ class Memories:
 
     def match(self) -> None:
         """Show the proposals, collect the garbage, and let the rules see what changed."""
-        for state in self.stack.states:
-            if state.slot.proposals_changed:
-                self.stack.show_proposals(state)
+        if self.preferences.proposals_changed:
+            self.preferences.proposals_changed = False
+            for state in self.stack.states:
+                if state.slot.proposals_changed:
+                    self.stack.show_proposals(state)
         links = self.working.links
         if links.added or links.removed:
             for identifier in links.update():

@@ -10,7 +10,11 @@ from memories.symbols import Symbol, same
 from memories.working import Element, WorkingMemory
 
 if TYPE_CHECKING:
+    from mypy_extensions import i64
+
     from memories.rete.nodes import Join
+
+MOST_SPARES: Final = 100  # in one memory
 
 
 class Item(Entry):
@@ -33,6 +37,7 @@ class AlphaMemory(Buckets):
         self.acceptable: Final = acceptable
         self.users = 0
         self.spare: Item | None = None  # using one again is much quicker than making one
+        self.spare_count: i64 = 0
         self.first_listener: Join | None = None  # of the users that a new element could matter to
 
     def accepts(self, element: Element) -> bool:
@@ -48,6 +53,7 @@ class AlphaMemory(Buckets):
             item = Item(self, element, element.first_item)
         else:
             self.spare = item.next_of_element
+            self.spare_count -= 1
             item.key = element.identifier
             item.element = element
             item.next_of_element = element.first_item
@@ -57,6 +63,10 @@ class AlphaMemory(Buckets):
     def remove(self, item: Item) -> None:
         """Take out the item of an element that has gone."""
         self.delete(item)
+        if self.spare_count == MOST_SPARES:
+            item.next_of_element = None
+            return
+        self.spare_count += 1
         item.key = NO_KEY
         item.element = NO_ELEMENT
         item.next_of_element = self.spare
