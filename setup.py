@@ -28,13 +28,15 @@ def extensions() -> list[Extension]:
         # The build environment holds none of our dependencies, and only these files matter here.
         flags = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
         built = mypycify(
-            [*flags, *files], opt_level="2", debug_level="0", group_name="cogarch.native"
+            [*flags, *files], opt_level="3", debug_level="0", group_name="cogarch.native"
         )
     except (Exception, SystemExit) as error:  # it exits when it finds fault with the source
         failures.append(f"mypyc stopped with {error!r}")
         return []
     for extension in built:  # a new compiler's warning must not cost the user the fast engine
         extension.extra_compile_args = [f for f in extension.extra_compile_args if f != "-Werror"]
+        if sys.platform == "linux":  # a jump less in each of the many calls to the interpreter
+            extension.extra_compile_args.append("-fno-plt")
     return built
 
 

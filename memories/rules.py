@@ -151,6 +151,7 @@ class Rule:
         self.proposes_at: list[Expression] = []  # those given an acceptable ^operator
         # Instantiations that have fired, and that would carry on if they matched again now.
         self.suspended: dict[tuple[Element, ...], Instantiation] = {}
+        self.lapsed: Instantiation | None = None  # a chain of those that may yet be put there
         for condition in ordered:
             self.add_condition(condition)
         for negation in self.negations:

@@ -25,8 +25,7 @@ class Identifier:
 
     def __init__(self, letter: str, number: int, level: int = 1) -> None:
         self.letter: Final = letter
-        self.number: Final = number
-        self.code: Final[i64] = number + 5 * ord(letter[0]) if letter else number  # the Rete's hash
+        self.number: Final[i64] = number
         self.lti = 0  # the number of the long-term memory that it is an instance of
         self.first_element: Element | None = None
         self.first_slot: Slot | None = None
@@ -92,6 +91,8 @@ def same(first: object, second: object) -> bool:
         return True
     if isinstance(first, str):
         return isinstance(second, str) and first == second
+    if isinstance(first, int) and isinstance(second, int):
+        return first == second
     return not isinstance(first, Identifier) and first == second
 
 

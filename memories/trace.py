@@ -49,7 +49,7 @@ class Instantiation:
         self.watch: Node | None = None  # a justification's terminal in the Rete
         self.explanation: Explanation | None = None
         self.visitor: Identity | None = None  # stands for the last backtrace that came by
-        self.next_unmatched: Instantiation | None = None
+        self.next_unmatched: Instantiation | None = None  # among the Rete's changes, or the lapsed
         # For the order of firing:
         self.recency: i64 = 0  # when the match was completed, counted in arrivals of elements
         self.family: i64 = 0  # while it is sorted among the others that were completed then

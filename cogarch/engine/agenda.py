@@ -50,14 +50,17 @@ class Agenda:
             instantiation.status = UNMATCHED
             self.retractions_for(instantiation).add(instantiation)
             # A negation may fail and then hold again before the retraction's turn.
-            if instantiation.rule.negations and all_present(instantiation.elements):
-                instantiation.rule.suspended[tuple(instantiation.elements)] = instantiation
+            rule = instantiation.rule
+            if rule.negations:
+                instantiation.next_unmatched, rule.lapsed = rule.lapsed, instantiation
 
     def gain(self, token: Token) -> None:
         terminal = token.node
         assert isinstance(terminal, Terminal)
         rule, known = terminal.rule, terminal.justified
         elements = token.elements(len(rule.conditions)) if known is None else known.elements
+        if rule.lapsed is not None:
+            suspend_lapsed(rule)
         if rule.suspended:
             known = rule.suspended.pop(tuple(elements), known)
         if known is not None:
@@ -118,6 +121,15 @@ class Agenda:
             text = "both elaborates and applies its operator, so all that it makes is i-supported"
             self.control.announce("on_warning", f"{rule.production.name} {text}")
         return elsewhere and not on_operator
+
+
+def suspend_lapsed(rule: Rule) -> None:
+    """Index the lost matches that could come back. Most are retracted before anybody asks."""
+    while rule.lapsed is not None:
+        lapsed = rule.lapsed
+        rule.lapsed, lapsed.next_unmatched = lapsed.next_unmatched, None
+        if lapsed.status == UNMATCHED and all_present(lapsed.elements):
+            rule.suspended[tuple(lapsed.elements)] = lapsed
 
 
 def is_selection(element: Element, state: Identifier) -> bool:

@@ -52,7 +52,7 @@ OF_THE_RETE = {
     "spare_count",
 }
 OF_THE_CALLER = {"arbiter", "listeners", "heard", "output", "error", "holding", "interruptible"}
-OF_A_RULE = ("suspended", "precedence", "estimate", "firings")  # the rest is made again
+OF_A_RULE = ("suspended", "lapsed", "precedence", "estimate", "firings")  # the rest is made again
 OF_THE_MODULES = {"modules", "attached", "hooks", "extended"}
 
 Fields = dict[str, Any]

@@ -190,14 +190,19 @@ class Waves:
         instantiation.status = OVER
         for preference in instantiation.preferences:
             self.preferences.remove(preference)
-        if instantiation.rule.suspended:
-            instantiation.rule.suspended.pop(tuple(instantiation.elements), None)
+        rule = instantiation.rule
+        while rule.lapsed is not None and rule.lapsed.status == OVER:  # so that they can be freed
+            over = rule.lapsed
+            rule.lapsed, over.next_unmatched = over.next_unmatched, None
+        if rule.suspended:
+            rule.suspended.pop(tuple(instantiation.elements), None)
         if instantiation.watch is not None:
             self.memories.recognition.rete.remove(instantiation.watch)
             instantiation.watch = None
         if self.control.heard:
             self.control.announce("after_retraction", instantiation)
-        instantiation.preferences.clear()
+        if instantiation.preferences:
+            instantiation.preferences.clear()
 
 
 def is_elaborating(state: State) -> bool:

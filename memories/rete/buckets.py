@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 NO_KEY: Final = Identifier("S", 0)  # no element starts at it
 FEW_ENTRIES: Final = 3  # up to this many share one bucket, and need no table
+MOST_ROOM_KEPT: Final = 4096  # a table that empties will probably fill again
 
 
 class Entry:
@@ -22,7 +23,12 @@ class Entry:
         self.next: Entry | None = None
 
 
-NO_TABLE: Final[list[Entry | None]] = []  # shared, so it is replaced and never added to
+class Head(Entry):
+    """Comes before a bucket's entries, so that each can leave without looking the bucket up."""
+
+
+UNUSED: Final = Head(NO_KEY)  # of every bucket that has never had an entry
+NO_TABLE: Final[list[Head]] = []  # shared, so it is replaced and never added to
 
 
 class Buckets:
@@ -33,29 +39,29 @@ class Buckets:
 
     def __init__(self) -> None:
         self.size: i64 = 0
+        self.room: i64 = FEW_ENTRIES  # the table grows at this size
         self.mask: i64 = 0  # one less than the number of buckets
-        self.head: Entry | None = None  # of the only bucket, while the mask is 0
+        self.head: Final = Head(NO_KEY)  # of the only bucket, while the mask is 0
         self.heads = NO_TABLE
 
     def first(self, key: Identifier) -> Entry | None:
-        """Return the head of the bucket that has all entries with this key."""
-        return self.head if self.mask == 0 else self.heads[key.code & self.mask]
-
-    def start_with(self, entry: Entry | None, key: Identifier) -> None:
+        """Return the start of the bucket that has all entries with this key."""
         if self.mask == 0:
-            self.head = entry
-        else:
-            self.heads[key.code & self.mask] = entry
+            return self.head.next
+        return self.heads[key.number & self.mask].next
 
     def insert(self, entry: Entry) -> None:
-        if self.size >= FEW_ENTRIES and self.size > self.mask >> 1:
+        if self.size == self.room:
             self.rehash()
         self.size += 1
-        self.push(entry)
-
-    def push(self, entry: Entry) -> None:
-        following = self.first(entry.key)
-        self.start_with(entry, entry.key)
+        head = self.head
+        if self.mask != 0:
+            head = self.heads[entry.key.number & self.mask]
+            if head is UNUSED:
+                head = self.heads[entry.key.number & self.mask] = Head(NO_KEY)
+        following = head.next
+        head.next = entry
+        entry.previous = head
         if following is not None:
             entry.next = following
             following.previous = entry
@@ -63,32 +69,31 @@ class Buckets:
     def delete(self, entry: Entry) -> None:
         self.size -= 1
         previous, following = entry.previous, entry.next
+        assert previous is not None
+        previous.next = following
+        entry.previous = None
         if following is not None:
             following.previous = previous
             entry.next = None
-        if previous is None:
-            self.start_with(following, entry.key)
-        else:
-            previous.next = following
-            entry.previous = None
-        if self.size < self.mask >> 7:  # or listing a few entries would walk a large table
+        if self.size == 0 and self.room > MOST_ROOM_KEPT:
             self.rehash()
 
     def rehash(self) -> None:
-        """Spread the entries over about four times as many buckets."""
+        """Move the entries to a table with room for at least as many again."""
         entries = self.entries()
         count = 16
-        while count < 4 * self.size:
+        while count < 2 * self.size:
             count *= 2
-        self.head, self.heads, self.mask = None, [None] * count, count - 1
+        self.head.next, self.heads = None, [UNUSED] * count
+        self.size, self.room, self.mask = 0, count, count - 1
         for entry in reversed(entries):
-            entry.previous = entry.next = None
-            self.push(entry)
+            entry.next = None
+            self.insert(entry)
 
     def entries(self) -> list[Entry]:
-        found = []
-        for head in self.heads or [self.head]:
-            entry = head
+        found: list[Entry] = []
+        for head in (self.heads or [self.head]) if self.size else NO_TABLE:
+            entry = head.next
             while entry is not None:
                 found.append(entry)
                 entry = entry.next

@@ -6,7 +6,6 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final
 
-from memories.chains import push, unlink
 from memories.productions import LEARNED, Condition, Negation
 from memories.rete.alpha import AlphaNetwork, Branch
 from memories.rete.nodes import (
@@ -186,7 +185,7 @@ class Rete:
     def attach(self, outlet: Outlet, node: Node, signature: object) -> None:
         node.outlet, node.signature = outlet, signature
         outlet.catch_up(node)
-        outlet.first_node = push(node, outlet.first_node)
+        outlet.add(node)
         if signature is not None:
             self.nodes[signature] = node
 
@@ -198,7 +197,7 @@ class Rete:
             assert outlet is not None
             for token in node.tokens():
                 discard(token)
-            outlet.first_node = unlink(node, outlet.first_node)
+            outlet.remove(node)
             self.nodes.pop(node.signature, None)
             if isinstance(node, Gate):
                 self.remove(node.blocker)

@@ -14,7 +14,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from memories.chains import Member
 from memories.rete.alpha import AlphaMemory, Item
 from memories.rete.buckets import NO_KEY, Buckets
 from memories.rete.plan import Check, Source, chained
@@ -41,11 +40,13 @@ class Changes:
         self.spares: Final = Spares()
 
 
-class Node(Member):
+class Node:
     """Keeps a token for each match that it is sent."""
 
     def __init__(self) -> None:
-        super().__init__()  # on its outlet's chain
+        # Its outlet's chain. Were it a `Member`, each step along that would check a type, slowly.
+        self.previous: Node | None = None
+        self.next: Node | None = None
         self.outlet: Outlet | None = None
         self.signature: object = None
 
@@ -65,6 +66,21 @@ class Outlet:
 
     def __init__(self) -> None:
         self.first_node: Node | None = None
+
+    def add(self, node: Node) -> None:
+        node.next, self.first_node = self.first_node, node
+        if node.next is not None:
+            node.next.previous = node
+
+    def remove(self, node: Node) -> None:
+        previous, following = node.previous, node.next
+        node.previous = node.next = None
+        if following is not None:
+            following.previous = previous
+        if previous is None:
+            self.first_node = following
+        else:
+            previous.next = following
 
     def send(self, token: Token, element: Element | None) -> None:
         node = self.first_node

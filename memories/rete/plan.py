@@ -33,12 +33,7 @@ class Source:
     def in_token(self, token: Token) -> Symbol:
         if self.up == FIXED:
             return self.constant
-        up = self.up
-        while up > 0:
-            parent = token.parent
-            assert parent is not None
-            token, up = parent, up - 1
-        element = token.element
+        element = token.element if self.up == 0 else token.ancestor(self.up).element
         assert element is not None
         return element.field(self.field)
 

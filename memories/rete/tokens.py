@@ -38,6 +38,15 @@ class Token(Entry):
         self.previous_of_element: Token | None = None
         self.next_of_element: Token | None = None
 
+    def ancestor(self, up: i64) -> Token:
+        """Return the token that is `up` above this one, where `up` is at least 1."""
+        token = self.parent
+        while token is not None and up > 1:
+            token = token.parent
+            up -= 1
+        assert token is not None
+        return token
+
     def children_at(self, node: Node) -> list[Token]:
         found = []
         child = self.first_child
