@@ -7,10 +7,13 @@ that no other link holds are garbage. So the work is in proportion to what chang
 
 from __future__ import annotations
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from memories.chains import Member, push, unlink
 from memories.symbols import Identifier, Symbol
+
+if TYPE_CHECKING:
+    from mypy_extensions import i64
 
 NO_GARBAGE: Final[list[Identifier]] = []  # shared, so it is never added to
 
@@ -22,7 +25,7 @@ class Link(Member):
         super().__init__()  # on its source's chain
         self.source: Final = source
         self.target: Final = target
-        self.active = True
+        self.holders: i64 = 1  # 0 once it is removed
         self.given = False  # by input or the architecture, and not by a rule
         self.previous_incoming: Link | None = None  # on its target's
         self.next_incoming: Link | None = None
@@ -51,10 +54,20 @@ class Links:
         self.added.append(link)
         return link
 
+    def share(self, source: Identifier, target: Symbol | None) -> Link | None:
+        """As `add`, but if the latest link to `target` will do, hold that once more."""
+        link = target.first_incoming if isinstance(target, Identifier) else None
+        if link is None or link.source is not source or link.given:
+            return self.add(source, target)
+        link.holders += 1
+        return link
+
     def remove(self, link: Link | None) -> None:
         if link is None:
             return
-        link.active = False
+        link.holders -= 1
+        if link.holders > 0:
+            return
         link.source.first_outgoing = unlink(link, link.source.first_outgoing)
         previous, following = link.previous_incoming, link.next_incoming
         link.previous_incoming = link.next_incoming = None
@@ -79,7 +92,7 @@ class Links:
         """Bring every level up to date, and return the identifiers that are now garbage."""
         if self.added:
             for link in self.added:
-                if link.active or link.target.anchor is None:
+                if link.holders > 0 or link.target.anchor is None:
                     hang(link)
             self.added.clear()
         if not self.removed:

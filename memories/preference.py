@@ -46,6 +46,7 @@ class PreferenceMemory:
         self.last_run: Slot | None = None  # the first slot of the latest run of changes
         self.highest_change: i64 = 0  # level of the highest operator slot changed since deciding
         self.proposals_changed = False  # at some state
+        self.prohibitions: i64 = 0  # at all states
         self.last_made: list[Preference | None] = []  # by each substate's level
         self.new_in_substates: list[Element] = []  # o-supported there, by the last `settle`
         self.erased: dict[Preference, None] = {}  # by an operator, while their rule still matches
@@ -266,8 +267,8 @@ class PreferenceMemory:
             slot.advice[preference] = None
             return
         slot.first_preference = push(preference, slot.first_preference)
-        preference.value_link = self.links.add(preference.identifier, preference.value)
-        preference.referent_link = self.links.add(preference.identifier, preference.referent)
+        preference.value_link = self.links.share(preference.identifier, preference.value)
+        preference.referent_link = self.links.share(preference.identifier, preference.referent)
         self.touch_operators(preference, slot, 1)
 
     def remove_for_operator(self, preference: Preference) -> None:
@@ -289,6 +290,7 @@ class PreferenceMemory:
             slot.reconsiderations += change
         elif preference.kind == PROHIBIT:
             slot.prohibitions += change
+            self.prohibitions += change
         self.note_change_at(preference.identifier.level)
 
     def note_change_at(self, level: i64) -> None:

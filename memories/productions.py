@@ -58,6 +58,11 @@ class OneOf(NamedTuple):
 Field: TypeAlias = tuple[Test | OneOf, ...]  # all of them must hold
 
 
+def equals(operand: Symbol | Variable) -> Field:
+    """Return the field that must be `operand`. Chunking makes many, and `Test(...)` is slow."""
+    return (tuple.__new__(Test, ("=", operand)),)
+
+
 class Condition(NamedTuple):
     """Tests on one element, `(identifier ^attribute value)`."""
 

@@ -91,9 +91,13 @@ def same(first: object, second: object) -> bool:
         return True
     if isinstance(first, str):
         return isinstance(second, str) and first == second
+    return not isinstance(first, Identifier) and same_number(first, second)
+
+
+def same_number(first: object, second: object) -> bool:
     if isinstance(first, int) and isinstance(second, int):
-        return first == second
-    return not isinstance(first, Identifier) and first == second
+        return first == second  # compiled, this one makes no call
+    return first == second
 
 
 def compare(first: Symbol, second: Symbol) -> int:

@@ -23,6 +23,8 @@ def numeric_values(
         if isinstance(referent, (int, Real)) and is_numeric(preference):
             totals[operator] = totals.get(operator, 0.0) + as_float(referent)
             counts[operator] = 1 if mode == "sum" else counts.get(operator, 0) + 1
+    if not totals:
+        return [0.0 for _ in candidates]
     return [totals[each] / counts[each] if each in totals else 0.0 for each in candidates]
 
 

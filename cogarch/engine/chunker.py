@@ -62,7 +62,8 @@ class Chunker:
         settings, state = self.control.settings, self.stack.states[instantiation.state.level - 1]
         supports = [element.preference for element in instantiation.elements]
         explanation = explain(instantiation, supports, state, settings.chunking != "never")
-        add_selection(explanation, instantiation, state)
+        if state.selection or self.memories.preferences.prohibitions:
+            add_selection(explanation, instantiation, state)
         if makes_result(instantiation):
             self.pass_all_the_way_up(instantiation, fired)
         if explanation.length > settings.explanation_bound:

@@ -16,6 +16,7 @@ from memories.productions import (
     Test,
     Value,
     Variable,
+    equals,
 )
 from memories.rules import MATCHED, fields_of, is_comparison
 from memories.slots import Preference
@@ -34,12 +35,14 @@ class Term:
         self.tests: dict[Test | OneOf, None] = {}
 
     def field(self) -> Field:
+        if not self.tests:
+            return equals(self.operand)
         choices = [test.constants for test in self.tests if isinstance(test, OneOf)]
         tests: list[Test | OneOf] = [test for test in self.tests if not isinstance(test, OneOf)]
         if choices:
             shared = [each for each in choices[0] if all(each in other for other in choices)]
             tests.append(OneOf(tuple(shared)))
-        return (Test("=", self.operand), *tests)
+        return (*equals(self.operand), *tests)
 
 
 class Line:

@@ -48,9 +48,7 @@ def add_selection(explanation: Explanation, instantiation: Instantiation, state:
     """A firing that tests an operator also rests on why that operator was preferred."""
     for element in instantiation.elements:
         slot = element.identifier.operator_slot
-        if slot is None or not (state.selection or slot.prohibitions):
-            continue
-        if not same(element.attribute, OPERATOR):
+        if slot is None or not same(element.attribute, OPERATOR):
             continue
         if state.selection and is_selection(element, state.identifier):
             explanation.selection = explanation.selection + state.selection

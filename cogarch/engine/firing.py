@@ -116,7 +116,8 @@ class Firer:
             if self.control.muted and function.side_effect:
                 return None
             self.caller, self.called = instantiation, name
-            result: object = function.call(self, arguments)
+            body = function.call  # called as a method, it would be looked up by its name
+            result: object = body(self, arguments)
             return None if result is None else as_symbol(result)
         except NoValue as reason:
             self.warn(instantiation, f"({name}) has no value: {reason}")

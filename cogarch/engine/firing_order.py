@@ -77,6 +77,8 @@ def sort(matches: list[Instantiation]) -> None:
     if count > FEW:
         matches.sort()
         return
+    if count > 2 and matches[count - 1].precedes(matches[0]):
+        matches.reverse()  # the Rete tends to find them in order, or just the other way round
     for end in range(1, count):
         match, index = matches[end], end
         while index > 0 and match.precedes(matches[index - 1]):

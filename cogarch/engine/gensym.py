@@ -6,15 +6,15 @@ use, no calculation gives -0.0.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from math import copysign
+from typing import Final
 
 from memories.productions import Call, Negation, Variable
 from memories.recognition import RecognitionMemory
 from memories.symbols import Real
 from memories.working import WorkingMemory
 
-ZERO = "the float 0.0"
+ZERO: Final = "the float 0.0"
 
 
 class Names:
@@ -51,29 +51,31 @@ class Names:
             if terminal.rule.number <= self.version:
                 break
             rule = terminal.rule.production
-            self.in_rules.update(_numbered((rule.name, rule.conditions, rule.actions)))
+            collect((rule.name, rule.conditions, rule.actions), self.in_rules)
         self.version = rules.version
 
     def take_in_elements(self, working: WorkingMemory) -> int:
         element, count = working.newest, 0
         while element is not None and element.timetag > self.timetag:
-            self.in_elements.update(_numbered((element.attribute, element.value)))
+            collect(element.attribute, self.in_elements)
+            collect(element.value, self.in_elements)
             element, count = element.older, count + 1
         self.timetag = working.last_timetag
         return count
 
 
-def _numbered(part: object) -> Iterator[str]:
+def collect(part: object, found: set[str]) -> None:
+    """Add the strings in `part` that end in a digit, and `ZERO` if it holds 0.0."""
     if isinstance(part, str):
         if part[-1:].isdigit():
-            yield part
+            found.add(part)
     elif isinstance(part, Real):
         if part.value == 0 and copysign(1, part.value) > 0:
-            yield ZERO
+            found.add(ZERO)
     elif isinstance(part, Negation):
-        yield from _numbered(part.conditions)
+        collect(part.conditions, found)
     elif isinstance(part, Call):
-        yield from _numbered(part.arguments)
-    elif isinstance(part, tuple) and not isinstance(part, Variable):
+        collect(part.arguments, found)
+    elif isinstance(part, tuple) and type(part) is not Variable:
         for each in part:
-            yield from _numbered(each)
+            collect(each, found)

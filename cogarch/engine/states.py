@@ -14,8 +14,8 @@ from memories.productions import (
     Condition,
     Make,
     Production,
-    Test,
     Variable,
+    equals,
 )
 from memories.rules import Rule
 from memories.slots import OPERATOR, OperatorSlot, Preference
@@ -25,10 +25,6 @@ from memories.working import Element
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
-
-
-def equals(operand: Symbol | Variable) -> tuple[Test]:
-    return (Test("=", operand),)
 
 
 def item_rule() -> Rule:

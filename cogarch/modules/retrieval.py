@@ -7,9 +7,17 @@ from typing import Final, TypeAlias
 from cogarch.engine.engine import Engine
 from cogarch.engine.explanations import explain
 from cogarch.engine.firing import adopt
-from cogarch.engine.states import State, equals, target_of
+from cogarch.engine.states import State, target_of
 from cogarch.engine.waves import APPLICATION
-from memories.productions import ACCEPTABLE, RETRIEVAL, Condition, Make, Production, Variable
+from memories.productions import (
+    ACCEPTABLE,
+    RETRIEVAL,
+    Condition,
+    Make,
+    Production,
+    Variable,
+    equals,
+)
 from memories.rules import Rule
 from memories.slots import Preference
 from memories.symbols import Identifier, Symbol
