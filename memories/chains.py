@@ -1,6 +1,9 @@
 """Doubly linked lists whose links are in their members. Compiled, they beat `list` and `dict`.
 
 Whoever owns a chain holds its first member, which is the newest.
+
+Here and in the Rete, a link is tested where it stands, and is cleared only if it is set. Before
+Python 3.12, each copy of None changes its count of references, and must wait for the last one.
 """
 
 from __future__ import annotations
@@ -29,14 +32,15 @@ def push(member: AnyMember, first: AnyMember | None) -> AnyMember:
 
 def unlink(member: AnyMember, first: AnyMember | None) -> AnyMember | None:
     """Take `member` off the chain that starts with `first`, and return the new first."""
-    previous, following = member.previous, member.next
-    if following is not None:
-        following.previous = previous
+    if member.next is not None:
+        member.next.previous = member.previous
+    if member.previous is None:
+        first = member.next
+    else:
+        member.previous.next = member.next
+        member.previous = None
+    if member.next is not None:
         member.next = None
-    if previous is None:
-        return following
-    previous.next = following
-    member.previous = None
     return first
 
 

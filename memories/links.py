@@ -47,10 +47,10 @@ class Links:
             return None
         link = Link(source, target)
         source.first_outgoing = push(link, source.first_outgoing)
-        following = link.next_incoming = target.first_incoming
+        if target.first_incoming is not None:
+            target.first_incoming.previous_incoming = link
+            link.next_incoming = target.first_incoming
         target.first_incoming = link
-        if following is not None:
-            following.previous_incoming = link
         self.added.append(link)
         return link
 
@@ -62,21 +62,20 @@ class Links:
         link.holders += 1
         return link
 
-    def remove(self, link: Link | None) -> None:
-        if link is None:
-            return
+    def remove(self, link: Link) -> None:
         link.holders -= 1
         if link.holders > 0:
             return
         link.source.first_outgoing = unlink(link, link.source.first_outgoing)
-        previous, following = link.previous_incoming, link.next_incoming
-        link.previous_incoming = link.next_incoming = None
-        if previous is None:
-            link.target.first_incoming = following
+        if link.next_incoming is not None:
+            link.next_incoming.previous_incoming = link.previous_incoming
+        if link.previous_incoming is None:
+            link.target.first_incoming = link.next_incoming
         else:
-            previous.next_incoming = following
-        if following is not None:
-            following.previous_incoming = previous
+            link.previous_incoming.next_incoming = link.next_incoming
+            link.previous_incoming = None
+        if link.next_incoming is not None:
+            link.next_incoming = None
         self.removed.append(link)
 
     def hold(self, state: Identifier) -> None:

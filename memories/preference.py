@@ -133,15 +133,14 @@ class PreferenceMemory:
             before.made_after = preference
 
     def delist(self, preference: Preference) -> None:
-        before, after = preference.made_before, preference.made_after
-        if before is not None:
-            before.made_after = after
-            preference.made_before = None
-        if after is None:
-            self.last_made[preference.level] = before
+        if preference.made_before is not None:
+            preference.made_before.made_after = preference.made_after
+        if preference.made_after is None:
+            self.last_made[preference.level] = preference.made_before
         else:
-            after.made_before = before
+            preference.made_after.made_before = preference.made_before
             preference.made_after = None
+        preference.made_before = None
 
     def forget(self, identifier: Identifier) -> None:
         """Remove every preference and element of an identifier that no state reaches."""
@@ -153,6 +152,7 @@ class PreferenceMemory:
                 self.remove(slot.first_preference)
             self.drop(slot)
             if not in_run:
+                slot.element = None
                 self.keep_spare(slot)
         operators = identifier.operator_slot
         if operators is not None:
@@ -166,31 +166,29 @@ class PreferenceMemory:
 
         The order is Soar's, since the order in which rules fire follows from it.
         """
-        first, self.last_run = self.last_run, None
-        while first is not None:
-            first.identifier.changed_slot = first.earlier_run = first.last_in_run = None
-            slot: Slot | None = first
-            while slot is not None:
+        while self.last_run is not None:
+            slot = self.last_run
+            self.last_run = slot.run_before
+            slot.close_run()
+            while True:
                 if not slot.dropped:
                     self.settle_slot(slot)
+                if slot.next_in_run is None:
+                    break
                 following, slot.next_in_run = slot.next_in_run, None
                 slot = following
-            before, first.run_before = first.run_before, None
-            first = before
 
     def settle_slot(self, slot: Slot) -> None:
         slot.changed = False
-        support, element = slot.support(), slot.element
-        if support is not None:
-            if element is None:
-                element = self.working.show(slot.identifier, slot.attribute, slot.value, False)
-                slot.element = element
+        if slot.first_preference is not None and (support := slot.support()) is not None:
+            if slot.element is None:
+                slot.element = self.working.show(slot.identifier, slot.attribute, slot.value, False)
                 if support.o_supported and support.level > 1:
-                    self.new_in_substates.append(element)
-            element.preference = support
+                    self.new_in_substates.append(slot.element)
+            slot.element.preference = support
             return
-        if element is not None:
-            self.working.remove(element)
+        if slot.element is not None:
+            self.working.remove(slot.element)
             slot.element = None
         if slot.first_preference is None:
             self.drop(slot)
@@ -220,7 +218,8 @@ class PreferenceMemory:
             slot.attribute = attribute
             slot.value = value
             slot.dropped = False
-        slot.link = self.links.add(identifier, value)
+        if isinstance(value, Identifier):
+            slot.link = self.links.add(identifier, value)
         identifier.first_slot = push(slot, identifier.first_slot)
         identifier.slot_count += 1
         if identifier.slot_index is not None:
@@ -236,14 +235,15 @@ class PreferenceMemory:
         slot.dropped = True
         if identifier.slot_index is not None:
             del identifier.slot_index[slot.attribute, slot.value]
-        self.links.remove(slot.link)
+        if slot.link is not None:
+            self.links.remove(slot.link)
+            slot.link = None
 
     def keep_spare(self, slot: Slot) -> None:
         if self.spare_count == MOST_SPARES:
             return
         self.spare_count += 1
         slot.identifier = slot.value = NO_STATE
-        slot.element = slot.link = None
         slot.changed = False
         slot.next = self.spare
         self.spare = slot
@@ -252,15 +252,14 @@ class PreferenceMemory:
         if slot.changed:
             return
         slot.changed = True
-        run, searched = slot.identifier.changed_slot, 0
-        while run is not None and searched < FEW_SLOTS:
-            if same(run.attribute, slot.attribute):
-                last = run.last_in_run or run
-                last.next_in_run = run.last_in_run = slot
+        identifier = slot.identifier
+        if identifier.changed_slot is not None:
+            if identifier.changed_slot.extend_run(slot, FEW_SLOTS):
                 return
-            run, searched = run.earlier_run, searched + 1
-        slot.earlier_run, slot.identifier.changed_slot = slot.identifier.changed_slot, slot
-        slot.run_before, self.last_run = self.last_run, slot
+            slot.earlier_run = identifier.changed_slot
+        if self.last_run is not None:
+            slot.run_before = self.last_run
+        identifier.changed_slot = self.last_run = slot
 
     def add_for_operator(self, preference: Preference, slot: OperatorSlot) -> None:
         if preference.source is not None and preference.source.origin == LEARNED:
@@ -268,7 +267,8 @@ class PreferenceMemory:
             return
         slot.first_preference = push(preference, slot.first_preference)
         preference.value_link = self.links.share(preference.identifier, preference.value)
-        preference.referent_link = self.links.share(preference.identifier, preference.referent)
+        if preference.referent is not None:
+            preference.referent_link = self.links.share(preference.identifier, preference.referent)
         self.touch_operators(preference, slot, 1)
 
     def remove_for_operator(self, preference: Preference) -> None:
@@ -278,8 +278,10 @@ class PreferenceMemory:
             del slot.advice[preference]
             return
         slot.first_preference = unlink(preference, slot.first_preference)
-        self.links.remove(preference.value_link)
-        self.links.remove(preference.referent_link)
+        if preference.value_link is not None:
+            self.links.remove(preference.value_link)
+        if preference.referent_link is not None:
+            self.links.remove(preference.referent_link)
         self.touch_operators(preference, slot, -1)
 
     def touch_operators(self, preference: Preference, slot: OperatorSlot, change: i64) -> None:

@@ -105,6 +105,29 @@ class Slot(Member):
     def preferences(self) -> list[Preference]:
         return members(self.first_preference)
 
+    def extend_run(self, slot: Slot, most: i64) -> bool:
+        """Add `slot` to the run for its attribute, if that is among the `most` from here back."""
+        run = self
+        while not same(run.attribute, slot.attribute):
+            most -= 1
+            if run.earlier_run is None or most == 0:
+                return False
+            run = run.earlier_run
+        last = run if run.last_in_run is None else run.last_in_run
+        last.next_in_run = run.last_in_run = slot
+        return True
+
+    def close_run(self) -> None:
+        """Stop being the first of a run."""
+        if self.identifier.changed_slot is not None:
+            self.identifier.changed_slot = None
+        if self.earlier_run is not None:
+            self.earlier_run = None
+        if self.last_in_run is not None:
+            self.last_in_run = None
+        if self.run_before is not None:
+            self.run_before = None
+
     def support(self) -> Preference | None:
         """Return the preference that puts the value in working memory, if one does."""
         found: Preference | None = None
@@ -151,8 +174,9 @@ class OperatorSlot:
 
 
 def operator_slot_of(preference: Preference) -> OperatorSlot | None:
-    slot = preference.identifier.operator_slot
-    return slot if slot is not None and same(preference.attribute, OPERATOR) else None
+    if preference.identifier.operator_slot is not None and same(preference.attribute, OPERATOR):
+        return preference.identifier.operator_slot
+    return None
 
 
 def find_slot(identifier: Identifier, attribute: Symbol, value: Symbol) -> Slot | None:

@@ -156,10 +156,10 @@ class WorkingMemory:
         self.last_timetag += 1
         element = Element(identifier, attribute, value, acceptable, self.last_timetag)
         identifier.first_element = push(element, identifier.first_element)
-        older = element.older = self.newest
+        if self.newest is not None:
+            self.newest.newer = element
+            element.older = self.newest
         self.newest = element
-        if older is not None:
-            older.newer = element
         self.changed = True
         return element
 
@@ -170,17 +170,18 @@ class WorkingMemory:
         element.present = False
         element.preference = None  # or each element would keep its whole history alive
         element.identifier.first_element = unlink(element, element.identifier.first_element)
-        older, newer = element.older, element.newer
-        element.older = element.newer = None
-        if newer is None:
-            self.newest = older
+        if element.older is not None:
+            element.older.newer = element.newer
+        if element.newer is None:
+            self.newest = element.older
         else:
-            newer.older = older
-        if older is not None:
-            older.newer = newer
+            element.newer.older = element.older
+            element.newer = None
+        element.older = None
         if element.link is not None:
             self.links.remove(element.link)
-        element.removed_before = self.last_removed
+        if self.last_removed is not None:
+            element.removed_before = self.last_removed
         self.last_removed = element
         self.changed = True
 

@@ -30,13 +30,15 @@ class Agenda:
         while changes.unmatched is not None:
             instantiation = changes.unmatched
             changes.unmatched = instantiation.next_unmatched
-            instantiation.next_unmatched = None
+            if instantiation.next_unmatched is not None:
+                instantiation.next_unmatched = None
             self.lose(instantiation)
         while changes.matched is not None:
             token = changes.matched
-            following = token.next
-            changes.matched = following if isinstance(following, Token) else None
-            token.next = None
+            if isinstance(token.next, Token):
+                changes.matched, token.next = token.next, None
+            else:
+                changes.matched = None
             if token.alive:
                 self.gain(token)
 

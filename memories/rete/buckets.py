@@ -59,22 +59,20 @@ class Buckets:
             head = self.heads[entry.key.number & self.mask]
             if head is UNUSED:
                 head = self.heads[entry.key.number & self.mask] = Head(NO_KEY)
-        following = head.next
+        if head.next is not None:
+            head.next.previous = entry
+            entry.next = head.next
         head.next = entry
         entry.previous = head
-        if following is not None:
-            entry.next = following
-            following.previous = entry
 
     def delete(self, entry: Entry) -> None:
         self.size -= 1
-        previous, following = entry.previous, entry.next
-        assert previous is not None
-        previous.next = following
-        entry.previous = None
-        if following is not None:
-            following.previous = previous
+        assert entry.previous is not None
+        entry.previous.next = entry.next
+        if entry.next is not None:
+            entry.next.previous = entry.previous
             entry.next = None
+        entry.previous = UNUSED
         if self.size == 0 and self.room > MOST_ROOM_KEPT:
             self.rehash()
 

@@ -52,13 +52,13 @@ class Rete:
     def update(self) -> None:
         """Take in working memory's changes. Removals go first, which spares doomed matches."""
         working = self.working
-        element, working.last_removed = working.last_removed, None
-        while element is not None:
-            if element.arrival:
-                self.remove_element(element)
-            earlier = element.removed_before
-            element.removed_before = None
-            element = earlier
+        while working.last_removed is not None:
+            gone = working.last_removed
+            working.last_removed = gone.removed_before
+            if gone.removed_before is not None:
+                gone.removed_before = None
+            if gone.arrival:
+                self.remove_element(gone)
         self.changes.earlier_arrivals = self.arrivals
         element = working.newest  # the newest first, as in Soar, where it orders the firings
         while element is not None and element.arrival == 0:
@@ -87,16 +87,12 @@ class Rete:
                 announce_element(memory, element, self.changes)
 
     def remove_element(self, element: Element) -> None:
-        item = element.first_item
-        element.first_item = None
-        while item is not None:
-            following = item.next_of_element
+        while element.first_item is not None:
+            item = element.first_item
+            element.first_item = item.next_of_element
             item.memory.remove(item)
-            item = following
-        token = element.first_token
-        while token is not None:
-            discard(token)
-            token = element.first_token
+        while element.first_token is not None:
+            discard(element.first_token)
 
     def add_rule(self, rule: Rule, whatever_it_does: bool = False) -> Terminal:
         """Return the rule's terminal, or that of an earlier rule that does just the same."""

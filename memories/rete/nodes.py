@@ -86,6 +86,8 @@ class Outlet:
         node = self.first_node
         while node is not None:
             node.activate(token, element)
+            if node.next is None:
+                return
             node = node.next
 
     def tokens(self) -> list[Token]:
@@ -131,8 +133,10 @@ class Memory(Node):
             if isinstance(key, Identifier):
                 token.key = key
         self.buckets.insert(token)
+        if self.first_listener is None:
+            return
         kept: Join | None = None
-        join = self.first_listener
+        join: Join | None = self.first_listener
         while join is not None:
             following = join.next_for_tokens
             if not join.hears_elements:
@@ -204,12 +208,8 @@ class Join(Outlet):
         earlier.next_for_elements = self.next_for_elements
 
     def attempt(self, token: Token, element: Element) -> None:
-        check = self.first_check
-        while check is not None:
-            if not check.passes(token, element):
-                return
-            check = check.next
-        self.send(token, element)
+        if self.first_check is None or self.first_check.all_pass(token, element):
+            self.send(token, element)
 
     def token_added(self, token: Token) -> None:
         if not self.keyed:
@@ -246,8 +246,10 @@ def announce_element(alpha: AlphaMemory, element: Element, changes: Changes) -> 
     """Put an element in an alpha memory, and join it with the tokens that wait for it."""
     alpha.add(element)
     changes.stamp += 1
-    join = alpha.first_listener if alpha.size == 1 else None
-    while join is not None:
+    if alpha.first_listener is None:
+        return
+    join: Join | None = alpha.first_listener
+    while join is not None and alpha.size == 1:
         if not join.hears_tokens:
             join.listen_to_tokens()
         join = join.next_for_elements
@@ -341,13 +343,15 @@ class Terminal(Node):
 
     def activate(self, parent: Token, element: Element | None) -> None:
         token = self.changes.spares.extend(self, parent, element)
-        token.next = self.changes.matched  # it is in no bucket, so the link is free
+        if self.changes.matched is not None:
+            token.next = self.changes.matched  # it is in no bucket, so the link is free
         self.changes.matched = token
 
     def forget(self, token: Token) -> None:
         instantiation = token.instantiation
         if instantiation is not None:  # so the token is off the chain of new matches
-            instantiation.next_unmatched = self.changes.unmatched
+            if self.changes.unmatched is not None:
+                instantiation.next_unmatched = self.changes.unmatched
             self.changes.unmatched = instantiation
             token.instantiation = None
             self.changes.spares.keep(token)

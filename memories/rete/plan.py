@@ -58,6 +58,15 @@ class Check:
         self.is_inequality: Final = relation == "<>"
         self.next: Check | None = None  # of its join
 
+    def all_pass(self, token: Token, element: Element) -> bool:
+        """Make this check, and those that follow it."""
+        check = self
+        while check.passes(token, element):
+            if check.next is None:
+                return True
+            check = check.next
+        return False
+
     def passes(self, token: Token, element: Element) -> bool:
         symbol = self.left.find(token, element)
         if self.is_equality or self.is_inequality:

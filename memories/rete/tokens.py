@@ -59,12 +59,11 @@ class Token(Entry):
     def elements(self, count: i64) -> list[Element]:
         """Return the `count` elements matched so far, in the order of their conditions."""
         found = BLANKS[count].copy() if count < len(BLANKS) else [NO_ELEMENT] * count
-        token: Token | None = self
-        while token is not None:
-            element = token.element
-            if element is not None:
+        token = self
+        while count > 0 and token.parent is not None:
+            if token.element is not None:
                 count -= 1
-                found[count] = element
+                found[count] = token.element
             token = token.parent
         return found
 
@@ -90,7 +89,7 @@ class Spares:
 
     def keep(self, token: Token) -> None:
         if self.count < MOST_SPARES:
-            token.element = None
+            token.element = NO_ELEMENT
             token.key = NO_KEY
             token.parent = self.first
             self.first = token
@@ -103,46 +102,42 @@ def extend(node: Node, parent: Token, element: Element | None) -> Token:
 
 
 def link(token: Token, parent: Token, element: Element | None) -> Token:
-    following = parent.first_child
+    if parent.first_child is not None:
+        parent.first_child.previous_sibling = token
+        token.next_sibling = parent.first_child
     parent.first_child = token
-    if following is not None:
-        token.next_sibling = following
-        following.previous_sibling = token
     if element is not None:
-        following = element.first_token
+        if element.first_token is not None:
+            element.first_token.previous_of_element = token
+            token.next_of_element = element.first_token
         element.first_token = token
-        if following is not None:
-            token.next_of_element = following
-            following.previous_of_element = token
     return token
 
 
 def discard(token: Token) -> None:
     """Remove a token and all that extend it."""
     token.alive = False
-    child = token.first_child
-    while child is not None:
-        discard(child)
-        child = token.first_child
+    while token.first_child is not None:
+        discard(token.first_child)
 
-    previous, following = token.previous_sibling, token.next_sibling
-    if previous is not None:
-        previous.next_sibling = following
+    if token.next_sibling is not None:
+        token.next_sibling.previous_sibling = token.previous_sibling
+    if token.previous_sibling is not None:
+        token.previous_sibling.next_sibling = token.next_sibling
         token.previous_sibling = None
     elif token.parent is not None:
-        token.parent.first_child = following
-    if following is not None:
-        following.previous_sibling = previous
+        token.parent.first_child = token.next_sibling
+    if token.next_sibling is not None:
         token.next_sibling = None
 
-    previous, following = token.previous_of_element, token.next_of_element
-    if previous is not None:
-        previous.next_of_element = following
+    if token.next_of_element is not None:
+        token.next_of_element.previous_of_element = token.previous_of_element
+    if token.previous_of_element is not None:
+        token.previous_of_element.next_of_element = token.next_of_element
         token.previous_of_element = None
     elif token.element is not None:
-        token.element.first_token = following
-    if following is not None:
-        following.previous_of_element = previous
+        token.element.first_token = token.next_of_element
+    if token.next_of_element is not None:
         token.next_of_element = None
 
     token.node.forget(token)
