@@ -10,6 +10,7 @@ agent runs under several seeds and is compared by its time per decision.
 import argparse
 import gc
 import random
+import re
 import sys
 import tempfile
 import time
@@ -23,7 +24,7 @@ from typing import Any, NamedTuple
 import soar_sml as sml
 
 import cogarch.sml
-from benchmarks import grid_world
+from benchmarks import commands, grid_world
 from cogarch import SoarAgent
 from cogarch.engine import Engine
 from cogarch.engine.cycle import INTERPRETED
@@ -43,6 +44,38 @@ COUNTER_BY_RESULTS = (
     + """sp {add*below (state <s> ^superstate <t>) (<t> ^operator.from <n>)
     --> (<t> ^count <n> - (+ <n> 1))}"""
 )
+
+# As in Soar's do_performance_test.sh: each agent's `run`, and how often it is repeated afresh. The
+# other two, count-test-5000 with and without learning, are saved networks that we cannot read.
+PERFORMANCE_TESTS = {
+    "wait": ("run 1000000", 0),
+    "wait_learning": ("run 1000000", 2),
+    "arithmetic": ("run", 0),
+    "arithmetic_learning": ("run", 9),
+    "Teach_Soar_90_Games": ("run 10000", 0),
+    "FactorizationStressTest": ("run", 0),
+    "FactorizationStressTest_learning": ("run", 0),
+    "fifteen": ("run 5000", 0),
+    "fifteen_learning": ("run 500", 0),
+    "mac-planning": ("run 300", 15),
+    "mac-planning_learning": ("run 165", 64),
+    "water-jug-lookahead": ("run 10000", 0),
+    "water-jug-lookahead_learning": ("run 102", 100),
+}
+RETIRED_SETTINGS = re.compile(r"^chunk [lr]hs-repair on$", re.MULTILINE)  # Soar 9.6.5 refuses them
+QUIET = ["trace 0", "output agent-writes off", "srand 3"]
+AFRESH = ["init-soar", "excise -c", "srand 3"]
+SOAR_COMMAND = """
+import sys, soar_sml
+kernel = soar_sml.Kernel.CreateKernelInCurrentThread(True, 0)
+agent = kernel.CreateAgent("peer")
+agent.SetOutputLinkChangeTracking(False)
+for line in ("output enabled off", "soar timers off", f'source "{sys.argv[1]}"'):
+    agent.ExecuteCommandLine(line)
+    assert agent.GetLastCommandLineResult(), line
+print(f"after {agent.GetDecisionCycleCounter():,} decisions")
+kernel.Shutdown()
+"""
 
 
 class Workload(NamedTuple):
@@ -165,6 +198,29 @@ def time_agents(agents: list[Workload]) -> None:
         print(f"| {workload.title} | {times} | {workload.target or ''} |", flush=True)
 
 
+def time_commands(folder: Path) -> None:
+    """Print the time of a whole process on each of Soar's performance tests."""
+    print("\n| Agent | Runs | Decisions: Soar; cogarch | Soar, s | cogarch, s | Ratio |")
+    print("|---|--:|--:|--:|--:|--:|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, (run, repeats) in PERFORMANCE_TESTS.items():
+            file = Path(scratch, f"{name}.soar")
+            text = RETIRED_SETTINGS.sub("", (folder / file.name).read_text(encoding="utf-8"))
+            for again in sorted({0, repeats}):
+                lines = [text, *QUIET, run, *[*AFRESH, run] * again]
+                file.write_text("\n".join(lines), encoding="utf-8")
+                print(f"| {name} | {1 + again} | {compare_commands(file)} |", flush=True)
+
+
+def compare_commands(file: Path) -> str:
+    """Run a program in Soar and with `cogarch run`, in turn, and return the cells of a row."""
+    both = (sys.executable, "-c", SOAR_COMMAND), (*commands.COGARCH, "run")
+    rounds = [[commands.run(*command, file) for command in both] for _ in range(ROUNDS)]
+    soar, ours = (min(run.cpu for run in runs) for runs in zip(*rounds, strict=True))
+    made = [re.findall(r"after (\S+) decision", run.output)[-1] for run in rounds[0]]
+    return f"{'; '.join(made)} | {soar:.2f} | {ours:.2f} | {ours / soar:.2f}"
+
+
 def time_coupling() -> None:
     """Print the time per step of a coupled agent, by each way in which a user can write it."""
     print("\n| Rules | Moves | Script | Soar, µs | `cogarch.sml` | `SoarAgent` |")
@@ -217,7 +273,7 @@ def measure_memory() -> None:
 
 def main() -> None:
     """Run the parts that the command line asks for."""
-    parts = ["time", "coupling", "order", "memory"]
+    parts = ["time", "commands", "coupling", "order", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("soar", type=Path)
     parser.add_argument("agents", type=Path)
@@ -228,6 +284,8 @@ def main() -> None:
     print(f"The engine is {'not ' if INTERPRETED else ''}compiled.\n")
     if "time" in wanted:
         time_agents(agents)
+    if "commands" in wanted:
+        time_commands(arguments.soar / "PerformanceTests/TestAgents")
     if "coupling" in wanted:
         time_coupling()
     if "order" in wanted:
