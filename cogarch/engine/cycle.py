@@ -113,6 +113,11 @@ class Cycle:
         else:
             self.advance_until(cycles, phases)
 
+    def run_long(self, cycles: int, phases: int) -> None:
+        """Run until `cycles` are over in all, or `phases` more. -1 stands for no limit."""
+        with RareCollections():
+            self.advance_safely(cycles, phases, True)
+
     def step(self) -> None:
         """Run one phase."""
         self.advance_safely(-1, 1, False)
@@ -126,8 +131,7 @@ class Cycle:
         if decisions is not None and decisions < 0:
             raise CogarchError(f"cannot run {decisions} decisions")
         last = -1 if decisions is None else self.control.cycles + decisions
-        with RareCollections():
-            self.advance_safely(last, -1, True)
+        self.run_long(last, -1)
         stop = self.control.stop = self.control.stop or "limit"
         return stop
 

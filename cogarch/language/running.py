@@ -58,17 +58,28 @@ class PlainHost:
         self.has_run = False
 
     def run(self, unit: str, count: int | None, alone: bool) -> str | None:
-        engine, control = self.engine, self.engine.control
+        engine = self.engine
         self.has_run = True
         if count is None and self.most is None:
             engine.run()
             return None
-        with finish_line(engine, unit, count) as done:
-            while not (engine.halted or control.cycles == self.most or done()):
-                engine.step()
-                if engine.stop is not None:
-                    break
+        if unit != "decision" or count is None or count < 2:
+            self.step_through(unit, count)
+            return None
+        self.step_through(unit, 1)  # to the phase at which runs stop; the rest are whole cycles
+        if engine.stop is None and not self.is_over():
+            engine.run_long(-1 if self.most is None else self.most, len(PHASES) * (count - 1))
         return None
+
+    def step_through(self, unit: str, count: int | None) -> None:
+        with finish_line(self.engine, unit, count) as done:
+            while not (self.is_over() or done()):
+                self.engine.step()
+                if self.engine.stop is not None:
+                    break
+
+    def is_over(self) -> bool:
+        return self.engine.halted or self.engine.control.cycles == self.most
 
     def stop(self, alone: bool) -> None:
         self.engine.control.stopping = True
