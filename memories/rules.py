@@ -48,6 +48,7 @@ class Expression:
         self.symbol = symbol  # only an RL rule's number ever changes
         self.index: Final[i64] = index
         self.field: Final[i64] = field
+        self.number: i64 = 0  # of a variable, among its rule's
         self.name = ""
         self.arguments: list[Expression] = []
 
@@ -134,9 +135,9 @@ class Rule:
         self.negations: list[Condition | Negation] = []
         self.negated_at: list[Expression | None] = []  # the identifier of each, if it is simple
         self.variables: dict[str, Expression] = {}
-        self.names: list[list[str]] = []  # the variables in each field of each condition
+        self.bound: list[list[Expression]] = []  # the variables in each field of each condition
         self.specificity: list[int] = []  # of each condition
-        self.compares: list[bool] = []  # whether each condition tests more than equality
+        self.comparing: list[bool] = []  # whether each condition tests more than equality
         self.new_identifiers: i64 = 0
         self.actions: list[Action] = []
         self.always_o_supported: Final = "o-support" in production.flags
@@ -190,22 +191,30 @@ class Rule:
             return
         index = len(self.conditions)
         self.conditions.append(condition)
-        self.compares.append(False)
+        self.comparing.append(False)
         for number, field in enumerate(fields_of(condition)):
             names = bound_by(field)
             if len(field) > len(names) and any(is_comparison(test) for test in field):
-                self.compares[index] = True
+                self.comparing[index] = True
             if not names and constant_of(field) is None:
                 names = [f"#{index}.{number}"]
-            self.names.append(names)
             for name in names:
                 if name not in self.variables:
-                    self.variables[name] = Expression(MATCHED, 0, index, number)
+                    self.declare(name, Expression(MATCHED, 0, index, number))
+            self.bound.append([self.variables[name] for name in names])
         attribute = constant_of(condition.attribute)
         fixed_value = constant_of(condition.value) is not None
         self.specificity.append(2 * int(fixed_value) + int(attribute is not None))
         if not condition.acceptable and (attribute is None or same(attribute, OPERATOR)):
             self.selections.append(index)
+
+    def compares(self, index: i64) -> bool:
+        """Say whether the element at `index` has a condition that tests more than equality."""
+        return index < len(self.comparing) and self.comparing[index]
+
+    def declare(self, name: str, variable: Expression) -> None:
+        variable.number = len(self.variables)
+        self.variables[name] = variable
 
     def subject_of(self, negation: Condition | Negation) -> Expression | None:
         names = [] if isinstance(negation, Negation) else bound_by(negation.identifier)
@@ -241,7 +250,7 @@ class Rule:
         if value.name not in self.variables:
             new = Expression(NEW, 0, self.new_identifiers)
             new.name = hint if value.name.startswith("#") else value.name
-            self.variables[value.name] = new
+            self.declare(value.name, new)
             self.new_identifiers += 1
         return self.variables[value.name]
 

@@ -91,7 +91,7 @@ class Explanation:
         self.higher = 0  # a bit for each element that belonged to a higher state
         self.selection = NOTHING  # why the operator that it tests was selected
         self.winning = NOTHING  # why the operator that it proposes was selected
-        self.identities: dict[str, Identity] | None = None  # by variable, if chunking is on
+        self.identities: list[Identity] | None = None  # by variable's number, if chunking is on
         self.length: i64 = 1  # of the longest chain of firings in its state that led to it
         self.unlearnable = False  # no chunk may rest on it: it tested `^quiescence t`, say
         self.tested_local_negation = False

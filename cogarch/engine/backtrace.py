@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Final
 from cogarch.engine.settings import Settings
 from cogarch.engine.states import State
 from memories.productions import Call, Condition, Make, Negation, Value
+from memories.rules import Expression
 from memories.slots import OPERATOR, Preference
 from memories.symbols import Identifier, Symbol, same
 from memories.trace import Explanation, Identity, Instantiation
@@ -30,6 +31,7 @@ OPAQUE_FUNCTIONS: Final = (
     "trim",
 )
 ARCHITECTURAL_SINGLETONS: Final = ("superstate", "type", "impasse", "attribute", OPERATOR, "io")
+UNASSIGNED: Final = Identity()
 
 
 class Use:
@@ -60,35 +62,36 @@ def identity_made(preference: Preference, value: Value | None) -> Identity | Non
     maker = preference.instantiation
     if maker is None or maker.explanation is None or not isinstance(value, tuple):
         return None  # the only tuple among values is a Variable, and this test is the quicker
-    identities = maker.explanation.identities
-    return None if identities is None else identities.get(value.name)
+    identities, variable = maker.explanation.identities, maker.rule.variables.get(value.name)
+    return None if identities is None or variable is None else identities[variable.number]
 
 
-def assign_identities(instantiation: Instantiation, state: State) -> None:
+def assign_identities(instantiation: Instantiation, state: State) -> list[Identity]:
     """Give each variable the identity of the first action in this state that it reads."""
     explanation, rule = explanation_of(instantiation), instantiation.rule
-    identities: dict[str, Identity] = {}
+    identities = [UNASSIGNED] * len(rule.variables)
     for index in range(len(rule.conditions)):
         support = explanation.supports[index]
         action = None if support is None or support.level != state.level else support.action
+        is_superstate = instantiation.elements[index] is state.superstate
         for field in range(3):
-            names = rule.names[3 * index + field]
-            if not names:
+            variables = rule.bound[3 * index + field]
+            if not variables:
                 continue
-            known = identity = identities.get(names[0])
-            if instantiation.elements[index] is state.superstate and field != ATTRIBUTE:
+            identity = identities[variables[0].number]
+            if is_superstate and field != ATTRIBUTE:
                 identity = state.superstate_identity if field == VALUE else state.identity
-            elif identity is None and support is not None and action is not None:
-                identity = identity_made(support, part_of(action, field))
-            identity = identity or Identity()
-            if identity is not known or len(names) > 1:
-                for name in names:
-                    identities[name] = identity
-    if len(identities) < len(rule.variables):
-        for name in rule.variables:
-            if name not in identities:
-                identities[name] = Identity()
+            elif identity is UNASSIGNED:
+                if support is not None and action is not None:
+                    identity = identity_made(support, part_of(action, field)) or Identity()
+                else:
+                    identity = Identity()
+            for variable in variables:
+                identities[variable.number] = identity
+    for index in range(len(identities) - rule.new_identifiers, len(identities)):
+        identities[index] = Identity()
     explanation.identities = identities
+    return identities
 
 
 class Unifier:
@@ -133,7 +136,7 @@ class Backtrace:
         self.unifier: Final = unifier
         self.general: Final = general
         self.grounds: list[Use] = []  # of elements above the state
-        self.locals: list[Use] = []
+        self.locals: list[Use] = []  # of those in it, by conditions that compare
         self.negations: list[tuple[Instantiation, Condition | Negation]] = []  # the grounded ones
         self.unlearnable = False
         self.tested_local_negation = False
@@ -168,14 +171,14 @@ class Backtrace:
             self.follow(reason)
         if self.general and instantiation.rule.computed:
             # A chunk cannot say what Python did with a value, so it holds for that value alone.
-            for name, place in instantiation.rule.variables.items():
+            for place in instantiation.rule.variables.values():
                 if place in instantiation.rule.subjects:
-                    self.unifier.join(self.identity_named(instantiation, name), None)
+                    self.unifier.join(self.identity_of(instantiation, place), None)
         for index, element in enumerate(instantiation.elements):
             if element.identifier.level >= self.state.level:
                 support = self.follow_local(element, explanation.supports[index])
                 if self.general:
-                    self.add_local(Use(instantiation, index), support)
+                    self.add_local(instantiation, index, support)
             elif self.general or element not in self.first_uses:
                 self.add_ground(Use(instantiation, index))
 
@@ -194,19 +197,23 @@ class Backtrace:
             self.unlearnable = True
         return support
 
-    def add_local(self, use: Use, support: Preference | None) -> None:
-        self.locals.append(use)
+    def add_local(
+        self, instantiation: Instantiation, index: i64, support: Preference | None
+    ) -> None:
+        if instantiation.rule.compares(index):
+            self.locals.append(Use(instantiation, index))
         if support is not None:
-            self.connect(use, support)
+            self.connect(instantiation, index, support)
 
-    def connect(self, use: Use, support: Preference) -> None:
+    def connect(self, instantiation: Instantiation, index: i64, support: Preference) -> None:
         """Tie a condition to the action that made the element that it matched."""
         maker = support.instantiation
         if maker is not None and explanation_of(maker).identities is None:
             assign_identities(maker, self.state)
         for field in range(3):
             part = None if support.action is None else part_of(support.action, field)
-            self.unifier.join(self.identity(use, field), identity_made(support, part))
+            tested = self.identity_at(instantiation, index, field)
+            self.unifier.join(tested, identity_made(support, part))
             if isinstance(part, Call):
                 self.fix_arguments(support, part)
         if support.action is not None:
@@ -219,19 +226,21 @@ class Backtrace:
                 self.unifier.join(identity_made(support, argument), None)
 
     def identity(self, use: Use, field: i64) -> Identity | None:
-        names = use.instantiation.rule.names
-        position = 3 * use.index + field
-        if position >= len(names) or not names[position]:
-            return None
-        return self.identity_named(use.instantiation, names[position][0])
+        return self.identity_at(use.instantiation, use.index, field)
 
-    def identity_named(self, instantiation: Instantiation, name: str) -> Identity | None:
+    def identity_at(self, instantiation: Instantiation, index: i64, field: i64) -> Identity | None:
+        bound, position = instantiation.rule.bound, 3 * index + field
+        if position >= len(bound) or not bound[position]:
+            return None
+        return self.identity_of(instantiation, bound[position][0])
+
+    def identity_of(self, instantiation: Instantiation, variable: Expression) -> Identity | None:
         explanation = instantiation.explanation
         if explanation is None:
             return None
         if explanation.identities is None:
-            assign_identities(instantiation, self.state)
-        return None if explanation.identities is None else explanation.identities.get(name)
+            return assign_identities(instantiation, self.state)[variable.number]
+        return explanation.identities[variable.number]
 
 
 def is_singleton(element: Element, settings: Settings) -> bool:

@@ -18,7 +18,7 @@ from memories.productions import (
     Variable,
     equals,
 )
-from memories.rules import MATCHED, fields_of, is_comparison
+from memories.rules import MATCHED, Expression, fields_of, is_comparison
 from memories.slots import Preference
 from memories.symbols import Identifier, Symbol
 from memories.trace import Identity, Instantiation
@@ -121,7 +121,7 @@ class Draft:
     def constrain(self, use: Use, terms: list[Term] | None) -> None:
         """Carry over a condition's comparisons. One in the substate has no `terms` of its own."""
         conditions = use.instantiation.rule.conditions
-        if use.index >= len(conditions) or not use.instantiation.rule.compares[use.index]:
+        if not use.instantiation.rule.compares(use.index):
             return
         for number, field in enumerate(fields_of(conditions[use.index])):
             for test in field:
@@ -154,7 +154,7 @@ class Draft:
         place = source.rule.variables.get(operand.name)
         if place is None or place.kind != MATCHED:
             return source.state  # never bound, so the test is dropped
-        identity = self.trace.identity_named(source, operand.name)
+        identity = self.trace.identity_of(source, place)
         return self.look_up(identity, place.find(source.elements))
 
     def action(self, result: Preference) -> Make:
@@ -222,9 +222,9 @@ class Generaliser(Rewriter):
         ]
         return tuple(kept) or (Test("=", self.operand(Variable(f"#any{len(self.own)}"))),)
 
-    def bound(self, name: str | None, symbol: Symbol) -> Symbol | Variable:
+    def bound(self, place: Expression | None, symbol: Symbol) -> Symbol | Variable:
         trace = self.draft.trace
-        identity = None if name is None else trace.identity_named(self.instantiation, name)
+        identity = None if place is None else trace.identity_of(self.instantiation, place)
         operand = self.draft.look_up(identity, symbol)
         if isinstance(operand, Identifier):
             return self.draft.first_variables.get(operand, operand)

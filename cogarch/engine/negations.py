@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cogarch.engine.backtrace import Backtrace
 from memories.productions import Condition, Field, Negation, OneOf, Test, Variable
-from memories.rules import MATCHED, bound_by, constant_of
+from memories.rules import MATCHED, Expression, bound_by, constant_of
 from memories.symbols import Identifier, Symbol
 from memories.trace import Instantiation
 
@@ -20,8 +20,8 @@ class Rewriter:
         self.instantiation = instantiation
         self.own: dict[str, Variable] = {}
 
-    def bound(self, name: str | None, symbol: Symbol) -> Symbol | Variable:
-        """Return what stands for `symbol`, which was a constant or the variable `name`."""
+    def bound(self, place: Expression | None, symbol: Symbol) -> Symbol | Variable:
+        """Return what stands for `symbol`, which was a constant or the variable at `place`."""
         return symbol
 
     def operand(self, operand: Symbol | Variable) -> Symbol | Variable:
@@ -30,7 +30,7 @@ class Rewriter:
         name = operand.name
         place = self.instantiation.rule.variables.get(name)
         if place is not None and place.kind == MATCHED:
-            return self.bound(name, place.find(self.instantiation.elements))
+            return self.bound(place, place.find(self.instantiation.elements))
         if name not in self.own:
             self.own[name] = Variable(f"n*{len(self.own) + 1}")
         return self.own[name]

@@ -17,7 +17,7 @@ from memories.productions import (
     Variable,
 )
 from memories.recognition import RecognitionMemory
-from memories.rules import MATCHED, Rule, fields_of
+from memories.rules import MATCHED, Expression, Rule, fields_of
 from memories.slots import Preference
 from memories.symbols import Identifier, Real, Symbol
 from memories.trace import Instantiation
@@ -72,7 +72,7 @@ class Instance(Rewriter):
         super().__init__(match)
         self.variables: Final[dict[Symbol, Variable]] = {}
 
-    def bound(self, name: str | None, symbol: Symbol) -> Symbol | Variable:
+    def bound(self, place: Expression | None, symbol: Symbol) -> Symbol | Variable:
         if not isinstance(symbol, Identifier):
             return symbol
         if symbol not in self.variables:

@@ -243,9 +243,9 @@ def soar_precedence(rule: Rule, multi_attributes: dict[str, int]) -> list[int]:
             rank = BRANCHING
         else:
             rank = multi_attributes.get(attribute, 1) if isinstance(attribute, str) else 1
-        for name in rule.names[3 * index]:
-            if rule.variables[name].index < index:
-                rank = max(rank, ranks[rule.variables[name].index])
+        for subject in rule.bound[3 * index]:
+            if subject.index < index:
+                rank = max(rank, ranks[subject.index])
         ranks.append(rank)
     # Among equals, Soar takes the links to the world before what lies on them.
     later = [constant_of(each.attribute) not in LINKS for each in rule.conditions]
