@@ -128,13 +128,16 @@ class Unifier:
 
 
 class Backtrace:
-    """The explanation of results made in `state`. Identities are followed only if `general`."""
+    """The explanation of results made in `state`. Identities are followed only if `general`.
+
+    It stops being general once it proves unlearnable: no chunk will rest on it, at any level.
+    """
 
     def __init__(self, state: State, settings: Settings, unifier: Unifier, general: bool) -> None:
         self.state: Final = state
         self.settings: Final = settings
         self.unifier: Final = unifier
-        self.general: Final = general
+        self.general = general
         self.grounds: list[Use] = []  # of elements above the state
         self.locals: list[Use] = []  # of those in it, by conditions that compare
         self.negations: list[tuple[Instantiation, Condition | Negation]] = []  # the grounded ones
@@ -162,7 +165,8 @@ class Backtrace:
 
     def visit(self, instantiation: Instantiation) -> None:
         explanation = explanation_of(instantiation)
-        self.unlearnable = self.unlearnable or explanation.unlearnable
+        if explanation.unlearnable:
+            self.rule_out_learning()
         if explanation.tested_local_negation:
             self.tested_local_negation = True
         for reason in explanation.selection:
@@ -182,6 +186,9 @@ class Backtrace:
             elif self.general or element not in self.first_uses:
                 self.add_ground(Use(instantiation, index))
 
+    def rule_out_learning(self) -> None:
+        self.unlearnable, self.general = True, False
+
     def add_ground(self, use: Use) -> None:
         self.grounds.append(use)
         first = self.first_uses.setdefault(use.element, use)
@@ -194,7 +201,7 @@ class Backtrace:
         if support is not None:
             self.follow(support)
         elif element.identifier.operator_slot is not None and same(element.attribute, "quiescence"):
-            self.unlearnable = True
+            self.rule_out_learning()
         return support
 
     def add_local(

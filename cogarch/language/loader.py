@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from cogarch.engine.collecting import RareCollections
 from cogarch.engine.functions import NoValue
 from cogarch.errors import CogarchError, SourceError
 from cogarch.language.collector import collector_paused
@@ -26,7 +27,8 @@ def load(engine: Engine, program: Program) -> None:
         if not isinstance(text, Confirmation):
             engine.session.say(text)
 
-    _apply(engine, program.steps, show, strict=False)
+    with RareCollections():  # between a program's runs too
+        _apply(engine, program.steps, show, strict=False)
 
 
 def execute(engine: Engine, line: str, trusted: bool = True) -> str:

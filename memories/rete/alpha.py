@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from memories.rete.buckets import NO_KEY, Buckets, Entry
+from memories.rete.buckets import NO_KEY, Buckets, Entry, key_for
 from memories.rete.tokens import NO_ELEMENT
-from memories.symbols import Symbol, same
-from memories.working import Element, WorkingMemory
+from memories.symbols import Identifier, Symbol, same
+from memories.working import IDENTIFIER, Element, WorkingMemory
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -21,20 +21,23 @@ class Item(Entry):
     """An element's place in one alpha memory."""
 
     def __init__(self, memory: AlphaMemory, element: Element, earlier: Item | None) -> None:
-        super().__init__(element.identifier)
+        super().__init__(memory.key_of(element))
         self.memory: Final = memory
         self.element = element
         self.next_of_element = earlier
 
 
 class AlphaMemory(Buckets):
-    """The elements with one attribute and value (None: any), in a bucket for each identifier."""
+    """The elements with one attribute and value (None: any), in buckets by their `field`."""
 
-    def __init__(self, attribute: Symbol | None, value: Symbol | None, acceptable: bool) -> None:
+    def __init__(
+        self, attribute: Symbol | None, value: Symbol | None, acceptable: bool, field: i64
+    ) -> None:
         super().__init__()
         self.attribute: Final = attribute
         self.value: Final = value
         self.acceptable: Final = acceptable
+        self.field: Final = field
         self.users = 0
         self.spare: Item | None = None  # using one again is much quicker than making one
         self.spare_count: i64 = 0
@@ -47,6 +50,11 @@ class AlphaMemory(Buckets):
             and (self.value is None or same(self.value, element.value))
         )
 
+    def key_of(self, element: Element) -> Identifier:
+        if self.field == IDENTIFIER:
+            return element.identifier
+        return key_for(element.field(self.field))
+
     def add(self, element: Element) -> None:
         item = self.spare
         if item is None:
@@ -54,7 +62,7 @@ class AlphaMemory(Buckets):
         else:
             self.spare = item.next_of_element
             self.spare_count -= 1
-            item.key = element.identifier
+            item.key = self.key_of(element)
             item.element = element
             item.next_of_element = element.first_item
         element.first_item = item
@@ -82,6 +90,12 @@ class Branch:
     def __init__(self) -> None:
         self.any_value: AlphaMemory | None = None
         self.by_value: dict[object, AlphaMemory] = {}
+        self.by_field: dict[int, AlphaMemory] = {}  # as `any_value`, but in other buckets
+
+    def find(self, value: Symbol | None, field: int) -> AlphaMemory | None:
+        if field != IDENTIFIER:
+            return self.by_field.get(field)
+        return self.any_value if value is None else self.by_value.get(value)
 
 
 class AlphaNetwork:
@@ -93,22 +107,24 @@ class AlphaNetwork:
         self.any_attribute: Branch | None = None
 
     def acquire(
-        self, attribute: Symbol | None, value: Symbol | None, working: WorkingMemory
+        self, attribute: Symbol | None, value: Symbol | None, field: int, working: WorkingMemory
     ) -> AlphaMemory:
         """Return the memory for one more user. A new one is filled from `working`."""
         branch = self.branches.get(attribute)
         if branch is None:
             branch = self.branches[attribute] = Branch()
             self.any_attribute = self.branches.get(None)
-        memory = branch.any_value if value is None else branch.by_value.get(value)
+        memory = branch.find(value, field)
         if memory is None:
-            memory = AlphaMemory(attribute, value, self.acceptable)
+            memory = AlphaMemory(attribute, value, self.acceptable, field)
             wider = branch.any_value
             elements = working.elements() if wider is None else [i.element for i in wider.items()]
             for element in elements:
                 if element.arrival and memory.accepts(element):
                     memory.add(element)
-            if value is None:
+            if field != IDENTIFIER:
+                branch.by_field[field] = memory
+            elif value is None:
                 branch.any_value = memory
             else:
                 branch.by_value[value] = memory
@@ -123,11 +139,13 @@ class AlphaNetwork:
         for item in memory.items():
             detach(item)
         branch = self.branches[memory.attribute]
-        if memory.value is None:
+        if memory.field != IDENTIFIER:
+            del branch.by_field[memory.field]
+        elif memory.value is None:
             branch.any_value = None
         else:
             del branch.by_value[memory.value]
-        if branch.any_value is None and not branch.by_value:
+        if branch.any_value is None and not branch.by_value and not branch.by_field:
             del self.branches[memory.attribute]
             self.any_attribute = self.branches.get(None)
 

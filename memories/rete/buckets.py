@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from memories.symbols import Identifier
+from memories.symbols import Identifier, Symbol
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
@@ -12,6 +12,12 @@ if TYPE_CHECKING:
 NO_KEY: Final = Identifier("S", 0)  # no element starts at it
 FEW_ENTRIES: Final = 3  # up to this many share one bucket, and need no table
 MOST_ROOM_KEPT: Final = 4096  # a table that empties will probably fill again
+STAND_INS: Final = [Identifier("S", number) for number in range(256)]
+
+
+def key_for(symbol: Symbol) -> Identifier:
+    """Return an identifier itself. A constant gets a stand-in, which it may share with others."""
+    return symbol if isinstance(symbol, Identifier) else STAND_INS[hash(symbol) % len(STAND_INS)]
 
 
 class Entry:

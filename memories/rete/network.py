@@ -85,6 +85,9 @@ class Rete:
             memory = branch.by_value.get(element.value)
             if memory is not None:
                 announce_element(memory, element, self.changes)
+        if branch.by_field:
+            for index in branch.by_field.values():
+                announce_element(index, element, self.changes)
 
     def remove_element(self, element: Element) -> None:
         while element.first_item is not None:
@@ -156,7 +159,7 @@ class Rete:
         join = self.joins.get(signature)
         if join is None:
             network = self.acceptable if step.acceptable else self.ordinary
-            alpha = network.acquire(step.attribute, step.value, self.working)
+            alpha = network.acquire(step.attribute, step.value, step.field, self.working)
             join = self.joins[signature] = Join(memory, alpha, step.checks, signature)
             memory.joins += 1
             join.listen_to_tokens()
@@ -195,6 +198,7 @@ class Rete:
                 discard(token)
             outlet.remove(node)
             self.nodes.pop(node.signature, None)
+            node.outlet = node.signature = None  # or a gate or a spare token keeps all above it
             if isinstance(node, Gate):
                 self.remove(node.blocker)
             node = self.retire(outlet) if outlet.first_node is None else None

@@ -1,6 +1,6 @@
 """The Rete's nodes. Matches flow from an outlet to the nodes under it, which keep them as tokens.
 
-Memory    a node that keeps tokens in buckets, by the identifier that its joins look up
+Memory    a node that keeps tokens in buckets, by the symbol that its joins look up
 Join      an outlet that extends a memory's tokens with an alpha memory's elements
 Gate      a node for a negation: it lets a token pass while nothing inside it matches
 Blocker   the node at the end of the conditions inside a gate
@@ -15,11 +15,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Final
 
 from memories.rete.alpha import AlphaMemory, Item
-from memories.rete.buckets import NO_KEY, Buckets
+from memories.rete.buckets import NO_KEY, Buckets, key_for
 from memories.rete.plan import Check, Source, chained
 from memories.rete.tokens import Spares, Token, discard, extend
 from memories.rules import Rule
-from memories.symbols import Identifier
 from memories.working import Element
 
 if TYPE_CHECKING:
@@ -112,7 +111,7 @@ class Seed(Outlet):
 
 
 class Memory(Node):
-    """With no `key`, its joins cannot know the identifier, and all tokens share a bucket."""
+    """With no `key`, its joins have nothing to look up, and all tokens share a bucket."""
 
     def __init__(self, key: Source | None, changes: Changes) -> None:
         super().__init__()
@@ -129,9 +128,7 @@ class Memory(Node):
         """Keep a token, and join it with the elements that wait for it."""
         token.stamp = self.changes.stamp
         if self.key is not None:
-            key = self.key.in_token(token)
-            if isinstance(key, Identifier):
-                token.key = key
+            token.key = key_for(self.key.in_token(token))
         self.buckets.insert(token)
         if self.first_listener is None:
             return
@@ -223,7 +220,7 @@ class Join(Outlet):
             item = item.next
 
     def element_added(self, element: Element, stamp: i64) -> None:
-        key = element.identifier if self.keyed else NO_KEY
+        key = self.alpha.key_of(element) if self.keyed else NO_KEY
         token = self.tokens_by_key.first(key)
         while isinstance(token, Token):
             # One made since the element arrived has met it already.

@@ -108,6 +108,8 @@ class Candidate:
         attributes = 1 if self.attribute.bound_at(bound) >= 0 else self.attribute.choices
         if self.value.bound_at(bound) >= 0:
             return cost + PER_MATCH * (attributes - 1)
+        if since < 0 and self.attribute.constant is None and self.attribute.bound_at(bound) >= 0:
+            return cost  # it can be looked up by its attribute, where others would all be tried
         if same(self.attribute.constant, OPERATOR) and not self.condition.acceptable:
             return cost + 1  # there is one at most, and usually its name ends the match
         matches, unchecked = self.matches * attributes, self.looseness(bound)

@@ -93,12 +93,19 @@ class Step:
     """A join with the elements of one alpha memory or, if it has `inner` steps, their negation."""
 
     def __init__(self) -> None:
-        self.key: Source | None = None  # the identifier, if it is known
+        self.key: Source | None = None  # what the elements are looked up by, if anything is known
+        self.field: int = IDENTIFIER  # where they have it
         self.attribute: Symbol | None = None
         self.value: Symbol | None = None
         self.acceptable = False
         self.checks: list[Check] = []
         self.inner: list[Step] = []
+
+    def key_on_check(self) -> None:
+        """Look up by an earlier element's symbol. The check stays, since constants share keys."""
+        for check in self.checks:
+            if check.is_equality and check.right.up >= 0:
+                self.key, self.field = check.right, check.left.field
 
     def key_signature(self) -> object:
         return None if self.key is None else self.key.signature()
@@ -107,7 +114,7 @@ class Step:
         if self.inner:
             return "not", *[(step.key_signature(), step.signature()) for step in self.inner]
         checks = [check.signature() for check in self.checks]
-        return self.attribute, self.value, self.acceptable, *checks
+        return self.attribute, self.value, self.acceptable, self.field, *checks
 
 
 class Planner:
@@ -157,6 +164,8 @@ class Planner:
                 operand = self.source(self.places[name])
                 step.checks.append(Check(self.source(place), relation, operand))
         self.postponed = [entry for entry in self.postponed if entry[2] not in self.places]
+        if step.key is None and step.value is None:
+            step.key_on_check()
         return step
 
     def add_test(self, step: Step, field: int, test: Test) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from memories.rete.nodes import Node
     from memories.trace import Instantiation
 
-MOST_SPARES: Final = 20_000
+MOST_SPARES: Final = 200_000
 NO_ELEMENT: Final = Element(NO_KEY, "", "")
 BLANKS: Final = [[NO_ELEMENT] * count for count in range(32)]  # a copy is quicker than `*`
 

@@ -98,6 +98,8 @@ def conjunction(draw, known, fresh, depth):
             continue
         scope = known if kind == "positive" else list(known)
         subject = (Compare("=", draw(st.sampled_from(scope))),)
+        if draw(st.integers(0, 4)) == 4:  # unconnected, so it is looked up by another field
+            subject = (Compare("=", Variable(f"v{next(fresh)}")),)
         attribute = draw(field(scope, ATTRIBUTES, fresh))
         value = draw(field(scope, CONSTANTS, fresh))
         acceptable = draw(st.integers(0, 9)) == 9
@@ -179,6 +181,24 @@ def test_the_matching_order_does_not_depend_on_the_written_order(order):
         Condition(*equals("?s", "name", "?n")),
     ]
     assert reorder([conditions[index] for index in order], {}) == conditions
+
+
+def test_an_unconnected_condition_is_looked_up_by_its_attribute_or_value():
+    working, recognition, (state, first, second) = build()
+    conditions = [("?s", "ask", "?a"), ("?x", "?a", "?v"), ("?y", "b", "?v")]
+    tests = tuple(Condition(*equals(*each), state=each[0] == "?s") for each in conditions)
+    recognition.add(Production("loose", tests, ()), {})
+    terminal = recognition.terminals["loose"]
+    assert terminal.outlet.keyed
+    assert terminal.outlet.memory.outlet.keyed
+    working.show(state, "ask", "a", False)
+    for number in range(600):  # so many that constants share keys
+        working.show(first, "a", number, False)
+        working.show(second, "b", 2 * number, False)
+    recognition.rete.update()
+    assert len(terminal.tokens()) == 300
+    recognition.excise("loose")
+    assert not recognition.tests_attribute("b")
 
 
 def test_a_rule_that_differs_only_in_names_and_order_is_a_duplicate():

@@ -11,6 +11,7 @@ from cogarch.errors import CogarchError, SourceError, SourceWarning
 from cogarch.language import execute, load, read_text
 from cogarch.language.command_words import ALIASES
 from cogarch.language.program import NAMES
+from cogarch.language.running import PlainHost
 
 WORK = """
 sp {propose (state <s> ^superstate nil -^done) --> (<s> ^operator <o> +) (<o> ^name go ^size 2)}
@@ -170,3 +171,15 @@ def test_any_line_is_obeyed_or_refused(name, words):
         except CogarchError as error:
             assert str(error)  # noqa: PT017
         engine.run(2)
+
+
+@pytest.mark.parametrize("phases", range(5))
+@pytest.mark.parametrize("most", [None, 1, 3])
+def test_a_counted_run_stops_where_as_many_single_runs_do(phases, most):
+    ends = []
+    for commands in ("run 5", "run 1\n" * 5):
+        engine = Engine()
+        engine.session.host = PlainHost(engine, most)
+        execute(engine, f"run -p {phases}\n{commands}")
+        ends.append((engine.decisions, engine.phase, engine.stop))
+    assert ends[0] == ends[1]
