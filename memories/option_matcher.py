@@ -9,6 +9,9 @@ lets that value pass. The rules that match an option are the AND of its values' 
     masks    uint64[slots, words]     slot 0 passes every rule; a percept's first slot is "absent"
     numbers  float64[rules]           each rule's number
     flags    uint8[rules]             each rule's other preferences, as FLAGS
+
+Two percepts that rules compare count as one more, of three words: less, equal and greater. It is
+put at the end of each row, so its column is counted from there, and is negative.
 """
 
 from __future__ import annotations
@@ -31,6 +34,7 @@ from memories.symbols import Constant, Real
 FLAGS: Final = {kind: 1 << bit for bit, kind in enumerate(UNARY)}
 COLUMN: Final = np.dtype([("index", "i4"), ("slot", "i4"), ("low", "i4"), ("high", "i4")])
 GROUP: Final = 4  # slots joined per pass over the words
+SIGNS: Final = (-1, 0, 1)  # each stands to 0 as the first of two percepts does to the second
 Array = NDArray[Any]
 
 
@@ -44,17 +48,27 @@ class OptionMatcher:
 
     def _build(self) -> None:
         percepts, rules = self.percepts, self.rules
-        users: dict[str, dict[PerceptTest, list[int]]] = {}
+        users: dict[PerceptTest, list[int]] = {}
         for index, rule in enumerate(rules):
             for test in rule.conditions:
-                users.setdefault(test.percept, {}).setdefault(test, []).append(index)
+                users.setdefault(test, []).append(index)
+        by_percepts: dict[tuple[str, ...], dict[PerceptTest, list[int]]] = {}
+        for test, indices in users.items():
+            by_percepts.setdefault(test.percepts, {})[test] = indices
         width = -(-len(rules) // 256) * 256  # whole vectors, so that the kernel has no tail
         possible = np.arange(width) < len(rules)
         tables, columns, slots = [possible[np.newaxis]], [], 1
         cuts: list[float] = []
         # What the tables would change with: a percept, a word of one, or (None) any word of one.
         self._awaited: list[tuple[str, str | None]] = []
-        for name, tests in users.items():
+        self._compared: list[tuple[str, str]] = []
+        for (name, *other), tests in by_percepts.items():
+            if other:
+                self._compared.insert(0, (name, other[0]))
+                columns.append((-len(self._compared), slots, len(SIGNS) - 1, -1))
+                tables.append(_passing(tests, [None, *SIGNS], width))
+                slots += len(SIGNS) + 1
+                continue
             if name not in percepts.columns:
                 possible &= _passing(tests, [None], width)[0]
                 self._awaited.append((name, None))
@@ -96,7 +110,10 @@ class OptionMatcher:
                 for name, word in self._awaited
             ):
                 self._build()
-        return _match(percepts.widen(rows), *self._tables, self.numbers, self.flags, keep)
+        rows = percepts.widen(rows)
+        if self._compared:
+            rows = np.column_stack([rows, *(percepts.signs(rows, *p) + 1 for p in self._compared)])
+        return _match(rows, *self._tables, self.numbers, self.flags, keep)
 
     def with_actions(self, rules: Sequence[OptionRule]) -> OptionMatcher:
         """Return a matcher for `rules`, whose conditions are those of this one's, in order."""
@@ -132,7 +149,7 @@ def _passing(
 ) -> NDArray[np.bool_]:
     table = np.ones((len(samples), width), dtype=np.bool_)
     for test, rules in tests.items():
-        table[:, rules] &= np.array([[test.passes(sample)] for sample in samples])
+        table[:, rules] &= np.array([[test.passes(sample, 0)] for sample in samples])
     return table
 
 

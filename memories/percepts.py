@@ -60,6 +60,7 @@ class Percepts:
         self._percepts = list(percepts)
         self.columns = {percept.name: i for i, percept in enumerate(self._percepts)}
         self._codes = [{value: i for i, value in enumerate(p.values)} for p in self._percepts]
+        self._listed: list[list[Any]] = [[*percept.values] for percept in self._percepts]
         self._grown: set[int] = set()  # columns whose `values` lack their latest words
         # In a world that gives facts: what each invented percept tests, and the names of each
         # operator's arguments, both in the terms of `learners.relational`.
@@ -77,7 +78,7 @@ class Percepts:
     def __getitem__(self, column: int) -> Percept:
         if column in self._grown:  # only now, or a world of many words would copy them for each
             self._grown.remove(column)
-            words = tuple(map(str, self._codes[column]))
+            words = tuple(self._listed[column])
             self._percepts[column] = self._percepts[column]._replace(values=words)
         return self._percepts[column]
 
@@ -115,6 +116,29 @@ class Percepts:
         )
         return {name: s.value if isinstance(s, Real) else s for name, s in symbols}
 
+    def signs(self, rows: Rows, name: str, other: str) -> NDArray[np.float64]:
+        """Return -1, 0 or 1 for each row, as Soar compares two percepts; NaN if either is absent.
+
+        >>> percepts = Percepts()
+        >>> rows = percepts.encode([{"at": "a", "to": "b"}, {"at": "b", "to": "b"}, {"at": "c"}])
+        >>> percepts.signs(rows, "at", "to").tolist()
+        [-1.0, 0.0, nan]
+        """
+        signs = np.full(len(rows), np.nan)
+        columns = [self.columns.get(each, len(self)) for each in (name, other)]
+        if max(columns) < rows.shape[1]:
+            both = ~(np.isnan(rows[:, columns[0]]) | np.isnan(rows[:, columns[1]]))
+            first, second = (self._readings(column, rows[both, column]) for column in columns)
+            alike = first.dtype == second.dtype
+            signs[both] = 1.0 * (first > second) - (first < second) if alike else -1
+        return signs
+
+    def _readings(self, column: int, entries: Rows) -> Rows:
+        if not (values := self._listed[column]):
+            return entries
+        kind = np.float64 if self._percepts[column].ordered else object
+        return np.array([values[entry] for entry in entries.astype(int).tolist()], kind)
+
     def widen(self, rows: Rows) -> Rows:
         """Return `rows` with the columns that were met since they were made."""
         missing = len(self) - rows.shape[1]
@@ -125,6 +149,7 @@ class Percepts:
         self.columns[percept.name] = len(self._percepts)
         self._percepts.append(percept)
         self._codes.append({value: i for i, value in enumerate(percept.values)})
+        self._listed.append([*percept.values])
         self.version += 1
 
     def _entry(self, name: str, value: object) -> tuple[int, float]:
@@ -153,6 +178,7 @@ class Percepts:
             return column, LEAST if value == -math.inf else float(value)
         if value not in codes:
             codes[str(value)] = len(codes)
+            self._listed[column].append(str(value))
             self._grown.add(column)
             self.version += 1
         return column, codes[value]

@@ -12,6 +12,7 @@ import numpy as np
 
 from cogarch.learning.cases import Array, Cases
 from cogarch.learning.coding import Coding
+from cogarch.learning.comparing import worth_comparing
 from cogarch.learning.confident import confident_rules
 from cogarch.learning.trees import C45, Inducer, Partition, inducer
 from cogarch.rules.learned import LearnedRule
@@ -53,10 +54,11 @@ class Boosted:
         if not any(percept.general for percept in percepts):
             return []
         tree = inducer(self.tree)
-        rules = list(confident_rules(cases, percepts, tree, random))
+        compared = worth_comparing(cases, percepts)
+        rules = list(confident_rules(cases, percepts, tree, random, compared))
         shapes = [shape for rule in rules if (shape := rule.shape)]
         sums, _ = OptionMatcher(shapes, percepts).tally(cases.rows)
-        votes = Votes(cases, Coding(cases.rows, percepts), sums, tree, self.rate, random)
+        votes = Votes(cases, Coding(cases.rows, percepts, compared), sums, tree, self.rate, random)
         scale = math.sqrt(len(cases) / 1e6)
         leaves = min(self.leaves, 24 + round(self.leaves * scale))
         if len(cases) <= FEW:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -15,22 +16,53 @@ from memories.symbols import Constant
 # The codes that each tested attribute may have, as bits. Untested ones are left out.
 Region: TypeAlias = dict[int, int]
 
+SIGNS = {"<": {-1}, "=": {0}, ">": {1}, "<=": {-1, 0}, "<>": {-1, 1}, ">=": {0, 1}}
+
+
+class Comparison(NamedTuple):
+    """`percept` is `<`, `=` or `>` the `other`. That is false where either is absent."""
+
+    percept: str
+    relation: str
+    other: str
+
 
 class Coding:
     """The general percepts of `rows` as `codes[case, attribute]`.
 
     A production cannot split a case between branches as C4.5 does, so "absent" is a code of its
     own, the first. Where words are not declared, a last code stands for those not met yet.
+
+    The `comparisons` are attributes too, with 0 for false and 1 for true. They come first, since
+    the first of equally good tests is taken, and they carry further than a test for a constant.
     """
 
-    def __init__(self, rows: Rows, percepts: Percepts) -> None:
+    def __init__(
+        self, rows: Rows, percepts: Percepts, comparisons: Sequence[Comparison] = ()
+    ) -> None:
+        self._code_percepts(rows, percepts)
+        self.comparisons, self._lacking = comparisons, set[tuple[str, str]]()
+        if not comparisons:
+            return
+        truths = []
+        for percept, relation, other in comparisons:
+            signs = percepts.signs(rows, percept, other)
+            truths.append(signs == min(SIGNS[relation]))
+            if np.isnan(signs).any():
+                self._lacking.add((percept, other))
+        self.codes: Array = np.column_stack([*truths, self.codes])
+        self.names: list[str] = [*map(" ".join, comparisons), *self.names]
+        self.ordered: Array = np.append(np.ones(len(truths), np.bool_), self.ordered)
+        self._values[:0] = ([0, 1] for _ in truths)
+
+    def _code_percepts(self, rows: Rows, percepts: Percepts) -> None:
         columns = percepts.general()
         self.names = [percepts[column].name for column in columns]
         self.ordered = np.array([percepts[column].ordered for column in columns], np.bool_)
         self._open = not percepts.declared
         self._values: list[list[Constant | None]] = []
         if percepts.declared:
-            self.codes: Array = rows.take(columns, axis=1)
+            self.codes = rows.take(columns, axis=1)
             self._values = [[*percepts[column].values] for column in columns]
             return
         self.codes = np.empty((len(rows), len(columns)), np.int32)
@@ -65,6 +97,8 @@ class Coding:
         """Return `region` as a rule's conditions, each in its shortest form."""
         conditions = []
         for attribute, allowed in region.items():
+            if attribute < len(self.comparisons):
+                continue
             negated = self._values[attribute][0] is None and bool(allowed & 1)
             if negated:
                 allowed ^= (1 << self.size(attribute)) - 1
@@ -72,7 +106,22 @@ class Coding:
             conditions.append(
                 PerceptTest(self.names[attribute], tests(attribute, allowed), negated)
             )
-        return tuple(conditions)
+        # A denied comparison is printed last, so it is there that a file gives it back.
+        return (*conditions, *sorted(self._compared(region), key=lambda test: test.negated))
+
+    def _compared(self, region: Region) -> Iterator[PerceptTest]:
+        """Yield the comparisons of `region`, with those of the same two percepts as one."""
+        pairs: dict[tuple[str, str], list[tuple[str, bool]]] = {}
+        for attribute, (percept, relation, other) in enumerate(self.comparisons):
+            for truth in (False, True):
+                if not region.get(attribute, 0b11) >> (not truth) & 1:
+                    pairs.setdefault((percept, other), []).append((relation, truth))
+        for (percept, other), demands in pairs.items():
+            signs = {s for s in (-1, 0, 1) if all((s in SIGNS[r]) == t for r, t in demands)}
+            present = (percept, other) not in self._lacking or any(t for _, t in demands)
+            if signs and present:
+                demands = [(relation, True) for relation in SIGNS if SIGNS[relation] == signs]
+            yield from (PerceptTest.comparing(percept, r, other, not t) for r, t in demands)
 
     def _range(self, attribute: int, allowed: int) -> Field:
         values = self._values[attribute]

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from cogarch.learning.cases import BEST, UNKNOWN, WORST, Array, Cases
-from cogarch.learning.coding import Coding
+from cogarch.learning.coding import Coding, Comparison
 from cogarch.learning.compiler import borne_out
 from cogarch.learning.rule_sets import RuleSet
 from cogarch.learning.symmetry import images_of
@@ -41,7 +41,11 @@ KNOWN, TAKEN = 100_000, 50_000  # the most cases of each sort to induce from
 
 
 def confident_rules(
-    cases: Cases, percepts: Percepts, tree: Inducer, random: np.random.Generator
+    cases: Cases,
+    percepts: Percepts,
+    tree: Inducer,
+    random: np.random.Generator,
+    comparisons: Sequence[Comparison] = (),
 ) -> Iterator[LearnedRule]:
     """Yield rules from winnable states whose every option is known, if all cases agree."""
     partly = cases.having(cases.verdicts == UNKNOWN)
@@ -57,7 +61,7 @@ def confident_rules(
     ]
     rows = np.concatenate([known.rows, cases.rows[taken]])
     problems = np.concatenate([known.problems[known.states], cases.problems[cases.states[taken]]])
-    coding, count = Coding(rows, percepts), len(np.unique(cases.problems))
+    coding, count = Coding(rows, percepts, comparisons), len(np.unique(cases.problems))
     least, witnesses = min(LEAST_PROBLEMS, count), min(1 + count // 10, MOST_WITNESSES)
     for kind in KINDS:
         positive, rank = known.verdicts == kind.verdict, 0

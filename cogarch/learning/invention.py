@@ -99,6 +99,8 @@ def policy_of(rules: Iterable[LearnedRule], percepts: Percepts) -> Policy:
 
 
 def _clause(shape: OptionRule, percepts: Percepts) -> Clause | None:
+    if any(test.comparison for test in shape.conditions):
+        return None
     named = [test for test in shape.conditions if test.percept == NAME]
     operators = [o for o in sorted(percepts.arguments) if all(t.passes(o.name) for t in named)]
     conditions: list[tuple[Definition, bool]] = []

@@ -15,11 +15,10 @@ from cogarch.learning.compiler import borne_out
 from cogarch.learning.trees import C45, inducer
 from cogarch.rules.learned import LearnedRule
 from memories import productions
-from memories.option_rules import OPTION, STATE, OptionRule, PerceptTest, offered
+from memories.option_rules import OPTION, RIVAL, STATE, OptionRule, PerceptTest, offered
 from memories.percepts import Percepts
-from memories.productions import BETTER, LEARNED, Make, Production, Variable
+from memories.productions import BETTER, LEARNED, Make, Production
 
-RIVAL = Variable("p")
 UNARY = ((productions.WORST, WORST, -1.0), (productions.BEST, BEST, 1.0))
 
 

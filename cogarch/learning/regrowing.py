@@ -11,6 +11,7 @@ import numpy as np
 from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import BEST, Array, Cases
 from cogarch.learning.coding import Coding, Region
+from cogarch.learning.comparing import worth_comparing
 from cogarch.learning.symmetry import images_of
 from learners.policies.growing import BitTable, Grower, Path, pack
 from learners.policies.softmax import Choices
@@ -72,7 +73,8 @@ class _Grower(Grower):
     def __init__(
         self, choices: Choices, cases: Cases, percepts: Percepts, random: np.random.Generator
     ) -> None:
-        self.cases, self.percepts, self.coding = cases, percepts, Coding(cases.rows, percepts)
+        self.cases, self.percepts = cases, percepts
+        self.coding = Coding(cases.rows, percepts, worth_comparing(cases, percepts))
         self.tests, rows = [*_tests(self.coding)], np.arange(len(cases))
         met = (np.unique(codes).tolist() for codes in self.coding.codes.T)
         self.met = [sum(1 << code for code in codes) for codes in met]

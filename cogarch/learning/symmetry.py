@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
-from memories.option_rules import OptionRule, PerceptTest
+from memories.option_rules import CONVERSES, OptionRule, PerceptTest
 from memories.percepts import Percepts
 from memories.productions import OneOf, Test
 
@@ -44,6 +44,9 @@ def with_images(shapes: Iterable[OptionRule | None], percepts: Percepts) -> Iter
 
 
 def _renamed(test: PerceptTest, renaming: Mapping[str, str]) -> PerceptTest:
+    if compared := test.comparison:
+        percept, other = (renaming.get(name, name) for name in test.percepts)
+        return PerceptTest.comparing(percept, compared[0], other, test.negated)
     tests = tuple(
         OneOf(tuple(renaming.get(c, c) if isinstance(c, str) else c for c in each.constants))
         if isinstance(each, OneOf)
@@ -59,9 +62,17 @@ def _meaning(shape: OptionRule) -> Hashable:
     """What two rules share if they differ only in their names, and in order."""
     conditions = (
         (percept, negated, frozenset(_unordered(test) for test in tests))
-        for percept, tests, negated in shape.conditions
+        for percept, tests, negated in map(_one_way, shape.conditions)
     )
     return frozenset(conditions), shape.preferences, shape.number
+
+
+def _one_way(test: PerceptTest) -> PerceptTest:
+    """Return `a > b` for `b < a`."""
+    if (compared := test.comparison) and compared[1] < test.percept:
+        relation, other = compared
+        return PerceptTest.comparing(other, CONVERSES[relation], test.percept, test.negated)
+    return test
 
 
 def _unordered(test: Test | OneOf) -> Hashable:

@@ -40,7 +40,7 @@ def sentence(rule: LearnedRule, percepts: Percepts) -> Sentence:
     if (shape := rule.shape) is None:
         return Sentence("compares", "two options", (f"the production {rule.name} matches",))
     numbers = [] if shape.number is None else [f"{shape.number:+g}"]
-    named = [test for test in shape.conditions if test.percept == NAME and percepts.arguments]
+    named = [test for test in shape.conditions if test.percepts == (NAME,) and percepts.arguments]
     operators = [each for each in percepts.arguments if all(t.passes(each.name) for t in named)]
     option, arguments = ANY_OPTION, None
     if named and operators:
@@ -89,7 +89,7 @@ def _glossary(rules: Sequence[LearnedRule], percepts: Percepts, text: str) -> It
     if percepts.definitions:
         used = set(re.findall(r"[\w-]+", text))
         yield from (f"{word}: {meaning}" for word, meaning in GLOSSARY.items() if word in used)
-    tested = (test.percept for rule in rules if rule.shape for test in rule.shape.conditions)
+    tested = (name for rule in rules if rule.shape for name in rule.shape.percepts)
     for name in dict.fromkeys(tested):
         given = name in percepts.columns and name not in {NAME, *percepts.definitions}
         if given and (meaning := percepts[percepts.columns[name]].meaning):
@@ -98,6 +98,10 @@ def _glossary(rules: Sequence[LearnedRule], percepts: Percepts, text: str) -> It
 
 def _condition(test: PerceptTest, percepts: Percepts, arguments: Sequence[str] | None) -> str:
     name = test.percept
+    if compared := test.comparison:
+        relation = OPPOSITES[compared[0]] if test.negated else compared[0]
+        said = f"{name} {'differs from' if relation == '<>' else relation} {compared[1]}"
+        return said + " or either is absent" * test.negated
     if (definition := percepts.definitions.get(name)) and test.passes(TRUTHS[0]) != test.passes(
         TRUTHS[1]
     ):

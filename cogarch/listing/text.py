@@ -17,7 +17,7 @@ def describe(rule: LearnedRule, percepts: Percepts, plugins: Sequence[Plugin] = 
     """Return the rule with its evidence and its repairs, beside its world's diagram of it."""
     shape, draw = rule.shape, _diagram(percepts.name.partition("/")[0], *plugins)
     text = [f"# {meaning(shape)}: {evidence(rule)}", *str(rule).splitlines()]
-    tested = dict.fromkeys(test.percept for test in shape.conditions) if shape else {}
+    tested = shape.percepts if shape else []
     meanings = (percepts[percepts.columns[name]] for name in tested if name in percepts.columns)
     text += [f"# ^{percept.name}: {percept.meaning}" for percept in meanings if percept.meaning]
     text += [f"# repaired: {why}" for why in rule.repairs]

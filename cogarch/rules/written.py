@@ -103,7 +103,7 @@ def _columns(
     columns = {
         variable: percepts.columns.get(str(constant_of(condition.attribute)))
         for condition in as_spelled(rule, percepts).conditions[1:]
-        if isinstance(condition, Condition)
+        if isinstance(condition, Condition) and not condition.negated
         for variable in bound_by(condition.value)
     }
     firing = _firing(rule, functions)

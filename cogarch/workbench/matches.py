@@ -13,7 +13,7 @@ from memories.productions import Condition, Negation, Production, Variable
 from memories.recognition import checking_order
 from memories.rete.order import reorder
 from memories.rules import Rule
-from memories.symbols import Identifier, as_symbol
+from memories.symbols import Constant, Identifier, as_symbol
 
 
 class WhyNot(View):
@@ -60,11 +60,11 @@ def on_options(rule: OptionRule, options: Mapping[str, Mapping[str, object]], wh
         row = {"option": option, "first condition that fails": "none: it matches", "found": ""}
         reached = len(rule.conditions)
         for number, test in enumerate(rule.conditions):
-            value = as_symbol(percepts[test.percept]) if test.percept in percepts else None
-            assert not isinstance(value, Identifier)
-            if not test.passes(value):
+            values = [_constant(percepts.get(name)) for name in test.percepts]
+            if not test.passes(*values):
                 row["first condition that fails"], reached = condition_text(test), number
-                row["found"] = "no such percept" if value is None else show_symbol(value)
+                found = ("no such percept" if v is None else show_symbol(v) for v in values)
+                row["found"] = " against ".join(found)
                 break
         if reached > furthest:
             furthest, failed = reached, row["first condition that fails"]
@@ -74,6 +74,12 @@ def on_options(rule: OptionRule, options: Mapping[str, Mapping[str, object]], wh
         return WhyNot(rule.name, when, None, f"It fires for {matched}.", rows)
     note = f"No option gets past {failed}." if options else "There are no options."
     return WhyNot(rule.name, when, failed, note, rows)
+
+
+def _constant(reading: object) -> Constant | None:
+    symbol = None if reading is None else as_symbol(reading)
+    assert not isinstance(symbol, Identifier)
+    return symbol
 
 
 def condition_text(test: PerceptTest) -> str:

@@ -51,7 +51,7 @@ def explain_rule(rule: LearnedRule | Production) -> View:
         parts.append(f"Its cases come from the problem spaces of {listed(rule.origins, 6)}.")
     if rule.example is not None and len(percepts):
         example = percepts.decode(rule.example)
-        tested = [test.percept for test in rule.shape.conditions] if rule.shape else []
+        tested = rule.shape.percepts if rule.shape else []
         shown = [name for name in dict.fromkeys([*tested, *example]) if name in example]
         pairs = [f"^{show_symbol(name)} {show_symbol(as_symbol(example[name]))}" for name in shown]
         text = textwrap.shorten(

@@ -15,7 +15,7 @@ def demands(rule: OptionRule) -> dict[tuple[int, int], tuple[str, ...]]:
     """Return what each cell that `rule` tests may hold, by (ahead, right) from the box's target."""
     allowed: dict[tuple[int, int], tuple[str, ...]] = {}
     for test in rule.conditions:
-        if (at := _CELLS.get(test.percept)) is not None:
+        if (at := _CELLS.get(test.percept)) is not None and not test.comparison:
             possible = CONTENTS[1:3] if at == (0, 0) else CONTENTS  # a box enters only a free cell
             allowed[at] = tuple(filter(test.passes, allowed.get(at, possible)))
     return allowed

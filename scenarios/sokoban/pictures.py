@@ -150,7 +150,7 @@ def _tested(rule: OptionRule, cells: Mapping[str, Cell], words: Sequence[str]) -
 
 
 def _passing(rule: OptionRule, percept: str, words: Sequence[str]) -> tuple[str, ...]:
-    tests = [test for test in rule.conditions if test.percept == percept]
+    tests = [test for test in rule.conditions if test.percepts == (percept,)]
     return tuple(word for word in words if all(test.passes(word) for test in tests))
 
 

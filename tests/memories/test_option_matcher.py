@@ -18,7 +18,9 @@ from memories.preference import Preference
 
 words = st.sampled_from(["red", "green", "blue"])
 numbers = st.sampled_from([-2, 0, 0.5, 1, 2.25, 3])
-options = st.fixed_dictionaries({}, optional={"colour": words, "size": numbers, "mass": numbers})
+options = st.fixed_dictionaries(
+    {}, optional={"colour": words, "trim": words, "size": numbers, "mass": numbers}
+)
 constants = st.one_of(words, numbers, st.sampled_from([1.0, 0.75, "pink"])).map(str)
 relations = st.sampled_from(["", "<>", "<", "<=", ">", ">="])
 tests = st.one_of(
@@ -27,15 +29,39 @@ tests = st.one_of(
     st.builds("{{ > {} <= {} }}".format, numbers, numbers),
     st.just(""),
 )
-attributes = st.sampled_from(["colour", "size", "mass", "smell"])
+attributes = st.sampled_from(["colour", "trim", "size", "mass", "smell"])
 conditions = st.builds("{}^{} {}".format, st.sampled_from(["", "", "-"]), attributes, tests)
 bodies = st.lists(st.lists(conditions, min_size=1, max_size=3).map(" ".join), max_size=8)
+forms = st.sampled_from(
+    [
+        "(<o> ^{0} <V> ^{1} {2} <V>)",
+        "(<o> ^{1} {2} <V> ^{0} {{ <V> <> 1 }})",
+        "(<o> ^{0} <V> ^{1} {{ <> red {2} <V> }})",
+        "(<o> ^{0} <V> -^{1} {2} <V>)",
+        "(<o> ^{0} <V> ^{1} {2} <V> ^size >= <V>)",
+        "-{{(<o> ^{0} <V> ^{1} {2} <V>)}}",
+    ]
+)
+comparisons = st.lists(st.builds(str.format, forms, attributes, attributes, relations), max_size=2)
+comparing = comparisons.map(lambda c: " ".join(t.replace("V", f"v{n}") for n, t in enumerate(c)))
 
 
 @given(bodies, st.lists(options, min_size=1, max_size=5))
 def test_both_matchers_match_the_same(bodies, offered):
+    shapes = shapes_matched_alike([f"(<o> {body})" for body in bodies], offered)
+    assert [option_rule(*parse(show(shape.production()))) for shape in shapes] == shapes
+
+
+@given(st.lists(comparing, max_size=8), st.lists(options, min_size=1, max_size=5))
+def test_both_matchers_compare_two_percepts_alike(bodies, offered):
+    for shape in shapes_matched_alike(bodies, offered):
+        again = option_rule(*parse(show(shape.production())))
+        assert set(again.conditions) == set(shape.conditions)
+
+
+def shapes_matched_alike(bodies, offered):
     texts = (
-        f"sp {{rule-{i} (state <s> ^operator <o> +) (<o> {body}) --> (<s> ^operator <o> = {2**i})}}"
+        f"sp {{rule-{i} (state <s> ^operator <o> +) {body} --> (<s> ^operator <o> = {2**i})}}"
         for i, body in enumerate(bodies)
     )
     rules, percepts, engine = parse("\n".join(texts)), Percepts(), Engine()
@@ -57,7 +83,7 @@ def test_both_matchers_match_the_same(bodies, offered):
     starts, matched = matcher.matches(rows)
     assert matcher.tally(rows)[0].tolist() == expected
     assert [int((2**some).sum()) for some in np.split(matched, starts[1:-1])] == expected
-    assert [option_rule(*parse(show(shape.production()))) for shape in shapes] == shapes
+    return shapes
 
 
 kinds = st.sets(st.sampled_from(["best", "worst", "reject", "prohibit", "require"]), max_size=2)
@@ -77,7 +103,11 @@ def test_ranks_are_those_of_soars_procedure(unary):
 
 def test_rules_of_other_shapes_are_left_to_the_rete():
     for conditions, action in [
-        ("(<o> ^a <x> ^b <x>)", "<o> >"),
+        ("(<o> ^a <x> ^b <=> <x>)", "<o> >"),
+        ("(<o> ^a <x> -^b { > 1 < <x> })", "<o> >"),
+        ("(<o> ^a <x>) -{(<o> ^b <x> ^c <x>)}", "<o> >"),
+        ("-{(<o> ^a 1 ^b 2)}", "<o> >"),
+        ("(<o> ^a <s>)", "<o> >"),
         ("(<s> ^flag on)", "<o> >"),
         ("(<o> ^a.b 1)", "<o> >"),
         ("(<o> ^a <x>)", "<o> = <x>"),
