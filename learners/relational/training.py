@@ -18,7 +18,7 @@ from learners.relational.practice import easier, shuffled
 from learners.relational.problem import RelationalProblem
 from learners.relational.rollouts import roll_out, trail_of
 from learners.relational.selecting import Tournament
-from learners.relational.study import study
+from learners.relational.study import probe, study
 from learners.space import States
 
 # By the source of a lesson: the options that a study may record, at a slowness of 1; the states
@@ -26,6 +26,7 @@ from learners.space import States
 EDGES = {WHOLE: 250_000, EASIER: 30_000}
 TAKEN = {WHOLE: 40, EASIER: 12, ROLLOUTS: 12}
 KEPT = {WHOLE: 1_200, EASIER: 1_000, ROLLOUTS: 600}
+PROBED, BLUNDERS = 500_000, 8  # options and states, where the policy's blunders are looked for
 MOST_MISSES, STILL_TRIED = 5, 0.1  # after so many problems in a row were too large to study whole
 MOST_WORK = 150_000  # steps times the facts and options of each, for a problem to be practised on
 MOST_PROBLEMS = 50
@@ -132,6 +133,8 @@ class Trainer:
         times = THOROUGHNESS if thorough and self.memoryless else 1
         practice = [pair for _ in range(times) for pair in self._practice(random)]
         self._practise(practice, random)
+        if thorough and self.policy:
+            self._probe(practice[:PRACTICE], random)
         if not (self.lessons and practice):
             return 0.0
         percepts = invent(self.lessons, before, random)
@@ -200,6 +203,21 @@ class Trainer:
                 self._keep(*roll_out(self.policy, problem, states, random), title, random)
             parts = easier(problem, trail[[random.integers(len(trail))]], random)
             any(self._study(part, EASIER, title, random) for part in parts)
+
+    def _probe(
+        self, practice: list[tuple[RelationalProblem, str]], random: np.random.Generator
+    ) -> None:
+        """Draw lessons from the states in which the policy blunders, wherever in a space they are.
+
+        A way through a small problem seldom comes to one, but a way through a large one will.
+        """
+        too_many = self._seen_through + 1
+        for problem, title in practice:
+            if (objects := len(problem.universe.objects)) < too_many and problem.start_kind == OPEN:
+                edges, fresh = PROBED // problem.slowness, problem.variant(problem.start)
+                lesson, expanded, whole = probe(self.policy, fresh, edges, BLUNDERS, random)
+                self._keep(lesson, expanded, title, random)
+                too_many = too_many if whole else objects
 
     def _study(
         self, problem: RelationalProblem, source: int, title: str, random: np.random.Generator
