@@ -195,6 +195,12 @@ class ProblemSpace:
         edges: Nodes = (first - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
         return edges
 
+    def sources(self) -> Nodes:
+        """Return the node that each edge leaves."""
+        expanded = np.flatnonzero(self.nodes["count"])
+        order = expanded[np.argsort(self.nodes["first"][expanded])]
+        return order.repeat(self.nodes["count"][order])
+
     def cheapest(self, most: int) -> Nodes:
         """Take the open states that the rules favour most. The caller must expand them."""
         if self.guide and (guided := self.guide.take(most)) is not None:
@@ -247,8 +253,7 @@ class ProblemSpace:
         from scipy.sparse import csgraph, csr_array  # only Q-learning asks, and it is slow to load
 
         nodes, edges = self.nodes, self.edges
-        order = np.argsort(nodes["first"], kind="stable")
-        sources = order.repeat(nodes["count"][order])
+        sources = self.sources()
         allowed = edges["rank"] > (graph.CUT if self.reopened else graph.PASSED_OVER)
         allowed &= nodes["kind"][sources] == EXPANDED
         pairs = sources[allowed], edges["target"][allowed]

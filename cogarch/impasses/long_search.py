@@ -211,7 +211,7 @@ class Practice(LongSearch):
         if not self.studies:
             return values
         values = super()._study(space, values)
-        self.studies = values.ending != "bound"
+        self.studies = values.ending == "converged"
         return values
 
     def _let_the_rules_decide(self, here: States, items: list[int] | None, steps: int) -> None:

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
+import numpy as np
+
 from cogarch.errors import LearningWarning
 from cogarch.impasses.episode import Basis, Impasse
 from cogarch.impasses.resolver import OUT_OF_TIME, Planned, Stop, Workspace
@@ -18,10 +20,11 @@ from cogarch.learning.cases import Cases
 from cogarch.learning.from_search import search_cases
 from cogarch.learning.subroutines import WorldSubroutines, subroutine_cases
 from cogarch.rules.ruled_world import RuledWorld
-from cogarch.world import States, Steps
+from cogarch.world import OPEN, States, Steps
 from learners.space import Ending, Learner, ProblemSpace, Values
 from learners.sweep import Sweep
 
+FIRST_LOOK = 500  # states of study, before it is asked whether the rest can be afforded
 Way: TypeAlias = Sequence[tuple[int, int]]  # each node on it, and the edge taken from there
 
 
@@ -217,9 +220,16 @@ class Search:
         experience.tally.searched += before
         if not (allowance := min(experience.study_allowance(), space.allowance)):
             return values
-        space.bound = replace(space.bound, states=before + allowance)
         try:
-            return Sweep(converge=True).learn(space, self.workspace.random)
+            # Each open state needs expanding, so a space with too many is given up early.
+            while 0 < (waiting := np.count_nonzero(space.nodes["kind"] == OPEN)) <= allowance:
+                part = min(allowance, max(4 * waiting, FIRST_LOOK))
+                space.bound = replace(space.bound, states=space.expanded + part)
+                values = Sweep(converge=True).learn(space, self.workspace.random)
+                if values.ending == "converged" or space.spent:
+                    break
+                allowance -= part
+            return values if waiting else values._replace(ending="converged")
         finally:
             experience.tally.studied += space.expanded - before
             self.workspace.episode.studied += space.expanded - before

@@ -10,11 +10,13 @@ import numpy as np
 from cogarch.learning.cases import Array, Cases
 from cogarch.rules.judge import Judge
 from cogarch.world import States, Steps
-from learners.graph import CUT
+from learners.graph import CANDIDATE, COST_UNIT, CUT, LOST, back_up
+from learners.guide import HOPELESS
 from learners.space import ProblemSpace
 
 WHOLE = 3_000  # a space up to this size is kept whole, so that rules can be exact
 SAMPLED = 300  # states from a larger one
+DEAD_ENDS = 50  # states from a search that has not found a way
 PATH_WEIGHT = 2  # of the states on the way taken, against all the others together
 
 
@@ -28,11 +30,9 @@ def search_cases(
 ) -> Cases:
     """Return the cases of the states on `path`, and of winnable ones whose values are all known."""
     chosen = np.array(path, np.int64)
+    allowed = space.edges["rank"] != CUT  # what written rules forbid teaches nothing
     if space.expanded > len(path):
-        first, last = space.nodes["first"], space.nodes["first"] + space.nodes["count"]
-        unknown = np.isnan(q) & (space.edges["rank"] != CUT)
-        wins, gaps = (np.concatenate([[0], np.cumsum(marks)]) for marks in (q > 0, unknown))
-        others = (wins[last] > wins[first]) & (gaps[last] == gaps[first])
+        others = _having(space, q > 0) & ~_having(space, np.isnan(q) & allowed)
         others[chosen] = False
         some = np.flatnonzero(others)
         if space.expanded > WHOLE and len(some) > SAMPLED:
@@ -42,23 +42,28 @@ def search_cases(
     if not world.percepts.declared:
         # Percepts that someone wrote with a solution in mind may fit no other states.
         weights[: len(path)] = max(1, PATH_WEIGHT * (len(chosen) - len(path)) / max(len(path), 1))
-    return _cases(world, judge.outer(space.states[chosen]), space, q, chosen, weights)
+    return _cases(world, judge, space, q, chosen, weights, allowed)
 
 
 def dead_end_cases(
     world: Steps, judge: Judge, space: ProblemSpace, random: np.random.Generator
 ) -> Cases | None:
-    """Return the cases of states where some options are proven to lose, and others may yet win."""
-    q, counts = space.back_up(), space.nodes["count"]
-    first, last = space.nodes["first"], space.nodes["first"] + counts
-    unknown = np.isnan(q) & (space.edges["rank"] != CUT)
-    losses, gaps = (np.concatenate([[0], np.cumsum(marks)]) for marks in (q == 0, unknown))
-    chosen = np.flatnonzero((losses[last] > losses[first]) & (gaps[last] > gaps[first]))
-    if not len(chosen):
+    """Return the cases of states where some options are proven to lose, and others may yet win.
+
+    What the rules already give up on is taken to lose, so that a proof need not go through it.
+    Those options are left out, and so no rule is ever its own evidence.
+    """
+    nodes, edges = space.nodes.copy(), space.edges
+    costs = nodes["cost"][edges["target"]].astype(int) - nodes["cost"][space.sources()]
+    given_up = edges["target"][(costs >= HOPELESS * COST_UNIT) & (edges["rank"] >= CANDIDATE)]
+    nodes["kind"][given_up] = LOST
+    q = back_up(nodes, edges, space.rewards.by_kind(), space.rewards.discount, space.reopened)
+    kept = (edges["rank"] != CUT) & ~np.isin(edges["target"], given_up)
+    mixed = _having(space, kept & (q == 0)) & _having(space, kept & np.isnan(q))
+    if not len(chosen := random.permutation(np.flatnonzero(mixed))[:DEAD_ENDS]):
         return None
-    chosen = random.permutation(chosen)[:SAMPLED]
     weights = np.ones(len(chosen), np.float32)
-    return _cases(world, judge.outer(space.states[chosen]), space, q, chosen, weights)
+    return _cases(world, judge, space, q, chosen, weights, kept)
 
 
 def step_cases(world: Steps, states: States, taken: Sequence[int]) -> Cases:
@@ -69,16 +74,29 @@ def step_cases(world: Steps, states: States, taken: Sequence[int]) -> Cases:
     return Cases.of(world.perceive(states, options), np.diff(options.starts), values)
 
 
+def _having(space: ProblemSpace, edges: Array) -> Array:
+    """Return for each node whether any of its options is marked in `edges`."""
+    before, first = np.concatenate([[0], np.cumsum(edges)]), space.nodes["first"]
+    having: Array = before[first + space.nodes["count"]] > before[first]
+    return having
+
+
 def _cases(
-    world: Steps, states: States, space: ProblemSpace, q: Array, chosen: Array, weights: Array
+    world: Steps,
+    judge: Judge,
+    space: ProblemSpace,
+    q: Array,
+    chosen: Array,
+    weights: Array,
+    kept: Array,
 ) -> Cases:
+    """Return the cases of the `chosen` nodes, with those of their options that are `kept`."""
+    states, edges = judge.outer(space.states[chosen]), space.edges_from(chosen)
     options = world.options(states)
     rows, counts = world.perceive(states, options), np.diff(options.starts)
-    edges = space.edges_from(chosen)
-    if space.cut:  # what written rules forbid is no candidate, and teaches nothing
-        allowed = space.edges["rank"][edges] != CUT
-        counts = np.bincount(np.arange(len(chosen)).repeat(counts)[allowed], minlength=len(chosen))
-        rows, edges = rows[allowed], edges[allowed]
+    if not (mine := kept[edges]).all():
+        counts = np.bincount(np.arange(len(chosen)).repeat(counts)[mine], minlength=len(chosen))
+        rows, edges = rows[mine], edges[mine]
     # Going back to where the agent has been is poor in this episode, but says nothing of another.
     cases = Cases.of(rows, counts, np.where(q[edges] < 0, np.nan, q[edges]))
     return replace(cases, weights=weights[counts > 0])

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from cogarch.engine.decision import FILTERS
 from learners.graph import CANDIDATE, CHOSEN, CUT, PASSED_OVER, TIED
+from learners.guide import HOPELESS
 from learners.kernels import njit
 from memories.option_matcher import FLAGS
-from memories.productions import BETTER, REQUIRE
+from memories.productions import BETTER, REQUIRE, WORST
 
 Array = NDArray[Any]
 
@@ -26,7 +27,7 @@ ORDERING: Final = [step for step in FILTERS if step.kind not in CUTTING]
 _STEPS: Final = np.array(
     [(FLAGS.get(step.kind, DOMINATED), step.keeps, step.kind in CUTTING) for step in FILTERS]
 )
-_REQUIRE: Final = FLAGS[REQUIRE]
+_REQUIRE, _WORST = FLAGS[REQUIRE], FLAGS[WORST]
 
 EQUAL: Final = 1e-9  # sums this close are an equal top
 STEP_COST: Final = 0.002  # of following the rules, so that shorter ways come first among equals
@@ -95,5 +96,6 @@ def _rank(
                 unchosen = False
             else:
                 ranks[option], cost = TIED, cost + advised * math.log(equals)
-            costs[option] = min(cost + log_loss, MOST_COST) + STEP_COST
+            cost = max(cost + log_loss, HOPELESS if advice[option] & _WORST else 0.0)
+            costs[option] = min(cost, MOST_COST) + STEP_COST
     return ranks, costs

@@ -66,9 +66,7 @@ def latest_space(agent: Inspectable) -> tuple[ProblemSpace, States, kinds.Array]
     A value is that of the state's best option. It is NaN if unknown.
     """
     space, q = _action_values(agent)
-    nodes = space.nodes
-    order = np.argsort(nodes["first"], kind="stable")
-    sources = order.repeat(nodes["count"][order])
+    nodes, sources = space.nodes, space.sources()
     values = np.full(len(nodes), np.nan)
     np.fmax.at(values, sources, q)
     unknown = np.isnan(q) & (space.edges["rank"] > kinds.PASSED_OVER)
