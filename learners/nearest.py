@@ -58,7 +58,9 @@ class Nearest:
 
 
 @njit(cache=True)
-def _estimate(estimates: Array, parents: Array, starts: Array, targets: Array, after: Array) -> None:
+def _estimate(
+    estimates: Array, parents: Array, starts: Array, targets: Array, after: Array
+) -> None:
     for i in range(len(parents)):
         before, bonus = estimates[parents[i]]
         for option in range(starts[i], starts[i + 1]):

@@ -26,7 +26,7 @@ from cogarch.learning import events
 from cogarch.learning.boosting import Boosted
 from cogarch.learning.compiler import RuleCompiler
 from cogarch.learning.loop import Learning
-from cogarch.listing import PolicyTable
+from cogarch.listing import PolicyTable, ValueTable
 from cogarch.plugins import Plugin, PluginSource, load_plugin, missing
 from cogarch.rules.learned import LearnedRule, ranked
 from cogarch.rules.python_rules import Declared, as_function, declared
@@ -214,6 +214,11 @@ class Agent:
     def policy(self) -> PolicyTable:
         """The learned rules in words."""
         return PolicyTable(self.rules, self.percepts)
+
+    @property
+    def values(self) -> ValueTable:
+        """The learned rules for how far the goal is, in words."""
+        return ValueTable(self.learning.experience.distances.values)
 
     def compile(self) -> None:
         """Compile all experience now, rather than when it is next due."""

@@ -3,7 +3,8 @@
 from cogarch.errors import SourceError
 from cogarch.files import AnyPath
 from cogarch.knowledge.archive import KnowledgeError
-from cogarch.rules.rulebook import Rulebook
+from cogarch.learning.loop import Learning
+from cogarch.learning.widening import extends, widen
 from cogarch.rules.vocabulary import check_percepts
 from cogarch.world import SUBGOAL, BatchWorld
 from cogarch.world.batched import Batched
@@ -12,8 +13,8 @@ from cogarch.world.batched import Batched
 class PerceptFit:
     """Holds a rulebook against each world that its agent meets."""
 
-    def __init__(self, rulebook: Rulebook) -> None:
-        self.rulebook = rulebook
+    def __init__(self, learning: Learning) -> None:
+        self.learning, self.rulebook = learning, learning.rulebook
         self.file: AnyPath | None = None  # loaded, and not yet held against a plain world
         self._checked = -1  # the version of the written rules that was held against the percepts
 
@@ -24,7 +25,9 @@ class PerceptFit:
         fixed = mine.declared or mine.arguments  # by a world on arrays, or by one of facts
         if theirs is mine and not (fixed and isinstance(world, Batched)):
             return
-        if theirs is mine or (len(mine) and (mine.name, [*mine]) != (theirs.name, [*theirs])):
+        wider = extends(theirs, mine)
+        same = wider or (mine.name, [*mine]) == (theirs.name, [*theirs])
+        if theirs is mine or (len(mine) and not same):
             made = mine.name or "of a plain world"
             given = "" if theirs is mine else theirs.name
             other = "other ones of that name" if given == made else given or "its own"
@@ -34,6 +37,8 @@ class PerceptFit:
         if theirs.declared:
             planted = [rule.production for rule in rulebook.learned.values() if rule.planted]
             check_percepts([*rulebook.written(), *planted], (), theirs)
+        if wider:
+            widen(self.learning, theirs)
         rulebook.percepts = theirs
 
     def check_file(self, world: BatchWorld) -> None:

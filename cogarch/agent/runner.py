@@ -51,7 +51,7 @@ class Runner:
     def __init__(self, agent: Owner) -> None:
         self.agent, self.learning = agent, agent.learning
         self.rulebook, self.engine = agent.learning.rulebook, agent.learning.rulebook.engine
-        self.fit, self.suspects = PerceptFit(self.rulebook), Suspects()
+        self.fit, self.suspects = PerceptFit(self.learning), Suspects()
         self.arbiter: WorldArbiter | None = None  # of the present or latest episode
         self._seedings = 0  # of worlds, since the count of problems last rose
         self._closed = True

@@ -28,6 +28,7 @@ def rules(
     rules: tuple[Path, ...] = (),
     plugin: tuple[str, ...] = (),
     repairs: Flag = False,
+    values: Flag = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Say the learned rules of a knowledge file in words, or list them as productions.
@@ -50,11 +51,13 @@ def rules(
         A plug-in, for its diagrams and, with --soar, its productions. May be repeated.
     repairs
         List what repair has done to rules, and why.
+    values
+        Say the rules for how far the goal is, in place of those that advise.
     as_json
         Print one object a rule, with its evidence.
     """
     from cogarch import Knowledge, to_soar
-    from cogarch.listing import PolicyTable, describe
+    from cogarch.listing import PolicyTable, ValueTable, describe
     from cogarch.plugins import load_plugin, missing
     from cogarch.rules.learned import ranked
 
@@ -62,6 +65,8 @@ def rules(
         raise CogarchError("--rules needs --soar: only learned rules are listed")
     if table and (soar or repairs or productions or as_json):
         raise CogarchError("--table cannot be given with another form of listing")
+    if values and (soar or repairs or productions or as_json or top is not None):
+        raise CogarchError("--values can be given only with --table")
     known, plugins = Knowledge.read(knowledge), [load_plugin(source) for source in plugin]
     if absent := missing(known.plugins, plugins):
         warn(f"warning: {knowledge} was made with plug-ins that are missing: {', '.join(absent)}")
@@ -71,13 +76,16 @@ def rules(
     if repairs:
         say("\n".join(f"{name}: {why}" for name, why in known.repairs) or "Nothing was repaired.")
         return
-    if table:
-        policy = PolicyTable(ranked(known.rules)[:top], known.percepts)
-        print(policy.to_markdown() if table == "markdown" else policy.to_latex())
-        return
-    if top is None and not (productions or as_json):
-        most = SCREENFUL if sys.stdout.isatty() else None
-        say(PolicyTable(ranked(known.rules), known.percepts).text(most))
+    if table or (top is None and not (productions or as_json)):
+        said = (
+            ValueTable(known.experience.distances.values)
+            if values
+            else PolicyTable(ranked(known.rules)[:top], known.percepts)
+        )
+        if table:
+            print(said.to_markdown() if table == "markdown" else said.to_latex())
+        else:
+            say(said.text(SCREENFUL if sys.stdout.isatty() and not values else None))
         return
     listed = ranked(known.rules)[:top]
     for rule in listed:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from cogarch.blame import blaming
-from cogarch.cli.console import say, track, warn
+from cogarch.cli.console import progress, say, warn
 from cogarch.cli.keeping import keeping, say_what_is_kept
 from cogarch.cli.options import SolveOptions
 from cogarch.errors import CogarchError
@@ -48,6 +48,7 @@ class Attempt(NamedTuple):
             "impasses": len(episode.impasses),
             "seconds": round(episode.seconds, 6),
             "reason": episode.reason,
+            "inner": episode.inner,
         }
         if not episode.solved:
             return cls(fields, f"{episode.title}: {episode.reason}: {episode.note}")
@@ -92,9 +93,11 @@ def solve_all(
     with ExitStack() as stack, keeping(agent, saver) as save_if_due:
         if report and (page := options.report):
             stack.callback(report.write, page)
-        for attempt, problem in zip(
-            track(attempts, "Solving", len(problems)), problems, strict=True
-        ):
+        bars = stack.enter_context(progress())
+        task = bars.add_task("Solving", total=len(problems))
+        agent.listen("on_progress", lambda episode: bars.update(task, description=_doing(episode)))
+        for attempt, problem in zip(attempts, problems, strict=True):
+            bars.update(task, description="Solving", advance=1)
             results.append(attempt.fields)
             if record:
                 record(problem, attempt)
@@ -108,6 +111,11 @@ def solve_all(
             _summarise(results, time.perf_counter() - began, noun)
         say_what_is_kept(agent, saver)
     return 0 if all(result["solved"] for result in results) else 1
+
+
+def _doing(episode: Episode) -> str:
+    practised = f", {episode.practised:,} in practice" * bool(episode.practised)
+    return f"{episode.title[-40:]}: {episode.expanded:,} states{practised}"
 
 
 def _reporting(
@@ -159,6 +167,8 @@ def _summarise(results: Sequence[dict[str, Any]], seconds: float, noun: str) -> 
     if (fifth := len(results) // 5) > 1:
         first, last = fmean(expanded[:fifth]), fmean(expanded[-fifth:])
         effort += f" (first {fifth:,}: {first:,.0f}; last {fifth:,}: {last:,.0f})"
+    if inner := fmean(result.get("inner", 0) for result in results):
+        effort += f", and {inner:,.0f} steps tried inside subgoals"
     alone = sum(result["solved"] and not result["impasses"] for result in results)
     say(f"{effort}; {alone:,} solved with no impasse.")
 

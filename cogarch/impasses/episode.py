@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from cogarch.rules.rulebook import Advisers
-    from cogarch.world import BatchWorld, States, Subgoal
+    from cogarch.world import Abstraction, BatchWorld, States, Subgoal
     from memories.preference import Preference
     from memories.symbols import Identifier
 
@@ -27,7 +27,8 @@ Reason: TypeAlias = Literal["budget", "unsolvable", "deadlock", "ended"]
 class Choice(NamedTuple):
     """A step of a problem space whose options were subgoals too, as one of its real steps has it."""
 
-    actions: Sequence[int]  # of the world's abstraction
+    abstraction: Abstraction
+    actions: Sequence[int]  # the world's own, then the subgoals
     chosen: int
     values: NDArray[np.float64]
     steps: int  # the real ones that it takes

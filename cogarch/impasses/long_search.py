@@ -19,6 +19,7 @@ from cogarch.learning.from_search import dead_end_cases, step_cases
 from cogarch.learning.loop import PARTS
 from cogarch.rules.ruled_world import RuledWorld
 from cogarch.world import OPEN, Abstraction, BatchWorld, States
+from cogarch.world.batch import Unfit
 from learners.guide import PATIENCE, Guide
 from learners.space import ProblemSpace, Values
 from learners.sweep import Sweep
@@ -26,10 +27,6 @@ from learners.sweep import Sweep
 FIRST_ROUND, GROWTH = 2_000, 1.5  # states
 INNER = 0.5  # steps inside subgoals that become cases, for each choice on a way
 RESTARTS_UNTIL = 0.3  # of the bound on states; the rest is kept for one search that goes deep
-
-
-class _Forbidden(Exception):
-    """A written rule would not let a step inside a subgoal be taken."""
 
 
 class LongSearch(Search):
@@ -51,7 +48,7 @@ class LongSearch(Search):
     def rehearse(self, here: States, items: list[int]) -> None:
         try:
             super().rehearse(here, items)
-        except _Forbidden:
+        except Unfit:
             self._step_by_step()
             super().rehearse(here, items)
 
@@ -60,7 +57,7 @@ class LongSearch(Search):
             stop = super().resolve(here, items, impasse)
             if not (stop and stop.reason == "deadlock" and isinstance(self.steps, Abstraction)):
                 return stop
-        except _Forbidden:
+        except Unfit:
             pass
         self._step_by_step()
         return super().resolve(here, items, impasse)
@@ -113,7 +110,9 @@ class LongSearch(Search):
                 impasse.rounds += 1
             states = int(states * GROWTH)
 
-    def _round(self, here: States, items: list[int] | None, impasse: Impasse, states: int) -> Values:
+    def _round(
+        self, here: States, items: list[int] | None, impasse: Impasse, states: int
+    ) -> Values:
         space, workspace = self._space, self.workspace
         left = max(workspace.bound.states - workspace.episode.expanded, 0)
         space.bound = replace(space.bound, states=space.expanded + min(states, left))
@@ -121,7 +120,8 @@ class LongSearch(Search):
             return super()._learn(here, items, impasse)
         finally:
             space.bound = replace(
-                space.bound, states=space.expanded + workspace.bound.states - workspace.episode.expanded
+                space.bound,
+                states=space.expanded + workspace.bound.states - workspace.episode.expanded,
             )
 
     @property
@@ -167,7 +167,7 @@ class LongSearch(Search):
         with workspace.exploring():
             steps = unfold(workspace.world, abstraction, space, values.q, way)
             if workspace.judge.steers and not allowed(workspace.world, workspace.judge, steps):
-                raise _Forbidden
+                raise Unfit
         advisers = self.learning.rulebook.advisers()
         for state, option, goals, choice in steps:
             workspace.trace.remember(state, Planned(option, basis, None, advisers, goals, choice))

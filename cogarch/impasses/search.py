@@ -157,7 +157,9 @@ class Search:
             states=max(bound.states - workspace.episode.expanded, 0),
             steps=max(min(bound.steps, self._steps_left), 1),
         )
-        space = workspace.open(ProblemSpace(self._model(items), here, visited, learning.rewards, left))
+        space = workspace.open(
+            ProblemSpace(self._model(items), here, visited, learning.rewards, left)
+        )
         kept = learning.experience.subroutines
         space.subroutines = WorldSubroutines(
             workspace.world, workspace.judge, ChainMap({}, kept) if learning.frozen else kept

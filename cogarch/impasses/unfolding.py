@@ -39,12 +39,12 @@ def unfold(
         edges = space.edges_of(node)
         chosen = edge - edges.start
         steps = abstraction.steps(state, action := actions[first + chosen])
-        choice = Choice(actions[first:last], chosen, q[edges].copy(), len(steps))
+        choice = Choice(abstraction, actions[first:last], chosen, q[edges].copy(), len(steps))
         goals = (goal,) if (goal := abstraction.subgoal(action)) else ()
         for done, step in enumerate(steps):
             option = world.options(state).actions.tolist().index(step) if goals else chosen
             found.append(RealStep(state, option, goals, choice._replace(done=done)))
-            state = world.successors(state, Options.only(step)).states
+            state = world.successors(state, Options.of([step])).states
     return found
 
 

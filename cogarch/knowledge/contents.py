@@ -21,6 +21,7 @@ from cogarch.knowledge.layout import (
     FORMAT,
     VERSION,
     arrays_of,
+    described,
     evidence_of,
 )
 from cogarch.knowledge.reading import (
@@ -35,6 +36,7 @@ from cogarch.knowledge.reading import (
 from cogarch.knowledge.relational import members_of, read_members
 from cogarch.knowledge.replacing import make_way
 from cogarch.knowledge.settings import check_settings, implied_settings, settings_of
+from cogarch.knowledge.values import read_distances, value_members
 from cogarch.language import parse, show
 from cogarch.learning.experience import Experience
 from cogarch.rules.learned import LearnedRule
@@ -125,12 +127,7 @@ class Knowledge:
         manifest = {
             "format": FORMAT,
             "version": VERSION,
-            "percepts": {
-                "name": percepts.name,
-                "declared": percepts.declared,
-                "columns": [*percepts],
-                "symmetries": percepts.symmetries,
-            },
+            "percepts": described(percepts),
             "plugins": self.plugins,
             "python_rules": self.python_rules,
             "functions": self.functions,
@@ -148,11 +145,12 @@ class Knowledge:
             "evidence.json": as_json({"rules": evidence, "repairs": self.repairs}),
             "titles.json": as_json(experience.titles),
         }
-        values, arrays = members_of(percepts, experience)
-        texts |= {member: as_json(value) for member, value in values.items()}
-        return pack(
-            name, texts, {"examples": examples, **dict(arrays_of(experience, percepts)), **arrays}
-        )
+        arrays = {"examples": examples, **dict(arrays_of(experience, percepts))}
+        others = members_of(percepts, experience), value_members(percepts, experience.distances)
+        for values, more in others:
+            texts |= {member: as_json(value) for member, value in values.items()}
+            arrays |= more
+        return pack(name, texts, arrays)
 
     @classmethod
     def read(cls, path: AnyPath) -> Knowledge:
@@ -168,6 +166,7 @@ class Knowledge:
             read_members(archive, percepts, experience)
             known = cls(percepts, [], experience, repairs, archive.text("world.soar"), **needs)
             try:
+                experience.distances = read_distances(archive, percepts)
                 known.productions(known.world_rules, f"{archive.name}/world.soar")
                 rules = known.productions(archive.text("rules.soar"), f"{archive.name}/rules.soar")
                 borne_out = (

@@ -27,6 +27,16 @@ def row_type(percepts: Percepts) -> type:
     return np.uint8 if percepts.declared else np.float64
 
 
+def described(percepts: Percepts) -> dict[str, Any]:
+    """Return `percepts` as JSON has them."""
+    return {
+        "name": percepts.name,
+        "declared": percepts.declared,
+        "columns": [*percepts],
+        "symmetries": percepts.symmetries,
+    }
+
+
 def evidence_of(
     rules: list[LearnedRule], texts: list[str], percepts: Percepts
 ) -> tuple[dict[str, Any], Rows]:

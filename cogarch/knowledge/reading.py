@@ -34,7 +34,7 @@ def read_manifest(archive: Archive) -> Any:
     if not holds_knowledge(archive):
         raise KnowledgeError(f"{archive.name}: a zip file, but not a knowledge file")
     manifest = archive.json("manifest.json")
-    if _count(manifest["version"]) > VERSION:
+    if as_count(manifest["version"]) > VERSION:
         raise KnowledgeError(
             f"{archive.name}: written by a newer cogarch, in format {manifest['version']}; "
             f"this one reads up to {VERSION}, so upgrade it"
@@ -63,7 +63,7 @@ def read_percepts(described: dict[str, Any]) -> Percepts:
 def read_experience(archive: Archive, manifest: dict[str, Any], percepts: Percepts) -> Experience:
     """Return the experience. Its cases are read only when they are first needed."""
     experience = Experience()
-    experience.tally = Tally(**{key: _count(n) for key, n in manifest["tally"].items()})
+    experience.tally = Tally(**{key: as_count(n) for key, n in manifest["tally"].items()})
     experience.titles = words(archive.json("titles.json"))
     titles = len(experience.titles)
     experience.read_later(partial(_pools, archive, manifest["pools"], percepts, titles))
@@ -86,7 +86,7 @@ def _pools(archive: Archive, described: Any, percepts: Percepts, titles: int) ->
     pools = {}
     with archive.reading():
         for name in Experience().pools:
-            limit, share = _count(described[name]["limit"]), _number(described[name]["share"])
+            limit, share = as_count(described[name]["limit"]), as_number(described[name]["share"])
             stored = f"{name}/parts.npy" in archive
             parts = list(_parts(archive, name, percepts, titles)) if stored else []
             pools[name] = Pool(limit, share, parts, sum(map(len, parts)))
@@ -136,10 +136,10 @@ def read_rule(production: Production, known: Any, examples: Rows) -> LearnedRule
         return LearnedRule(production, planted=True)
     return LearnedRule(
         production,
-        _count(known["covered"]),
-        _count(known["right"]),
-        _number(known["use"]),
-        None if known["example"] is None else examples[_count(known["example"])],
+        as_count(known["covered"]),
+        as_count(known["right"]),
+        as_number(known["use"]),
+        None if known["example"] is None else examples[as_count(known["example"])],
         tuple(words(known["origins"])),
         tuple(words(known["repairs"])),
         expect(bool, known["planted"]),
@@ -158,14 +158,16 @@ def words(value: object) -> list[str]:
     return [expect(str, word) for word in expect(list, value)]
 
 
-def _count(value: object) -> int:
+def as_count(value: object) -> int:
+    """Return `value`, which must be a whole number from 0 up."""
     count = expect(int, value)
     if not 0 <= count < 2**63:
         raise ValueError(f"{count!r:.40} is no count")
     return count
 
 
-def _number(value: Any) -> float:
+def as_number(value: Any) -> float:
+    """Return `value`, which must be finite."""
     if not math.isfinite(value):
         raise ValueError(f"{value} is no number")
     return float(value)

@@ -90,6 +90,12 @@ class Cases:
         wanted: Array = best | (self.verdicts == UNKNOWN) & ~self.having(best)[self.states]
         return wanted
 
+    @cached_property
+    def unsure(self) -> Array:
+        """Which states have no known way on, though one may be there."""
+        unsure: Array = self.having(self.wanted) & ~self.having(self.verdicts == BEST)
+        return unsure
+
     def having(self, options: Array) -> Array:
         """Return for each state whether any of its options is marked in `options`."""
         return np.logical_or.reduceat(options, self.starts)
@@ -104,8 +110,8 @@ class Cases:
         """Return the states as the loss of learned numbers sees them, with these `best` options."""
         starts = np.append(self.starts, len(self)).astype(np.int64)
         # Where no way on is known there may be none, so only the options' order can be learned.
-        unsure = self.having(best) & ~self.having(self.verdicts == BEST)
-        return Choices(starts, best, _SURE * unsure[self.states], self.weights.astype(float), abstain=True)
+        margins = _SURE * self.unsure[self.states]
+        return Choices(starts, best, margins, self.weights.astype(float), abstain=True)
 
     def marks(self) -> Array:
         """Return for each state a number that only those with the same percepts share."""

@@ -86,17 +86,19 @@ class Distances:
             steps = np.concatenate([self.steps, steps])
         self.rows, self.steps, self.of_states = rows[-KEPT:], steps[-KEPT:], of_states
         if self.fresh > FRESH * len(self.steps):
-            rules, self.fresh = regress(percepts.widen(self.rows), self.steps, percepts, of_states), 0
+            rules, self.fresh = (
+                regress(percepts.widen(self.rows), self.steps, percepts, of_states),
+                0,
+            )
             self.values = ValueRules(rules, percepts, of_states) if rules else None
 
 
 def distances_in(space: ProblemSpace) -> Array:
     """Return each node's steps from the goal by the recorded graph, or NaN if it has no way."""
     rewards, nodes, q = space.rewards, space.nodes, space.back_up()
-    expanded = np.flatnonzero(nodes["count"])
-    expanded = expanded[np.argsort(nodes["first"][expanded])]
-    best = np.fmax.reduceat(q, nodes["first"][expanded])
+    best = np.zeros(len(nodes))
+    np.fmax.at(best, space.sources(), q)
     away = np.where(nodes["kind"] == GOAL, 0.0, np.nan)
     discounted = np.log(best[best > 0] / rewards.goal) / math.log(rewards.discount)
-    away[expanded[best > 0]] = 1 + discounted.round()
+    away[best > 0] = 1 + discounted.round()
     return away

@@ -91,7 +91,9 @@ def _cases(learning: Learning, some_rules: bool) -> Cases:
     if some_rules and percepts.definitions and experience.trainer.lessons:
         return cases_of(experience.trainer.lessons, percepts)
     if some_rules and experience.titles:
-        return of_the_task(experience.cases(percepts), percepts)
+        cases = of_the_task(experience.cases(percepts), percepts)
+        if len(cases := cases.only(~cases.unsure)):
+            return cases
     raise CogarchError("there is nothing to distil: no rules have been compiled from cases yet")
 
 

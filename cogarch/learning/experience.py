@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +14,7 @@ from cogarch.learning.boosting import FEW
 from cogarch.learning.cases import Cases
 from cogarch.learning.distances import Distances
 from learners.sampling import History
-from memories.percepts import Percepts
+from memories.percepts import Percepts, Rows
 from memories.subroutines import SubroutineValues
 
 if TYPE_CHECKING:
@@ -90,6 +90,10 @@ class Experience:
         """Take the pools from `read` when they are first needed."""
         self._unread = read
 
+    def convert(self, rows: Callable[[Rows], Rows]) -> None:
+        """Give each case other `rows`, when the cases are next needed."""
+        self._unread = partial(_converted, self._unread or self._pools.copy, rows)
+
     def add(
         self, cases: Cases, title: str, exact: bool, percepts: Percepts, random: np.random.Generator
     ) -> None:
@@ -161,3 +165,12 @@ class Experience:
         """
         earned = FIRST_STUDY + 2 * self.tally.searched
         return min(earned, LARGEST_STUDY) if earned > self.tally.studied else 0
+
+
+def _converted(
+    read: Callable[[], dict[str, Pool]], rows: Callable[[Rows], Rows]
+) -> dict[str, Pool]:
+    return {
+        name: replace(pool, parts=[replace(part, rows=rows(part.rows)) for part in pool.parts])
+        for name, pool in read().items()
+    }

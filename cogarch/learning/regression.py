@@ -20,6 +20,9 @@ MOST_RULES, MOST_SLOPES = 32, 200
 LEAST_SHARE = 0.003  # of what the rules explain, that each must account for
 EVIDENCE = 200  # cases' worth of error that a leaf must remove; unlike a slope, it holds only here
 RIDGE = 1e-6
+# A search leaves alone what its values weigh most, which makes each change of that look weightier
+# still. So the slopes of a state's percepts are damped, and follow what whole ways did to them.
+DAMPING = 1.0
 
 
 def regress(rows: Rows, steps: Array, percepts: Percepts, of_states: bool) -> list[ValueRule]:
@@ -40,10 +43,11 @@ def regress(rows: Rows, steps: Array, percepts: Percepts, of_states: bool) -> li
         features.append(leaf[:, np.newaxis] == [*tree.regions])
     table = np.hstack(features)
     if of_states:
-        kept, numbers = _least_squares(table[1::2] - table[::2], steps[1::2] - steps[::2], len(numeric))
+        changes = table[1::2] - table[::2], steps[1::2] - steps[::2]
+        kept, numbers = _least_squares(*changes, len(numeric), DAMPING)
     else:  # about the average option, so that a long way is neither favoured nor held against
         steps = steps - steps.mean()
-        kept, numbers = _least_squares(table - table.mean(axis=0), steps, len(numeric))
+        kept, numbers = _least_squares(table - table.mean(axis=0), steps, len(numeric), RIDGE)
     if not (sums := table[:, kept] @ numbers).std():
         return []
     if of_states:  # so that the sum is a number of steps
@@ -53,12 +57,15 @@ def regress(rows: Rows, steps: Array, percepts: Percepts, of_states: bool) -> li
     return [*fitted, ValueRule(_rounded(steps.mean() - mean))]
 
 
-def _least_squares(table: Array, targets: Array, slopes: int) -> tuple[list[int], Array]:
+def _least_squares(
+    table: Array, targets: Array, slopes: int, ridge: float
+) -> tuple[list[int], Array]:
     """Return the columns that are needed, by backward elimination, and their numbers."""
-    scales, total = np.sqrt((table**2).mean(axis=0)), (targets**2).mean()
+    scales = np.sqrt((table**2).sum(axis=0) / np.count_nonzero(table, axis=0).clip(1))
+    total = (targets**2).mean()
     kept = np.flatnonzero(scales).tolist()
     standard = table / np.where(scales, scales, 1)
-    gram = standard.T @ standard / len(targets) + RIDGE * np.eye(len(scales))
+    gram = standard.T @ standard / len(targets) + ridge * np.eye(len(scales))
     leaning = standard.T @ targets / len(targets)
     while kept:
         inverse = np.linalg.inv(gram[np.ix_(kept, kept)])

@@ -48,7 +48,7 @@ def sentence(rule: LearnedRule, percepts: Percepts) -> Sentence:
         option = " or ".join(sorted(each.name for each in operators))
         option += f"({', '.join(arguments)})" if arguments else ""
     tests = (test for test in shape.conditions if arguments is None or test not in named)
-    conditions = tuple(_condition(test, percepts, arguments) for test in tests)
+    conditions = tuple(condition(test, percepts, arguments) for test in tests)
     return Sentence(" ".join([*shape.preferences, *numbers]), option, conditions)
 
 
@@ -96,7 +96,8 @@ def _glossary(rules: Sequence[LearnedRule], percepts: Percepts, text: str) -> It
             yield f"{name}: {meaning}"
 
 
-def _condition(test: PerceptTest, percepts: Percepts, arguments: Sequence[str] | None) -> str:
+def condition(test: PerceptTest, percepts: Percepts, arguments: Sequence[str] | None = None) -> str:
+    """Return `test` in words. An invented percept's are about an operator's `arguments`."""
     name = test.percept
     if compared := test.comparison:
         relation = OPPOSITES[compared[0]] if test.negated else compared[0]

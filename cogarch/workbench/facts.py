@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-import numpy as np
-
 from cogarch.impasses.episode import Step
+from cogarch.workbench.proposing import with_proposed
 from cogarch.world import BatchWorld
 from cogarch.world.facts import FactWorld
 from cogarch.world.sight import TRUTHS
 from learners.relational.wording import in_words
-from memories.preference import Preference
-from memories.productions import ACCEPTABLE
-from memories.symbols import Identifier
 
 
 def with_all_options(world: BatchWorld, step: Step) -> Step:
@@ -19,18 +15,8 @@ def with_all_options(world: BatchWorld, step: Step) -> Step:
     if not (isinstance(world, FactWorld) and step.actions):
         return step
     shown = set(step.actions)
-    others = [
-        action for action in world.options(step.state).actions.tolist() if action not in shown
-    ]
-    operators = [Identifier("O", -number) for number in range(1, len(others) + 1)]
-    source = next((each.source for each in step.written if each.kind == ACCEPTABLE), None)
-    proposals = [Preference(ACCEPTABLE, operator, None, source) for operator in operators]
-    return step._replace(
-        operators=[*step.operators, *operators],
-        actions=[*step.actions, *others],
-        written=[*step.written, *proposals],
-        values=None if step.values is None else np.append(step.values, [np.nan] * len(others)),
-    )
+    every = world.options(step.state).actions.tolist()
+    return with_proposed(step, [action for action in every if action not in shown])
 
 
 def grounds_of(world: BatchWorld, step: Step) -> str:

@@ -13,6 +13,7 @@ import numpy as np
 from cogarch.engine import Engine
 from cogarch.errors import CogarchError
 from cogarch.language import show_symbol
+from cogarch.rules.ruled_world import RuledWorld
 from cogarch.workbench.layout import draw_graph
 from cogarch.workbench.memories import objects
 from cogarch.workbench.picture import AMBER, BLUE, GREEN, GREY, INK, RED, RULE, Picture
@@ -88,6 +89,7 @@ def space_graph(agent: Inspectable) -> Any:
 
     space, states, values = latest_space(agent)
     world, kind, targets = agent.episode.world, space.nodes["kind"], space.edges["target"]
+    steps = space.model.steps if isinstance(space.model, RuledWorld) else world
     graph: Any = nx.DiGraph()
     way = _way(*_action_values(agent))
     waiting = dict.fromkeys(way)
@@ -98,13 +100,13 @@ def space_graph(agent: Inspectable) -> Any:
         graph.add_node(node, kind=name, value=float(values[node]), state=world.snapshot(state))
         if kind[node] != kinds.EXPANDED and node:
             continue
-        actions = world.options(state).actions.tolist()
+        actions = steps.options(state).actions.tolist()
         for action, target in zip(actions, targets[space.edges_of(node)].tolist(), strict=False):
             if target >= 0 and target not in waiting and len(queue) < LARGEST_GRAPH:
                 waiting[target] = None
                 queue.append(target)
             if target in waiting:
-                graph.add_edge(node, target, action=world.action(action))
+                graph.add_edge(node, target, action=steps.action(action))
     graph.graph.update(way=way, states=len(states))
     return graph
 

@@ -28,8 +28,9 @@ from cogarch.workbench.decisions import (
 )
 from cogarch.workbench.facts import grounds_of, with_all_options
 from cogarch.workbench.picture import Picture, shortened
+from cogarch.workbench.proposing import with_subgoals
 from cogarch.workbench.view import Code, counted, listed
-from cogarch.world import BatchWorld, Percepts, Rows, States
+from cogarch.world import BatchWorld, Options, Percepts, Rows, States
 from cogarch.world.sampled import Sampled
 from memories.preference import Preference
 from memories.productions import BEST, BETTER
@@ -92,7 +93,8 @@ def explain_choice(
 ) -> Why:
     """Explain `step`, which is or would be `episode.steps[index]`."""
     world = episode.world
-    step = with_all_options(world, step)
+    real = with_all_options(world, step)
+    step = with_subgoals(real)
     names = option_names(world, step)
     names |= {p.value: operator_name(p.value) for p in step.written if p.value not in names}
     chosen = None if step.chosen == UNDECIDED else step.operators[step.chosen]
@@ -111,22 +113,32 @@ def explain_choice(
     if outcome.impasse and any(impasse.withdrawn for impasse in impasses):
         sentences.append(_favourite(tied, advice))
     sentences += map(told, impasses)
-    if outcome.impasse and chosen is not None:
+    if step.choice and step.choice.done and step.basis in ("values", "advice"):
+        for each in tied.values():
+            each.outcome = each.outcome if each.outcome == CHOSEN else "not on the subgoal's way"
+    elif outcome.impasse and chosen is not None:
         search = None if impasses else search_behind(episode, index)
         sentences.append(_arbitrate(step, tied, chosen, advice, search, isinstance(world, Sampled)))
     elif step.basis == "circle":
         sentences.append("The rules went round in a circle, so trace memory overrules them.")
-    if step.goals:
-        sentences.append(f"It is pursuing {' > '.join(map(str, step.goals))}.")
-    result = "no option is chosen" if chosen is None else names[chosen]
+    sentences.append(_pursuit(real, index))
+    result = "no option is chosen" if chosen is None else names[real.operators[real.chosen]]
     summary = " ".join(filter(None, sentences))
     grounds = grounds_of(world, step)
-    drawn = scene(world, step.state, step.actions, step.chosen)
+    drawn = scene(world, real.state, real.actions, real.chosen)
     title = f"Step {index + 1} of {episode.title}: {result}"
     why = Why(title, summary, [*candidates.values()], drawn, grounds)
     why.rules |= {p.source.name: p.source for p in (*step.written, *step.advice) if p.source}
     why.rules |= advisers
     return why
+
+
+def _pursuit(step: Step, index: int) -> str:
+    goals, choice = " > ".join(map(str, step.goals)), step.choice
+    if not (goals and choice):
+        return goals and f"It is pursuing {goals}."
+    chosen = f", which was chosen at step {index + 1 - choice.done}" * bool(choice.done)
+    return f"This is step {choice.done + 1} of the {choice.steps} of the subgoal {goals}{chosen}."
 
 
 def told(impasse: Impasse) -> str:
@@ -140,6 +152,8 @@ def told(impasse: Impasse) -> str:
         rehearsal = f"In rehearsal, following the advice {end}, so it was withdrawn. "
     effort = f"{counted(impasse.expanded, 'state')}, {ENDINGS.get(impasse.ending, impasse.ending)}"
     note = f" {impasse.note}." if impasse.note else ""
+    if impasse.rounds > 1:
+        note += f" It began {impasse.rounds} times, each time with what it had learned."
     return f"{rehearsal}At this {impasse.kind} impasse the learner explored {effort}.{note}"
 
 
@@ -160,14 +174,17 @@ def search_behind(episode: Episode, index: int) -> Impasse | None:
 def option_names(world: BatchWorld, step: Step) -> dict[Symbol, str]:
     """Return the action of each of the step's operators, as the world names it."""
     pairs = zip(step.operators, step.actions, strict=True)
-    return {operator: str(world.action(action)) for operator, action in pairs}
+    steps = step.choice.abstraction if step.choice else world
+    return {operator: str(steps.action(action)) for operator, action in pairs}
 
 
 def percepts_at(world: BatchWorld, step: Step, percepts: Percepts | None = None) -> Rows:
     """Return the step's options, as seen by the rules of its time or through `percepts`."""
     world = world.through(step.advisers.matcher.percepts if percepts is None else percepts)
     options = world.options(step.state)
-    if step.goals:
+    if step.choice and len(step.actions) > len(options.actions):
+        return step.choice.abstraction.perceive(step.state, Options.of(step.actions))
+    if step.goals and not step.choice:
         return world.perceive_under(step.goals[-1], step.state, options)
     places = {action: place for place, action in enumerate(options.actions.tolist())}
     return world.perceive(step.state, options)[[places[action] for action in step.actions]]
@@ -256,7 +273,7 @@ def _arbitrate(
         for operator, loser in losers.items():
             loser.outcome = advised[operator].outcome or "advice: no better"
             loser.rules = advised[operator].rules
-        if step.values is None or sampled:
+        if (step.values is None and not step.choice) or sampled:
             return f"The advice of learned rules chose{'' if sampled else ', unchecked'}."
         changed = " Some have changed since." if advised[chosen].outcome else ""
         return f"The advice of learned rules chose, and reached the goal in rehearsal.{changed}"

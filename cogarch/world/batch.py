@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,9 +22,9 @@ class Options(NamedTuple):
     actions: NDArray[np.int32]
 
     @classmethod
-    def only(cls, action: int) -> Options:
-        """Return one action, of one state."""
-        return cls(np.array([0, 1], np.int32), np.array([action], np.int32))
+    def of(cls, actions: Sequence[int]) -> Options:
+        """Return these actions, of one state."""
+        return cls(np.array([0, len(actions)], np.int32), np.array(actions, np.int32))
 
 
 class Successors(NamedTuple):
@@ -55,6 +55,10 @@ class Steps(ABC):
     def action(self, action: int) -> object:
         """Return an action as the world's users know it."""
         return action
+
+
+class Unfit(Exception):
+    """Subgoals do not suit this problem, so it is to be searched step by step."""
 
 
 class Abstraction(Steps):
@@ -154,7 +158,7 @@ class BatchWorld(Steps):
 
     def act(self, action: int) -> None:
         """Really do `action`."""
-        self.state, kinds = self.successors(self.state, Options.only(action))
+        self.state, kinds = self.successors(self.state, Options.of([action]))
         self.kind = kinds.item()
 
     def slip(self) -> str | None:

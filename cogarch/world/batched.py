@@ -162,6 +162,10 @@ class Batched(BatchWorld):
     def _name(self) -> str:
         return type(self.world).__name__
 
+    def offer_in(self, state: States) -> Mapping[Any, Mapping[str, object]]:
+        """Return what `World.options` gives for a state, which is one row."""
+        return self._offer(state.item(1))
+
     def in_order(self, offer: Mapping[Any, object]) -> list[Any]:
         """Return the actions of `offer` as `options` lists them."""
         return sorted(offer, key=self._code)

@@ -9,6 +9,7 @@ import numpy as np
 
 from cogarch.world import Abstraction, BatchWorld, Percepts, Rows, States, World, WorldError
 from cogarch.world.batched import Batched
+from cogarch.world.pursuing import Pursuing
 from cogarch.world.sampled import is_sampled
 
 
@@ -41,6 +42,9 @@ class Guided(Batched):
             cause = f"must always give equally many numbers, but gives {given[-1]!r:.60}"
             raise WorldError(f"{self._name}.progress {cause}")
         return found
+
+    def abstraction(self) -> Abstraction | None:
+        return Pursuing(self) if self._defines("pursue") else None
 
     def practice(self) -> Iterator[BatchWorld]:
         for version in self.world.practice() if self._defines("practice") else ():

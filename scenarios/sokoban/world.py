@@ -110,7 +110,9 @@ class Sokoban(BatchWorld):
         return not self.moves and any(sense.measures for sense in self.senses)
 
     def progress(self, states: States) -> Rows:
-        return np.hstack([each.progress(self.maze, states) for each in self.senses if each.measures])
+        return np.hstack(
+            [each.progress(self.maze, states) for each in self.senses if each.measures]
+        )
 
     def practice(self) -> Iterator[Sokoban]:
         for board in with_fewer_boxes(self.maze):

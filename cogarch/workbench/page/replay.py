@@ -39,6 +39,8 @@ def replay(agent: Inspectable, rewards: Rewards, scene: Scene) -> Replay:
 
     def explained(why: Why, step: Step) -> Data:
         actions = {str(world.action(action)): action for action in step.actions}
+        if step.choice and step.goals:  # a subgoal is drawn as its next step
+            actions[str(step.goals[-1])] = step.actions[step.chosen]
         options = []
         for each in why.ranked[:MOST_SHOWN]:
             said = ((s.rule, s.words, s.number, why.rules.get(s.rule)) for s in each.says)

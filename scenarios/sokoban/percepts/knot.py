@@ -10,7 +10,13 @@ from scenarios.sokoban.travel import PLACES, travel
 
 @njit(cache=True)
 def knot(
-    neighbours: Array, bare: Array, player: Int, kept: Array, steps: Array, queue: Array, work: Array
+    neighbours: Array,
+    bare: Array,
+    player: Int,
+    kept: Array,
+    steps: Array,
+    queue: Array,
+    work: Array,
 ) -> int:
     """Count those boxes, and leave only them in the content `bare`. The ones on `kept` are walls."""
     left = 0
@@ -31,7 +37,9 @@ def knot(
                 continue
             bare[box] -= BOXED
             found = False
-            for place in work[PLACES, : travel(neighbours, bare, box, steps, np.bool_(False), work)]:
+            for place in work[
+                PLACES, : travel(neighbours, bare, box, steps, np.bool_(False), work)
+            ]:
                 found |= bare[place >> 2] == GOAL
             if found:
                 left -= 1

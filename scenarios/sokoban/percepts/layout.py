@@ -38,7 +38,9 @@ class Layout(Sense):
         Percept("rooms-change", _CHANGE, "change in the parts into which boxes divide the floor"),
         Percept("rooms", _COUNT, "those parts afterwards"),
         Percept("doorway-change", _CHANGE, "change in the boxes that stand in narrow places"),
-        Percept("blockers-change", _CHANGE, "change in the boxes between any box and a goal that is due"),
+        Percept(
+            "blockers-change", _CHANGE, "change in the boxes between any box and a goal that is due"
+        ),
         Percept("blockers", _COUNT, "those boxes afterwards"),
     )
 
@@ -86,7 +88,12 @@ def _blockers(neighbours: Array, content: Array, due: Array, marks: Array, queue
                 stand = neighbours[box, direction]
                 if marks[box] == 1 or content[box] == WALL or content[stand] == WALL:
                     continue
-                if content[box] >= BOX and has(due, box) or content[stand] >= BOX and has(due, stand):
+                if (
+                    content[box] >= BOX
+                    and has(due, box)
+                    or content[stand] >= BOX
+                    and has(due, stand)
+                ):
                     continue
                 if content[stand] >= BOX and is_free(content[box]):
                     if is_free(content[neighbours[stand, direction]]):
@@ -152,9 +159,7 @@ def _survey(
 
 
 @njit(cache=True)
-def _progress(
-    neighbours: Array, ground: Array, states: Array, stages: Array
-) -> Array:
+def _progress(neighbours: Array, ground: Array, states: Array, stages: Array) -> Array:
     cells, found = len(ground), np.empty((len(states), 3), np.int64)
     content, work = np.empty(cells, np.uint8), np.empty((WORK, 4 * cells), np.int32)
     marks, queue = np.empty(cells, np.uint32), np.empty(cells, np.uint32)
