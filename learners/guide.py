@@ -74,7 +74,7 @@ class Guide:
                 frontier.admit(parents, expansion, options[waiting], targets[waiting])
 
     def take(self, most: int) -> Nodes | None:
-        """Return open states from the frontier whose turn it is, or None if that is the advice's."""
+        """Return open states from the frontier whose turn it is, or None for the advice's."""
         if self.space.expanded < PATIENCE:
             return None
         while True:

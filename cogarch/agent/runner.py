@@ -7,6 +7,7 @@ import time
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -63,16 +64,17 @@ class Runner:
             raise CogarchError(f"{world!r:.80} is no instance of a subclass of World")
         if isinstance(world, World) and gives_facts(world) and not is_sampled(world):
             world = PlainFactWorld(world)
+        search = partial(LongSearch, rehearses=self.agent.rehearse)
         if isinstance(world, FactWorld):
             self._begin(
                 facts.seen_by(self.learning, world, self.agent.seed), RelationalSearch, title
             )
         elif not isinstance(world, World):
-            self._begin(world, LongSearch, title)
+            self._begin(world, search, title)
         elif is_sampled(world):
             self._begin(self._sampled(world), Rollouts if world.reversible else Online, title)
         else:
-            self._begin(Guided(world, self.rulebook.percepts), LongSearch, title)
+            self._begin(Guided(world, self.rulebook.percepts), search, title)
 
     def evaluate(self, world: World, episodes: int, seed: int | None) -> Evaluation:
         """Play `world` through the decision cycle, by the rules alone."""

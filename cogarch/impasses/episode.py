@@ -25,7 +25,7 @@ Reason: TypeAlias = Literal["budget", "unsolvable", "deadlock", "ended"]
 
 
 class Choice(NamedTuple):
-    """A step of a problem space whose options were subgoals too, as one of its real steps has it."""
+    """A step of a problem space that had subgoals too, as one of its real steps sees it."""
 
     abstraction: Abstraction
     actions: Sequence[int]  # the world's own, then the subgoals
@@ -33,6 +33,11 @@ class Choice(NamedTuple):
     values: NDArray[np.float64]
     steps: int  # the real ones that it takes
     done: int = 0  # of those, before this one
+
+    @property
+    def own(self) -> int:
+        """How many of the actions are the world's own."""
+        return sum(self.abstraction.subgoal(action) is None for action in self.actions)
 
 
 class Step(NamedTuple):

@@ -26,20 +26,23 @@ from learners.sweep import Sweep
 
 FIRST_ROUND, GROWTH = 2_000, 1.5  # states
 INNER = 0.5  # steps inside subgoals that become cases, for each choice on a way
-RESTARTS_UNTIL = 0.3  # of the bound on states; the rest is kept for one search that goes deep
+PRACTICE_UNTIL = 0.3  # of the bound on states; the rest is kept for one search that goes deep
 
 
 class LongSearch(Search):
-    """Adds the `parts` that the agent does not do without. Other learners only learn from failure."""
+    """Adds the `parts` that the agent does not do without. Other learners get only failure."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, rehearses: bool = True) -> None:
+        """Rules that will act unrehearsed must be learned for real steps, not for subgoals."""
         super().__init__(workspace)
         world, judge = workspace.world, workspace.judge
         self.parts = {*(PARTS if self.learner == Sweep() else ["failure"])} - self.learning.without
         if self.learning.frozen:
             self.parts.discard("failure")
         # A horizon counts real steps, and only working memory can say what general rules allow.
-        if "subgoals" in self.parts and not (world.horizon or judge.needs_rete):
+        if not rehearses or world.horizon or judge.needs_rete:
+            self.parts.discard("subgoals")
+        if "subgoals" in self.parts:
             self.steps = world.abstraction() or world
         self._versions: Iterator[BatchWorld] | None = None
         self._real: list[tuple[States, int]] = []  # the latest plan's steps, if it had subgoals
@@ -87,47 +90,66 @@ class LongSearch(Search):
     # Rounds
 
     def _learn(self, here: States, items: list[int] | None, impasse: Impasse) -> Values:
-        """Search in rounds. A round begins afresh if what was learned before it changes advice."""
+        """Search in rounds, and learn between them. New rules make the search begin afresh."""
         workspace, rulebook = self.workspace, self.learning.rulebook
         in_rounds = self.learner == Sweep() and self.parts & {"failure", "practice"}
         states = FIRST_ROUND if in_rounds else workspace.bound.states
         while True:
             values, advisers = self._round(here, items, impasse, states), rulebook.advisers()
-            if values.ending != "bound" or self._space.reached_goal:
+            if self._settled(values):
                 return values
             self._learn_from_failure()
             if not (in_rounds and self._can_go_on):
                 return values
-            changed = False
-            if workspace.episode.expanded > RESTARTS_UNTIL * workspace.bound.states:
+            if workspace.episode.expanded > PRACTICE_UNTIL * workspace.bound.states:
                 states = workspace.bound.states
                 continue
             if "practice" in self.parts:
-                changed = work_backwards(workspace, states // 2)
                 self._work_up(states // 2)
-            if (changed or rulebook.advisers() is not advisers) and self._can_go_on:
+                if found := self._try_backwards(here, items, impasse, states):
+                    return found
+            if rulebook.advisers() is not advisers and self._can_go_on:
                 self._open(here, items)
                 impasse.rounds += 1
             states = int(states * GROWTH)
 
+    def _try_backwards(
+        self, here: States, items: list[int] | None, impasse: Impasse, states: int
+    ) -> Values | None:
+        """If the problem backwards gives the world other percepts, search once by those."""
+        workspace, kept, guide = self.workspace, self._space, self._space.guide
+        if not (self._can_go_on and work_backwards(workspace, states // 2)):
+            return None
+        held = kept.nbytes
+        self._open(here, items).beside = held
+        impasse.rounds += 1
+        if self._settled(values := self._round(here, items, impasse, states)):
+            return values
+        workspace.world.came_back(None)
+        workspace.keep(kept, None)
+        kept.guide = guide
+        return None
+
+    def _settled(self, values: Values) -> bool:
+        return values.ending != "bound" or self._space.reached_goal
+
     def _round(
         self, here: States, items: list[int] | None, impasse: Impasse, states: int
     ) -> Values:
-        space, workspace = self._space, self.workspace
-        left = max(workspace.bound.states - workspace.episode.expanded, 0)
-        space.bound = replace(space.bound, states=space.expanded + min(states, left))
+        space = self._space
+        space.bound = replace(space.bound, states=space.expanded + min(states, self._states_left))
         try:
             return super()._learn(here, items, impasse)
         finally:
-            space.bound = replace(
-                space.bound,
-                states=space.expanded + workspace.bound.states - workspace.episode.expanded,
-            )
+            space.bound = replace(space.bound, states=space.expanded + self._states_left)
+
+    @property
+    def _states_left(self) -> int:
+        return max(self.workspace.bound.states - self.workspace.episode.expanded, 0)
 
     @property
     def _can_go_on(self) -> bool:
-        workspace = self.workspace
-        return workspace.episode.expanded < workspace.bound.states and not self._space.spent
+        return self._states_left > 0 and not self._space.spent
 
     def _learn_from_failure(self) -> None:
         workspace = self.workspace
@@ -148,7 +170,7 @@ class LongSearch(Search):
         until = episode.expanded + states
         for version in self._versions:
             with workspace.practising(version, until - episode.expanded) as own:
-                search = Practice(own, self._studies)
+                search = Practice(own, self._studies, self.steps is not workspace.world)
                 stop = search.solve() if version.kind == OPEN else None
             self._studies = search.studies
             if stop and stop.reason == "budget":
@@ -170,7 +192,8 @@ class LongSearch(Search):
                 raise Unfit
         advisers = self.learning.rulebook.advisers()
         for state, option, goals, choice in steps:
-            workspace.trace.remember(state, Planned(option, basis, None, advisers, goals, choice))
+            own = None if goals else choice.values[: choice.own]
+            workspace.trace.remember(state, Planned(option, basis, own, advisers, goals, choice))
         self._real = [(step.state, step.option) for step in steps if step.goals]
 
     def _generalise(self, space: ProblemSpace, values: Values, way: Way, surprised: bool) -> None:
@@ -198,8 +221,8 @@ class LongSearch(Search):
 class Practice(LongSearch):
     """Solves an easier version in a problem space alone, for what that teaches."""
 
-    def __init__(self, workspace: Workspace, studies: bool) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, studies: bool, by_subgoals: bool) -> None:
+        super().__init__(workspace, by_subgoals)
         self.parts, self.studies = self.parts - {"practice", "failure"}, studies
 
     def solve(self) -> Stop | None:

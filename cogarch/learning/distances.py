@@ -55,7 +55,7 @@ class Distances:
         way: list[int],
         random: np.random.Generator,
     ) -> None:
-        """Keep cases from a space in which `way` leads to the goal, and fit rules if that is due."""
+        """Keep cases from a space in which `way` leads to the goal. Fit rules if that is due."""
         away = distances_in(space)
         if (space.nodes["kind"] == OPEN).any():  # a branch may be nearer than the way back from it
             aside = np.ones(len(away), np.bool_)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogarch.learning.cases import BEST, Array, Cases
+from cogarch.learning.cases import Array, Cases
 from cogarch.learning.coding import Coding, Region
 from cogarch.learning.confident import misleading
 from cogarch.learning.rule_sets import MOST_CONDITIONS

@@ -44,7 +44,7 @@ class ValueRules:
     def after(
         self, world: BatchWorld, starts: Array, rows: Rows, successors: States, before: Array
     ) -> Array:
-        """Return the distances of `successors`, given their options' rows and parents' distances."""
+        """Return the distances of `successors`, from options' rows and parents' distances."""
         if not self.of_states:
             carried: Array = before.repeat(np.diff(starts)) + self.sums(rows)
             return carried

@@ -165,7 +165,7 @@ class BatchWorld(Steps):
         """After a failure, name a slip in the world that would explain it."""
         return None
 
-    def put_back(self) -> None:  # noqa: B027
+    def put_back(self) -> None:
         """Return to `self.state` after exploring, for a world that `successors` disturbs."""
 
     def snapshot(self, state: States) -> object:

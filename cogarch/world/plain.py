@@ -141,7 +141,7 @@ class World(ABC):
         return None
 
     def progress(self, state: Any) -> Sequence[float] | float | None:
-        """Return a few coarse measures, each the higher the better. A long search tries each mix."""
+        """Return a few coarse measures, the higher the better. A long search tries each mix."""
         return None
 
     def practice(self) -> Iterable[World]:

@@ -74,7 +74,7 @@ class Backwards(BatchWorld):
 
 
 def stages_along(maze: Maze, start: States, way: States) -> Array:
-    """Return the packing order that a `way` back to `start` shows: the boxes that have left home."""
+    """Return the packing order along a `way` back to `start`: the boxes that have left home."""
     boxes = way[::-1, : maze.words]
     waiting = np.bitwise_and.accumulate(boxes & start[0, : maze.words])
     return from_nothing(boxes & ~(waiting & ~boxes[-1]))
@@ -129,9 +129,9 @@ def _pulls(
             places = work[PLACES, : travel(neighbours, content, box, steps, np.bool_(True), work)]
             far, near, aside = FARTHEST, NEAREST, ASIDE
             for place in places[::-1]:
-                if far and place >> 2 != box and _wants(homes, states, state, place >> 2):
-                    if is_first(neighbours, work, places, place):
-                        actions[count], count, far = box << 16 | place, count + 1, far - 1
+                home = far > 0 and place >> 2 != box and _wants(homes, states, state, place >> 2)
+                if home and is_first(neighbours, work, places, place):
+                    actions[count], count, far = box << 16 | place, count + 1, far - 1
             for place in places:
                 cell = np.int64(place >> 2)
                 if cell == box or not useful[cell]:

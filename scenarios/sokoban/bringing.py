@@ -8,7 +8,7 @@ import numpy as np
 
 from learners.kernels import njit
 from scenarios.sokoban import kernel
-from scenarios.sokoban.kernel import BOX, BOXED, GOAL, LAST, PLAYER, Array, unpack, walk
+from scenarios.sokoban.kernel import BOXED, GOAL, LAST, PLAYER, Array, unpack, walk
 from scenarios.sokoban.packing import has, packed
 from scenarios.sokoban.percepts.informed.obstacles import sound
 from scenarios.sokoban.travel import PLACES, SOURCE, START, WORK, divides, is_first, travel

@@ -38,7 +38,7 @@ BROUGHT = Brought()
 
 
 class Bringing(Abstraction):
-    """A box may be brought to the nearest goals, and to the nearest cells that are out of the way."""
+    """A box may be brought to the nearest goals, and the nearest cells out of the way."""
 
     def __init__(self, world: Sokoban) -> None:
         self.world, self._maze, self.percepts = world, world.maze, world.percepts

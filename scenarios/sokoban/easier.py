@@ -16,7 +16,7 @@ GROWTH = 1.4
 def with_fewer_boxes(maze: Maze) -> Iterator[Board]:
     """Yield the level with one box, two, and ever more. Each is near a goal that fills early."""
     board, content = maze.board, maze.content(maze.state(maze.board))
-    goals, distance, _ = Informed().prepare(maze)
+    goals, distance, *_ = Informed().prepare(maze)
     boxes = np.flatnonzero(content >= kernel.BOX)
     costs = distance[boxes].min(axis=1).astype(int)
     costs[costs == 0] = NEVER - 1  # a box that is there already teaches nothing

@@ -100,13 +100,8 @@ def packed(boxes: Array, stages: Array) -> tuple[int, int, int]:
     following, done, early = min(stage + 1, last), 0, 0
     for word in range(stages.shape[1]):
         for each in range(1, following + 1):
-            done += _count(
-                np.int64(
-                    stages[each, word]
-                    & ~stages[each - 1, word]
-                    & (boxes[word] if each > stage else stages[each, word])
-                )
-            )
+            added = stages[each, word] & ~stages[each - 1, word]
+            done += _count(np.int64(added & boxes[word] if each > stage else added))
         spare = boxes[word] & ~stages[stage, word] & ~stages[following, word]
         early += _count(np.int64(spare & stages[last, word]))
     return done, early, following

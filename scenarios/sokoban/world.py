@@ -92,7 +92,7 @@ class Sokoban(BatchWorld):
         return self.sense(states, options, states, options)
 
     def sense(self, states: States, options: Options, before: States, pushes: Options) -> Rows:
-        """Perceive options that may be subgoals. `pushes` are their last, from the states `before`."""
+        """Perceive options that may be subgoals. Their last `pushes` are from `before`."""
         if self._tables is None:
             self._tables = [sense.prepare(self.maze) for sense in self.senses]
         rows, column = np.empty((len(options.actions), len(self.percepts)), np.uint8), 0

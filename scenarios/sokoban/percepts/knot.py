@@ -18,7 +18,7 @@ def knot(
     queue: Array,
     work: Array,
 ) -> int:
-    """Count those boxes, and leave only them in the content `bare`. The ones on `kept` are walls."""
+    """Count those boxes, and leave only them in the content `bare`. Any on `kept` are walls."""
     left = 0
     for cell in range(len(bare)):
         if bare[cell] >= BOX and has(kept, cell):

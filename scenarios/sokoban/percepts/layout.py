@@ -8,7 +8,6 @@ from cogarch.world import Options, Percept, Rows, States
 from learners.kernels import njit
 from scenarios.sokoban.kernel import (
     BOX,
-    GOAL,
     PLAYER,
     WALL,
     Array,
@@ -86,22 +85,16 @@ def _blockers(neighbours: Array, content: Array, due: Array, marks: Array, queue
             for direction in range(4):
                 box = neighbours[cell, direction]
                 stand = neighbours[box, direction]
-                if marks[box] == 1 or content[box] == WALL or content[stand] == WALL:
+                solid, blocked = content[box] >= BOX, content[stand] >= BOX
+                done = (solid and has(due, box)) or (blocked and has(due, stand))
+                if done or marks[box] == 1 or WALL in (content[box], content[stand]):
                     continue
-                if (
-                    content[box] >= BOX
-                    and has(due, box)
-                    or content[stand] >= BOX
-                    and has(due, stand)
-                ):
-                    continue
-                if content[stand] >= BOX and is_free(content[box]):
-                    if is_free(content[neighbours[stand, direction]]):
-                        return count
-                if is_free(content[box]) and is_free(content[stand]):
-                    queue[tail], marks[box], tail = box, 1, tail + 1
-                elif content[box] >= BOX and is_free(content[stand]):
+                # A box is not in its own way, if the player has room behind it.
+                own = blocked and is_free(content[neighbours[stand, direction]])
+                if (not blocked) if solid else own:
                     return count
+                if not (solid or blocked):
+                    queue[tail], marks[box], tail = box, 1, tail + 1
                 elif not marks[box]:
                     queue[half + later], marks[box], later = box, 2, later + 1
         tail = 0

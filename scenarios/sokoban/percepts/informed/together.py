@@ -49,6 +49,7 @@ from scenarios.sokoban.percepts.informed.columns import (
     WALLED_IN,
     change,
 )
+from scenarios.sokoban.percepts.informed.corrals import WORK, stays_shut
 from scenarios.sokoban.percepts.informed.obstacles import (
     lift,
     pen,
@@ -73,6 +74,7 @@ def perceive_together(
     starts: Array,
     actions: Array,
     live: Array,
+    known: Array,
     rows: Array,
     column: int,
 ) -> None:
@@ -81,7 +83,7 @@ def perceive_together(
     content, bare = np.empty(cells, np.uint8), np.empty(cells, np.uint8)
     room = np.empty((8, cells), np.uint32)
     steps, queue, marks, route, fence, spare = room[0], room[1], room[2], room[3], room[4], room[5]
-    number = room[6]
+    number, work = room[6], np.empty((WORK, cells), np.uint32)
     for state in range(len(states)):
         unpack(ground, states, state, content)
         count = astray = 0
@@ -130,6 +132,9 @@ def perceive_together(
                 apart = _cut_off(neighbours, content, boxes, marks, queue)
             row[CUT_OFF], row[CUT_OFF_CHANGE] = min(apart, TOP), change(apart - cut_off)
 
+            place = live, steps, entered, target
+            if shut_off and stays_shut(neighbours, ground, content, *place, known, work):
+                row[DEADLOCK] = STUCK
             for cell in range(cells):
                 bare[cell] = content[cell]
             row[TANGLE] = min(lift(neighbours, bare, live, boxes, steps, queue), TOP)
