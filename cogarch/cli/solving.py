@@ -48,7 +48,7 @@ class Attempt(NamedTuple):
             "impasses": len(episode.impasses),
             "seconds": round(episode.seconds, 6),
             "reason": episode.reason,
-            "inner": episode.inner,
+            **({"inner": episode.inner} if episode.inner else {}),
         }
         if not episode.solved:
             return cls(fields, f"{episode.title}: {episode.reason}: {episode.note}")

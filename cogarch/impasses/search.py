@@ -11,8 +11,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-
 from cogarch.errors import LearningWarning
 from cogarch.impasses.episode import Basis, Impasse
 from cogarch.impasses.resolver import OUT_OF_TIME, Planned, Stop, Workspace
@@ -224,7 +222,7 @@ class Search:
             return values
         try:
             # Each open state needs expanding, so a space with too many is given up early.
-            while 0 < (waiting := np.count_nonzero(space.nodes["kind"] == OPEN)) <= allowance:
+            while 0 < (waiting := int((space.nodes["kind"] == OPEN).sum())) <= allowance:
                 part = min(allowance, max(4 * waiting, FIRST_LOOK))
                 space.bound = replace(space.bound, states=space.expanded + part)
                 values = Sweep(converge=True).learn(space, self.workspace.random)

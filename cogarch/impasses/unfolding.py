@@ -53,4 +53,5 @@ def allowed(world: BatchWorld, judge: Judge, steps: Sequence[RealStep]) -> bool:
     states = np.concatenate([step.state for step in steps])
     options = world.options(states)
     ranks = judge.rank(states, options.starts, world.perceive(states, options), False)[0]
-    return bool((ranks[options.starts[:-1] + [step.option for step in steps]] >= CANDIDATE).all())
+    taken = options.starts[:-1] + np.array([step.option for step in steps], np.int32)
+    return bool((ranks[taken] >= CANDIDATE).all())

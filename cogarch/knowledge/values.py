@@ -37,7 +37,7 @@ def value_members(
             for steps, conditions, per in rules
         ],
     }
-    rows = np.asarray(seen.widen(distances.rows), row_type(seen))
+    rows: Array = np.asarray(seen.widen(distances.rows), row_type(seen))
     return {VALUES: values}, {"distances/rows": rows, "distances/steps": distances.steps}
 
 

@@ -25,6 +25,7 @@ PLENTY = 50_000  # cases, after which easy problems are only sampled
 EASY_SHARE, HARD = 0.15, 16  # a problem of so many states a step is always kept
 RECENT = 12_000  # cases that repair looks at
 FIRST_STUDY, LARGEST_STUDY = 2_000, 40_000  # states that go on converging one problem space
+GRANT, GRANTED = 300, 500  # states of study, for each of so many problems
 
 
 @dataclass
@@ -162,8 +163,10 @@ class Experience:
         """Return how many more states may go on converging the present problem's values.
 
         In all, study may cost twice what finding the ways did, so it dwindles as rules improve.
+        Subgoals find ways in so few states that the first problems are granted some more.
         """
-        earned = FIRST_STUDY + 2 * self.tally.searched
+        granted = GRANT * min(self.tally.problems, GRANTED)
+        earned = FIRST_STUDY + granted + 2 * self.tally.searched
         return min(earned, LARGEST_STUDY) if earned > self.tally.studied else 0
 
 

@@ -40,9 +40,9 @@ class RuledWorld:
         successors, kinds = self.steps.successors(outer, options)[:2]
         rows = self._perceive(outer, options, advised)
         ranks, costs, memories = self._rank(states, options, rows, advised)
-        estimate = self.values and partial(
-            self.values.after, self.world, options.starts, rows, successors
-        )
+        estimate = None
+        if self.values:
+            estimate = partial(self.values.after, self.world, options.starts, rows, successors)
         if outer is not states:
             successors = np.column_stack([memories, successors])
         return Expansion(options.starts, successors, kinds, ranks, costs, estimate)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from numbers import Real
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class Guided(Batched):
     def progress(self, states: States) -> Rows:
         given = [self.world.progress(self._snapshots[n]) for n in states[:, 1].tolist()]
         try:
-            found = np.array([[m] if isinstance(m, Real) else [*m] for m in given], float)  # type: ignore[misc]
+            found = np.array([np.atleast_1d(np.array(each, float)) for each in given])
         except (TypeError, ValueError):
             found = np.array(np.nan)
         if found.ndim != 2 or np.isnan(found).any():

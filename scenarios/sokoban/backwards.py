@@ -114,8 +114,8 @@ def _pulls(
     for state in range(len(states)):
         unpack(ground, states, state, content)
         if states[state, PLAYER] == cells - 1:  # a level may end with the player anywhere
-            for cell in range(cells):
-                steps[cell] = is_free(content[cell])
+            for each in range(cells):
+                steps[each] = is_free(content[each])
         else:
             walk(neighbours, content, np.int64(states[state, PLAYER]), steps, queue)
         for box in range(cells):

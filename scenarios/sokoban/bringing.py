@@ -8,7 +8,7 @@ import numpy as np
 
 from learners.kernels import njit
 from scenarios.sokoban import kernel
-from scenarios.sokoban.kernel import BOXED, GOAL, LAST, PLAYER, Array, unpack, walk
+from scenarios.sokoban.kernel import BOXED, GOAL, LAST, PLAYER, Array, Int, unpack, walk
 from scenarios.sokoban.packing import has, packed
 from scenarios.sokoban.percepts.informed.obstacles import sound
 from scenarios.sokoban.travel import PLACES, SOURCE, START, WORK, divides, is_first, travel
@@ -43,7 +43,7 @@ def with_subgoals(
         mine = pushes[starts[state] : starts[state + 1]]
         actions[count : count + len(mine)] = mine
         count += len(mine)
-        last = -1
+        last = np.int64(-1)
         for push in mine:
             box = np.int64(push >> 2)
             if box == last or not near[neighbours[box, push & 3]]:
@@ -62,7 +62,7 @@ def with_subgoals(
 def _name(
     neighbours: Array,
     content: Array,
-    box: int,
+    box: Int,
     places: Array,
     work: Array,
     due: Array,
@@ -72,7 +72,7 @@ def _name(
     """Name the nearest goals whose turn it is, other goals, and cells that are out of the way."""
     count = 0
     left = NAMED.copy()
-    toward, least = -1, near[box] - 1
+    toward, least = np.int64(-1), near[box] - 1
     for place in places:
         cell, side = np.int64(place >> 2), np.int64(place & 3)
         if cell == box or not near[cell]:

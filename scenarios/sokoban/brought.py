@@ -67,7 +67,7 @@ class Bringing(Abstraction):
             return None
         maze = self._maze
         target = maze.neighbours[kernel.entered_by(action), action & 3]
-        return Subgoal("bring", (maze.cell(kernel.box_of(action)), maze.cell(target)))
+        return Subgoal("bring", (maze.cell(int(kernel.box_of(action))), maze.cell(target)))
 
     def steps(self, state: States, action: int) -> list[int]:
         if not action >> 16:

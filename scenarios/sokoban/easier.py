@@ -28,6 +28,6 @@ def with_fewer_boxes(maze: Maze) -> Iterator[Board]:
             continue
         chosen[goals[goal]], costs[box] = boxes[box], NEVER
         if len(chosen) == wanted:
-            cells = (map(maze.cell, each) for each in (chosen.keys(), chosen.values()))
-            yield Board.from_cells(board.walls, *cells, board.player)
+            targets, firsts = (map(maze.cell, each) for each in (chosen.keys(), chosen.values()))
+            yield Board.from_cells(board.walls, targets, firsts, board.player)
             wanted = int(np.ceil(wanted * GROWTH))

@@ -66,6 +66,8 @@ def solve(
 def _attempt(result: "Result", in_full: bool) -> Attempt:
     fields = result._asdict()
     del fields["note"]
+    if not result.inner:
+        del fields["inner"]
     if not result.solved:
         return Attempt(fields, f"{result.level}: {result.reason}: {result.note}")
     del fields["reason"]

@@ -18,8 +18,8 @@ def find_blocks(neighbours: Array, content: Array, root: Int, work: Array) -> No
     """Label the biconnected blocks of the floor around `root` (Hopcroft and Tarjan)."""
     order, low, block, above = work[ORDER], work[LOW], work[BLOCK], work[ABOVE]
     turn, visits = work[NEXT], work[VISITS]
-    for cell in range(len(content)):
-        order[cell] = 0
+    for each in range(len(content)):
+        order[each] = 0
     cell, count = np.int64(root), 1
     order[cell], low[cell], above[cell], turn[cell], visits[0] = 1, 1, -1, 0, cell
     while cell >= 0:
@@ -63,7 +63,7 @@ def divides(neighbours: Array, work: Array, cell: Int, side: Int) -> bool:
 
 @njit(cache=True)
 def travel(
-    neighbours: Array, content: Array, box: Int, steps: Array, pulling: bool, work: Array
+    neighbours: Array, content: Array, box: Int, steps: Array, pulling: np.bool_, work: Array
 ) -> int:
     """List the places that `box` can be brought to, nearest first, and return how many there are.
 
@@ -72,8 +72,8 @@ def travel(
     """
     find_blocks(neighbours, content, box, work)
     places, source = work[PLACES], work[SOURCE]
-    for place in range(4 * len(content)):
-        source[place] = UNSEEN
+    for each in range(4 * len(content)):
+        source[each] = UNSEEN
     head = tail = 0
     for side in range(4):
         if steps[neighbours[box, side]]:

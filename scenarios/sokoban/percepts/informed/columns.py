@@ -64,6 +64,6 @@ BLANK = np.array([SWING if p.values == _CHANGE else 0 for p in PERCEPTS], np.uin
 
 
 @njit(cache=True)
-def change(difference: int) -> int:
+def change(difference: int | np.int64) -> int:
     """Return the index of `difference` among the values of a change."""
-    return min(max(difference, -SWING), SWING) + SWING
+    return min(max(int(difference), -SWING), SWING) + SWING

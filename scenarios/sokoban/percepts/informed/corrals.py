@@ -35,8 +35,8 @@ def stays_shut(
             seed = np.int64(neighbours[seed, side & 3])
         if steps[seed] or not is_free(content[seed]):
             continue
-        for cell in range(len(content)):
-            marks[cell] = 0
+        for each in range(len(content)):
+            marks[each] = 0
         area[0], marks[seed], head, tail, key = seed, 1, 0, 1, np.uint64(0)
         while head < tail:
             cell, head = np.int64(area[head]), head + 1

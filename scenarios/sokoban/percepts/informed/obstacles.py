@@ -65,7 +65,7 @@ def unserved(neighbours: Array, content: Array, marks: Array, queue: Array) -> i
 
 
 @njit(cache=True, forceinline=True)
-def sound(neighbours: Array, content: Array, live: Array, box: Int, direction: int) -> bool:
+def sound(neighbours: Array, content: Array, live: Array, box: Int, direction: Int) -> bool:
     """Whether a push has room, and neither strands the box nor packs it into a square off goals."""
     target = neighbours[box, direction]
     if not (live[target] and is_free(content[target])):
