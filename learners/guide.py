@@ -14,6 +14,7 @@ from learners.spreading import Spread
 
 PATIENCE = 100  # states, for which the advice has the search to itself
 HOPELESS = 7.0  # an option that costs so much, in log odds, is left to the advice's own frontier
+TRIAL = 20_000  # states after which the values are given up, times the odds that they are trusted
 ADVICE_SHARE = 1 / 8  # of the turns, against those of the measures of progress
 
 
@@ -53,6 +54,7 @@ class Guide:
         if progress is not None:
             self._shares[None] *= ADVICE_SHARE
             self._shares[Spread(space, progress, eager)] = (1 - trust) * (1 - ADVICE_SHARE)
+        self._values_until = TRIAL * trust / (1 - trust)
         self._used = dict.fromkeys(self._shares, 0.0)
         self._backlog: list[tuple[Nodes, Expansion, int]] = []
 
@@ -70,19 +72,21 @@ class Guide:
             options = np.flatnonzero((expansion.costs < HOPELESS) & (expansion.ranks >= CANDIDATE))
             targets = space.edges["target"][first + options].astype(np.int64)
             waiting = space.nodes["kind"][targets] == OPEN
-            for frontier in filter(None, self._shares):
+            for frontier in filter(None, self._used):
                 frontier.admit(parents, expansion, options[waiting], targets[waiting])
 
     def take(self, most: int) -> Nodes | None:
         """Return open states from the frontier whose turn it is, or None for the advice's."""
         if self.space.expanded < PATIENCE:
             return None
+        if self.nearest in self._used and self.space.expanded > self._values_until:
+            del self._used[self.nearest]
         while True:
             frontier = min(self._used, key=self._used.__getitem__)
-            self._used[frontier] += most / self._shares[frontier]
-            if frontier is None:
-                return None
-            if len(nodes := frontier.take(most)):
+            nodes = frontier.take(most) if frontier else None
+            taken = most if nodes is None else len(nodes) or most
+            self._used[frontier] += taken / self._shares[frontier]
+            if nodes is None or len(nodes):
                 return nodes
 
     def credit(self, way: Nodes) -> float | None:

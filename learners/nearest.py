@@ -13,6 +13,7 @@ from learners.space import Expansion, Nodes, ProblemSpace, grown
 
 UNIT = 1000  # estimates are told apart to a thousandth of a step
 BOLDNESS = 0.2  # of what a step changes the estimate by, which is taken off for each step made
+NARROW = 2_000  # states taken, for each more in a batch: a greedy search gains little from breadth
 
 
 class Nearest:
@@ -52,6 +53,7 @@ class Nearest:
     def take(self, most: int) -> Nodes:
         """Give up to `most` open states."""
         self.first_edge = min(self.first_edge, len(self.space.edges))
+        most = min(most, 1 + len(self.taken) // NARROW)
         nodes: Nodes = _take(self.space.nodes, self._heap, self._sizes, most)
         self.taken.extend(nodes.tolist())
         return nodes

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -25,7 +24,7 @@ from learners.space import ProblemSpace, Values
 from learners.sweep import Sweep
 
 FIRST_ROUND, GROWTH = 2_000, 1.5  # states
-INNER = 0.5  # steps inside subgoals that become cases, for each choice on a way
+INNER = 3  # real steps that become cases, at most, for each choice on a way
 PRACTICE_UNTIL = 0.3  # of the bound on states; the rest is kept for one search that goes deep
 
 
@@ -194,7 +193,7 @@ class LongSearch(Search):
         for state, option, goals, choice in steps:
             own = None if goals else choice.values[: choice.own]
             workspace.trace.remember(state, Planned(option, basis, own, advisers, goals, choice))
-        self._real = [(step.state, step.option) for step in steps if step.goals]
+        self._real = [(step.state, step.option) for step in steps]
 
     def _generalise(self, space: ProblemSpace, values: Values, way: Way, surprised: bool) -> None:
         workspace, distances = self.workspace, self.learning.experience.distances
@@ -209,10 +208,10 @@ class LongSearch(Search):
                 distances.measure(*seen, space, path, workspace.random)
 
     def _cases(self, space: ProblemSpace, values: Values, way: Way) -> list[Cases]:
-        """The steps inside subgoals are cases too, so that the rules can play without any."""
+        """The real steps are cases too, so that the rules can play without subgoals."""
         cases = super()._cases(space, values, way)
-        if self._real and INNER:
-            some = self.workspace.random.permutation(len(self._real))[: math.ceil(INNER * len(way))]
+        if self._real:
+            some = self.workspace.random.permutation(len(self._real))[: INNER * len(way)]
             states, options = zip(*(self._real[i] for i in some.tolist()), strict=True)
             cases.append(step_cases(self.workspace.world, np.concatenate(states), options))
         return cases

@@ -68,9 +68,9 @@ LARGEST = 1e12  # that an amount counts for, so that sums stay finite
 
 def amounts(rows: Rows, percepts: Percepts, columns: Sequence[int]) -> Array:
     """Return the numbers that these numeric percepts have in `rows`, with 0 where one is absent."""
-    found = np.nan_to_num(percepts.widen(rows)[:, columns].astype(float))
+    found: Array = percepts.widen(rows)[:, columns].astype(float)
     for place, column in enumerate(columns):
         if values := percepts[column].values:
-            found[:, place] = np.array(values)[found[:, place].astype(int)]
-    clipped: Array = found.clip(-LARGEST, LARGEST)
-    return clipped
+            found[:, place] = np.take(values, rows[:, column])
+    found[np.isnan(found)] = 0
+    return found.clip(-LARGEST, LARGEST)

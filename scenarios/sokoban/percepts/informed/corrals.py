@@ -102,7 +102,11 @@ def _try(
             return False
         walk(neighbours, bare, np.int64(boxes[count]), steps, work[QUEUE])
         key += _hash(-1 - _corner(steps))
-        fresh = True
+        fresh, opened = True, True
+        for cell in area:
+            opened &= steps[cell] > 0 or bare[cell] >= BOX
+        if opened:
+            return False
         for other in seen[:tried]:
             fresh &= other != key
         seen[tried], tried = key, tried + fresh
