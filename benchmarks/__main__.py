@@ -29,6 +29,8 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
     return {
         "transfer": levels and [levels, "--keep", kept, *festival],
         "export": levels and [kept / "informed.zip", levels / "boxoban/hard"],
+        "long_levels": levels and [levels, *festival],
+        "puzzle": [],
         "repair": [],
         "soar_rl": [],
         "manifest": agents and given.manifest and [given.manifest, *agents],

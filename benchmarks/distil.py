@@ -13,6 +13,7 @@ from benchmarks.transfer import checked, mean
 from cogarch import Knowledge
 
 LENGTHS = (10, 20, 40, 100)
+RULES_ALONE = ("--frozen", "--without", "values")  # value rules are not distilled
 
 
 def distilled(levels: Path, knowledge: Path) -> Iterator[tuple[int, float, float]]:
@@ -21,8 +22,8 @@ def distilled(levels: Path, knowledge: Path) -> Iterator[tuple[int, float, float
         for length in LENGTHS:
             file = Path(folder, f"{length}.zip")
             cost = run(*COGARCH, "distil", knowledge, "--rules", length, "-o", file).cpu
-            yield length, mean(checked(levels, "--load", file, "--frozen")), cost
-    whole = mean(checked(levels, "--load", knowledge, "--frozen"))
+            yield length, mean(checked(levels, "--load", file, *RULES_ALONE)), cost
+    whole = mean(checked(levels, "--load", knowledge, *RULES_ALONE))
     yield len(Knowledge.read(knowledge).rules), whole, 0.0
 
 

@@ -1,7 +1,7 @@
 """Rules learned on Boxoban's training levels, frozen and tried on levels that they never saw.
 
 Run `python -m benchmarks.transfer LEVELS [--festival BINARY] [--keep FOLDER] [--only PART ...]`.
-LEVELS holds `boxoban/` and `collections/`. With `--keep`, knowledge that is there is used again.
+LEVELS holds `boxoban/`. With `--keep`, knowledge that is there is used again.
 """
 
 import argparse
@@ -23,8 +23,8 @@ from scenarios.sokoban import Setup, Sokoban, read_levels
 from tests.scenarios.sokoban.checker import solves
 
 PERCEPTS = ("local", "informed")
-UNSEEN = {"unfiltered": "unfiltered/valid", "medium": "medium/valid", "hard": "hard"}
-COLLECTIONS = {"Microban.txt": 1_000_000, "Sasquatch.txt": 20_000, "Original.xsb": 20_000}
+UNSEEN = {"medium": "medium/valid", "hard": "hard"}
+STEP_BY_STEP = ("--without", "subgoals", "--without", "progress")
 # What a player might write in a minute, given the `informed` percepts. Learning with those
 # percepts is credited only with what it adds to this. None of the numbers was tuned.
 BY_HAND = {
@@ -37,27 +37,31 @@ BY_HAND = {
 HAND = "informed, five written rules"
 
 
-def checked(file: Path, *options: object) -> list[dict[str, Any]]:
-    """Solve the levels in `file`, and have the independent checker replay each solution."""
-    results = solve(file, *options).objects()
-    for level, result in zip(read_levels(file), results, strict=True):
+def replayed(file: Path, timed: Run) -> list[dict[str, Any]]:
+    """Return the results for the first levels in `file`. An independent checker replays each."""
+    for level, result in zip(read_levels(file), results := timed.objects(), strict=False):
         if result["solved"] and not solves(level.board, result["solution"]):
             raise AssertionError(f"the solution of {level.title} is wrong")
     return results
 
 
+def checked(file: Path, *options: object) -> list[dict[str, Any]]:
+    """Solve the levels in `file`, and have each solution replayed."""
+    return replayed(file, solve(file, *options))
+
+
 def mean(results: list[dict[str, Any]], key: str = "expanded") -> float:
-    return fmean(result[key] for result in results)
+    return fmean(result.get(key, 0) for result in results)
 
 
 def pushes(result: dict[str, Any]) -> int:
     return sum(map(str.isupper, result["solution"]))
 
 
-def by_hand(folder: Path) -> Path:
-    """Return a knowledge file that holds the rules `BY_HAND` as advice, and nothing learned."""
+def by_hand(folder: Path, rules: dict[str, tuple[str, str]] = BY_HAND) -> Path:
+    """Return a knowledge file that holds `rules` as advice, and nothing learned."""
     agent, _ = Setup().start()
-    for name, (test, preference) in BY_HAND.items():
+    for name, (test, preference) in rules.items():
         conditions = f"(state <s> ^operator <o> +) (<o> {test})"
         agent.add_rules(
             f"sp {{{name} {conditions} --> (<s> ^operator <o> {preference})}}", advice=True
@@ -79,7 +83,7 @@ def knowledge_files(folder: Path) -> dict[str, Path]:
 
 def from_nothing(levels: Path, folder: Path) -> None:
     file, rows = levels / "boxoban/unfiltered/valid/000.txt", []
-    baselines = {"local": (), "informed": ("--load", by_hand(folder))}
+    baselines = {"local": ("--percepts", "local"), "informed": ("--load", by_hand(folder))}
     for percepts in PERCEPTS:
         baseline = mean(checked(file, "--frozen", *baselines[percepts])[-200:])
         timed = solve(file, "--percepts", percepts)
@@ -109,30 +113,20 @@ def unseen(levels: Path, folder: Path) -> None:
     rows = []
     for name, place in UNSEEN.items():
         file = levels / "boxoban" / place / "000.txt"
-        shortest = checked(file, "--frozen")  # with no rules it is breadth first
-        rows.append(
-            [name, "no rules", sum(r["solved"] for r in shortest), f"{mean(shortest):,.0f}", "", ""]
-        )
+        shortest = checked(file, "--frozen", "--percepts", "local", *STEP_BY_STEP)  # breadth first
+        runs = {"no rules, push by push": shortest}
+        for percepts in PERCEPTS:
+            runs[f"{percepts}, no rules"] = checked(file, "--frozen", "--percepts", percepts)
         for percepts, knowledge in knowledge_files(folder).items():
-            results = checked(file, "--frozen", "--load", knowledge)
+            runs[percepts] = checked(file, "--frozen", "--load", knowledge)
+        for percepts, results in runs.items():
             extra = fmean(pushes(a) / pushes(b) - 1 for a, b in zip(results, shortest, strict=True))
             alone = fmean(result["impasses"] == 0 for result in results)
             solved = sum(result["solved"] for result in results)
-            rows.append(
-                [name, percepts, solved, f"{mean(results):,.0f}", f"{alone:.0%}", f"{extra:.1%}"]
-            )
-    table(["Levels", "Percepts", "Solved", "Expanded", "By rules alone", "Extra pushes"], rows)
-
-
-def collections(levels: Path, folder: Path) -> None:
-    rows, files = [], knowledge_files(folder)
-    for name, budget in COLLECTIONS.items():
-        rows.append([name, f"{budget:,}"])
-        for knowledge in files.values():
-            options = "--frozen", "--load", knowledge, "--budget", budget
-            results = checked(levels / "collections" / name, *options)
-            rows[-1].append(f"{sum(result['solved'] for result in results)} of {len(results)}")
-    table(["Levels", "States each", *files], rows)
+            effort = f"{mean(results):,.0f}", f"{mean(results, 'inner'):,.0f}"
+            rows.append([name, percepts, solved, *effort, f"{alone:.0%}", f"{extra:.1%}"])
+    heading = ["Levels", "Percepts", "Solved", "Expanded", "Inner steps", "By rules alone"]
+    table([*heading, "Extra pushes"], rows)
 
 
 def losing_pushes(levels: Path, folder: Path) -> None:
@@ -186,7 +180,7 @@ def against_festival(levels: Path, folder: Path, binary: Path) -> None:
     table(["1,000 hard levels", "Solved", "CPU time", "Share of Festival's"], rows)
 
 
-PARTS = {part.__name__: part for part in (from_nothing, train, unseen, losing_pushes, collections)}
+PARTS = {part.__name__: part for part in (from_nothing, train, unseen, losing_pushes)}
 
 
 def main() -> None:

@@ -79,8 +79,8 @@ class Guide:
         """Return open states from the frontier whose turn it is, or None for the advice's."""
         if self.space.expanded < PATIENCE:
             return None
-        if self.nearest in self._used and self.space.expanded > self._values_until:
-            del self._used[self.nearest]
+        if self.nearest and self.space.expanded > self._values_until:
+            self._used.pop(self.nearest, None)
         while True:
             frontier = min(self._used, key=self._used.__getitem__)
             nodes = frontier.take(most) if frontier else None

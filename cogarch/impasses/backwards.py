@@ -35,7 +35,7 @@ def work_backwards(workspace: Workspace, states: int) -> bool:
         bound = Bound(own.bound.states - own.episode.expanded, own.bound.memory)
         space = own.open(ProblemSpace(_Unruled(version, own.random), version.state, bound=bound))
         if version.has_progress:
-            space.guide = Guide(space, progress=version.progress, eager=True)
+            space.guide = Guide(space, progress=version.progress_measures, eager=True)
         plan = space.plan(Sweep().learn(space, own.random).q)
         way = None if plan is None else [0, *space.edges["target"][[edge for _, edge in plan]]]
     return workspace.world.came_back(None if way is None else space.states[way])

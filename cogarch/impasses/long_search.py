@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +16,7 @@ from cogarch.learning.cases import Array, Cases
 from cogarch.learning.from_search import dead_end_cases, step_cases
 from cogarch.learning.loop import PARTS
 from cogarch.rules.ruled_world import RuledWorld
-from cogarch.world import OPEN, Abstraction, BatchWorld, States
+from cogarch.world import OPEN, Abstraction, States
 from cogarch.world.batch import Unfit
 from learners.guide import PATIENCE, Guide
 from learners.space import ProblemSpace, Values
@@ -43,7 +42,7 @@ class LongSearch(Search):
             self.parts.discard("subgoals")
         if "subgoals" in self.parts:
             self.steps = world.abstraction() or world
-        self._versions: Iterator[BatchWorld] | None = None
+        self._practised = 0  # easier versions
         self._real: list[tuple[States, int]] = []  # the latest plan's steps, if it had subgoals
         self._studies = True  # in easier versions, until one is too large for that
 
@@ -84,7 +83,7 @@ class LongSearch(Search):
         return space
 
     def _progress(self, states: States) -> Array:
-        return self.workspace.world.progress(self.workspace.judge.outer(states))
+        return self.workspace.world.progress_measures(self.workspace.judge.outer(states))
 
     # Rounds
 
@@ -165,16 +164,15 @@ class LongSearch(Search):
         workspace, episode = self.workspace, self.workspace.episode
         if self.learning.frozen:
             return
-        self._versions = self._versions or iter(workspace.world.practice())
         until = episode.expanded + states
-        for version in self._versions:
+        for version in itertools.islice(workspace.world.easier_versions(), self._practised, None):
             with workspace.practising(version, until - episode.expanded) as own:
                 search = Practice(own, self._studies, self.steps is not workspace.world)
                 stop = search.solve() if version.kind == OPEN else None
             self._studies = search.studies
             if stop and stop.reason == "budget":
-                self._versions = itertools.chain([version], self._versions)
                 return
+            self._practised += 1
 
     # What a way leaves behind
 

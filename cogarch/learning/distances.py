@@ -68,7 +68,7 @@ class Distances:
         kept = (targets >= 0) & ~np.isnan(away[targets])
         if self._described(world, world.state):
             ends = np.column_stack([sources, targets])[kept].ravel()
-            rows = world.describe(judge.outer(space.states[ends]), self.percepts)
+            rows = world.state_percepts(judge.outer(space.states[ends]), self.percepts)
             assert rows is not None
             self._add(rows, away[ends], True, self.percepts)
         else:
@@ -77,7 +77,7 @@ class Distances:
             self._add(rows, (away[targets] - away[sources])[kept], False, world.percepts)
 
     def _described(self, world: BatchWorld, states: States) -> bool:
-        return world.describe(states, self.percepts) is not None
+        return world.state_percepts(states, self.percepts) is not None
 
     def _add(self, rows: Rows, steps: Array, of_states: bool, percepts: Percepts) -> None:
         self.fresh += len(steps)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogarch.learning.cases import Array, Cases
+from cogarch.learning.cases import WORST, Array, Cases
 from cogarch.learning.coding import Coding, Region
 from cogarch.learning.confident import misleading
 from cogarch.learning.rule_sets import MOST_CONDITIONS
@@ -90,6 +90,8 @@ class Review:
         shape, where = self._shape(index), ", ".join(cases.origins(np.flatnonzero(wrong)))
         why = f"its {kind} was wrong in {mistakes} of {decisions} decisions (in {where})"
         right = matched & cases.having(best)[cases.states] & (best == (kind == productions.BEST))
+        if kind == productions.WORST and (losing := right & (cases.verdicts == WORST)).any():
+            right = losing  # of an option that was merely not taken, the rule may be wrong too
         narrowable = mistakes >= LEAST_TO_NARROW and len(shape.conditions) < MOST_CONDITIONS
         tests = self._separating(wrong, right) if narrowable else ()
         if tests:
@@ -109,7 +111,7 @@ class Review:
 
     def _separating(self, wrong: Array, right: Array) -> tuple[PerceptTest, ...]:
         """Return a test that every counter-example fails and most of the other cases pass."""
-        coding, most = Coding(self.cases.rows, self.percepts), right.sum() * 2 / 3
+        coding, most = Coding(self.cases.rows, self.percepts), right.sum() / 2
         found: Region = {}
         for attribute, codes in enumerate(coding.codes.T):
             against, regions = np.unique(codes[wrong]).tolist(), []

@@ -48,7 +48,7 @@ class ValueRules:
         if not self.of_states:
             carried: Array = before.repeat(np.diff(starts)) + self.sums(rows)
             return carried
-        described = world.describe(successors, self.percepts)
+        described = world.state_percepts(successors, self.percepts)
         assert described is not None
         return self.sums(described)
 

@@ -13,6 +13,7 @@ from cogarch.rules.learned import LearnedRule
 from cogarch.rules.written import shape_of
 from cogarch.workbench.decisions import Why, weigh
 from cogarch.workbench.matches import WhyNot, in_working_memory, moment, on_options
+from cogarch.workbench.proposing import with_subgoals
 from cogarch.workbench.rule_views import explain_rule, rule_row, rule_table
 from cogarch.workbench.steps import (
     UNDECIDED,
@@ -67,6 +68,7 @@ def why_not(agent: Inspectable, name: str, number: int | None = None) -> WhyNot:
         step = step_numbered(episode, -1 if number is None else number)
         when = "at the last step" if number in (None, -1) else f"at step {number}"
     if shape is not None:
+        step = with_subgoals(step)
         rows = percepts_at(episode.world, step, agent.rulebook.percepts) if step.operators else ()
         names = option_names(episode.world, step).values()
         return on_options(

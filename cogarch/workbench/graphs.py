@@ -117,9 +117,9 @@ def space_picture(agent: Inspectable, most: int = 12) -> Picture:
     >>> from cogarch import Agent
     >>> from scenarios.sokoban import Sokoban
     >>> agent = Agent()
-    >>> _ = agent.solve(Sokoban("#######|#     #|# @$ .#|#     #|#######"))
-    >>> space_picture(agent).graph.nodes[0]["value"]
-    0.99
+    >>> _ = agent.solve(Sokoban("#######|#    .#|# @$  #|#     #|#######", moves=True))
+    >>> round(space_picture(agent).graph.nodes[0]["value"], 2)
+    0.96
     """
     import networkx as nx
 

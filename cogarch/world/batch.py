@@ -96,19 +96,19 @@ class BatchWorld(Steps):
 
     @property
     def has_progress(self) -> bool:
-        """Whether it gives measures of `progress`."""
+        """Whether it gives `progress_measures`."""
         return False
 
-    def progress(self, states: States) -> Rows:
-        """As `World.progress`, a row for each of `states`."""
+    def progress_measures(self, states: States) -> Rows:
+        """As `World.progress_measures`, a row for each of `states`."""
         return np.empty((len(states), 0))
 
-    def describe(self, states: States, percepts: Percepts) -> Rows | None:
-        """As `World.describe`, a row for each state, adding to `percepts` those that it lacks."""
+    def state_percepts(self, states: States, percepts: Percepts) -> Rows | None:
+        """As `World.state_percepts`, a row for each state. `percepts` gain what they lack."""
         return None
 
-    def practice(self) -> Iterable[BatchWorld]:
-        """As `World.practice`. Each version has this world's percepts, and has been reset."""
+    def easier_versions(self) -> Iterable[BatchWorld]:
+        """As `World.easier_versions`. Each has this world's percepts, and has been reset."""
         return ()
 
     def backwards(self) -> BatchWorld | None:

@@ -136,15 +136,15 @@ class World(ABC):
         key: Hashable = state
         return key
 
-    def describe(self, state: Any) -> Mapping[str, object] | None:
+    def state_percepts(self, state: Any) -> Mapping[str, object] | None:
         """Return percepts of the state itself, from which to learn how far it is from the goal."""
         return None
 
-    def progress(self, state: Any) -> Sequence[float] | float | None:
+    def progress_measures(self, state: Any) -> Sequence[float] | float | None:
         """Return a few coarse measures, the higher the better. A long search tries each mix."""
         return None
 
-    def practice(self) -> Iterable[World]:
+    def easier_versions(self) -> Iterable[World]:
         """Return easier versions of this problem, the easiest first, for when it proves hard."""
         return ()
 

@@ -68,7 +68,7 @@ class Backwards(BatchWorld):
         given = self.maze.neighbours, self.maze.ground, states, *options
         return Successors(*_pulled(*given, self._homes, self._start, self._far))
 
-    def progress(self, states: States) -> Rows:
+    def progress_measures(self, states: States) -> Rows:
         found: Rows = _progress(self.maze.neighbours, self.maze.ground, states, self._homes)
         return found
 

@@ -109,12 +109,12 @@ class Sokoban(BatchWorld):
     def has_progress(self) -> bool:
         return not self.moves and any(sense.measures for sense in self.senses)
 
-    def progress(self, states: States) -> Rows:
+    def progress_measures(self, states: States) -> Rows:
         return np.hstack(
-            [each.progress(self.maze, states) for each in self.senses if each.measures]
+            [each.progress_measures(self.maze, states) for each in self.senses if each.measures]
         )
 
-    def practice(self) -> Iterator[Sokoban]:
+    def easier_versions(self) -> Iterator[Sokoban]:
         for board in with_fewer_boxes(self.maze):
             version = Sokoban(board, self.senses[:-1], self.moves)
             version.percepts = self.percepts

@@ -56,7 +56,7 @@ class Layout(Sense):
     ) -> None:
         _survey(maze.neighbours, maze.ground, states, *options, maze.stages, tables, rows, column)
 
-    def progress(self, maze: Maze, states: States) -> Array:
+    def progress_measures(self, maze: Maze, states: States) -> Array:
         """Return the boxes that are packed, minus the parts of the floor, and minus the knot."""
         found: Array = _progress(maze.neighbours, maze.ground, states, maze.stages)
         return found

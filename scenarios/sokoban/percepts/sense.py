@@ -32,8 +32,8 @@ class Sense(ABC):
     ) -> None:
         """Write the index of each percept's value into `rows`, from `column` on."""
 
-    def progress(self, maze: Maze, states: States) -> Rows:
-        """Return so many `measures` for each state, as `World.progress` does for one."""
+    def progress_measures(self, maze: Maze, states: States) -> Rows:
+        """Return so many `measures` for each state, as `World.progress_measures` does for one."""
         return np.empty((len(states), 0))
 
 
@@ -51,7 +51,7 @@ class PlainSense(Sense):
         describe: Callable[[Board, Cell, str], object],
     ) -> None:
         self.percepts = (Percept(name, tuple(values)),)  # type: ignore[arg-type]
-        self.describe = describe
+        self.state_percepts = describe
 
     def perceive(
         self, maze: Maze, tables: Any, states: States, options: Options, rows: Rows, column: int
@@ -61,7 +61,7 @@ class PlainSense(Sense):
             board = maze.board_of(states[state : state + 1])
             for option in range(options.starts[state], options.starts[state + 1]):
                 cell, direction = divmod(options.actions[option], 4)
-                value = self.describe(board, maze.cell(cell), DIRECTIONS[direction])
+                value = self.state_percepts(board, maze.cell(cell), DIRECTIONS[direction])
                 if value not in values:
                     raise CogarchError(f"percept {name} is {value!r}, not one of {values}")
                 rows[option, column] = values.index(value)

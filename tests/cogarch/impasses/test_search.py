@@ -64,7 +64,7 @@ def test_a_learner_that_delegates_to_the_sweep_gives_the_same_rules():
             return Sweep().learn(space, random)
 
     def rules(learner):
-        agent = Agent(learner=learner)
+        agent = Agent(learner=learner, without=["subgoals", "progress"])
         for seed in range(3):
             agent.solve(Sokoban(generate(seed, boxes=2)))
         return [str(each) for each in agent.rules]

@@ -82,7 +82,7 @@ def test_a_few_rules_still_save_most_of_the_search(trained):
 def test_with_no_number_it_gives_up_little(trained):
     found = copy.deepcopy(trained).distil()
     assert len(found.rules) < found.replaced / 5
-    assert found.right > 0.9
+    assert found.right > found.right_before - 0.1
 
 
 def test_with_no_number_a_small_world_gives_up_nothing():

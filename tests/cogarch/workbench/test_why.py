@@ -99,7 +99,8 @@ def test_the_explanation_of_advice_agrees_with_the_choice(advice):
 def test_the_numbers_of_learned_rules_add_up_to_the_advice(trained):
     world = Sokoban(generate(99, width=7, height=7, boxes=2), "local")
     step = trained.solve(world).steps[0]
-    sums, _ = step.advisers.matcher.tally(world.perceive(step.state, world.options(step.state)))
+    steps = world.abstraction()
+    sums, _ = step.advisers.matcher.tally(steps.perceive(step.state, steps.options(step.state)))
     why = trained.why(1)
     assert [each.advice for each in why.candidates] == pytest.approx(sums)
     assert len(why.to_pandas()) == sum(len(each.says) for each in why.candidates) > 20

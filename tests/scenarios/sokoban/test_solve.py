@@ -55,7 +55,7 @@ def timeless(output):
 )
 def test_every_solution_replays(capsys, words):
     results = solve(capsys, "levels.txt", *words)
-    assert results[0].keys() == {"level", "solved", "solution", "expanded", "impasses"}
+    assert results[0].keys() - {"inner"} == {"level", "solved", "solution", "expanded", "impasses"}
     for level, result in zip(read_levels("levels.txt"), results, strict=True):
         assert result["level"] == level.title
         assert solves(level.board, result["solution"])

@@ -70,6 +70,14 @@ def _corner(steps: Array) -> int:
     return cell
 
 
+@njit(cache=True, forceinline=True)
+def _opened(area: Array, content: Array, steps: Array) -> bool:
+    opened = True
+    for cell in area:
+        opened &= steps[cell] > 0 or content[cell] >= BOX
+    return opened
+
+
 @njit(cache=True)
 def _try(
     neighbours: Array,
@@ -102,11 +110,9 @@ def _try(
             return False
         walk(neighbours, bare, np.int64(boxes[count]), steps, work[QUEUE])
         key += _hash(-1 - _corner(steps))
-        fresh, opened = True, True
-        for cell in area:
-            opened &= steps[cell] > 0 or bare[cell] >= BOX
-        if opened:
+        if _opened(area, bare, steps):
             return False
+        fresh = True
         for other in seen[:tried]:
             fresh &= other != key
         seen[tried], tried = key, tried + fresh
