@@ -23,7 +23,7 @@ from scenarios.sokoban import Setup, Sokoban, read_levels
 from tests.scenarios.sokoban.checker import solves
 
 PERCEPTS = ("local", "informed")
-UNSEEN = {"medium": "medium/valid", "hard": "hard"}
+HARD = "boxoban/hard/000.txt"
 STEP_BY_STEP = ("--without", "subgoals", "--without", "progress")
 # What a player might write in a minute, given the `informed` percepts. Learning with those
 # percepts is credited only with what it adds to this. None of the numbers was tuned.
@@ -110,50 +110,44 @@ def train(levels: Path, folder: Path) -> None:
 
 
 def unseen(levels: Path, folder: Path) -> None:
-    rows = []
-    for name, place in UNSEEN.items():
-        file = levels / "boxoban" / place / "000.txt"
-        shortest = checked(file, "--frozen", "--percepts", "local", *STEP_BY_STEP)  # breadth first
-        runs = {"no rules, push by push": shortest}
-        for percepts in PERCEPTS:
-            runs[f"{percepts}, no rules"] = checked(file, "--frozen", "--percepts", percepts)
-        for percepts, knowledge in knowledge_files(folder).items():
-            runs[percepts] = checked(file, "--frozen", "--load", knowledge)
-        for percepts, results in runs.items():
-            extra = fmean(pushes(a) / pushes(b) - 1 for a, b in zip(results, shortest, strict=True))
-            alone = fmean(result["impasses"] == 0 for result in results)
-            solved = sum(result["solved"] for result in results)
-            effort = f"{mean(results):,.0f}", f"{mean(results, 'inner'):,.0f}"
-            rows.append([name, percepts, solved, *effort, f"{alone:.0%}", f"{extra:.1%}"])
-    heading = ["Levels", "Percepts", "Solved", "Expanded", "Inner steps", "By rules alone"]
-    table([*heading, "Extra pushes"], rows)
+    file, rows = levels / HARD, []
+    shortest = checked(file, "--frozen", "--percepts", "local", *STEP_BY_STEP)  # breadth first
+    runs = {"no rules, push by push": shortest}
+    for percepts in PERCEPTS:
+        runs[f"{percepts}, no rules"] = checked(file, "--frozen", "--percepts", percepts)
+    for percepts, knowledge in knowledge_files(folder).items():
+        runs[percepts] = checked(file, "--frozen", "--load", knowledge)
+    for percepts, results in runs.items():
+        solved = sum(result["solved"] for result in results)
+        effort = f"{mean(results):,.0f}", f"{mean(results, 'inner'):,.0f}"
+        alone = fmean(result["impasses"] == 0 for result in results)
+        length = fmean(map(pushes, results))
+        rows.append([percepts, solved, *effort, f"{alone:.0%}", f"{length:.1f}"])
+    table(["Percepts", "Solved", "Expanded", "Inner steps", "By rules alone", "Pushes"], rows)
 
 
 def losing_pushes(levels: Path, folder: Path) -> None:
     """Judge the first 20 rules by every push from the states on the agent's solutions."""
     agent = Agent.load(folder / "local.zip", frozen=True)
     first = [rule.shape for rule in agent.rules if "worst" in rule.shape.preferences][:20]
-    matcher, rows = OptionMatcher(first, agent.percepts), []
-    for name, place in UNSEEN.items():
-        losing, covered = [], []
-        for level in read_levels(levels / "boxoban" / place)[:200]:
-            world = Sokoban(level.board, "local")
-            states = np.concatenate([step.state for step in agent.solve(world).steps])
-            model = RuledWorld(world, Judge(Agent().rulebook))
-            space = ProblemSpace(model, states[:1], bound=Bound(states=10**7))
-            q = Sweep(converge=True).learn(space, np.random.default_rng(0)).q
-            keys = space.states[:, : world.key_size]
-            for state in states:
-                node = int((keys == state[: world.key_size]).all(axis=1).argmax())
-                losing += (q[space.edges_of(node)] == 0).tolist()
-            covered += (
-                matcher.tally(world.perceive(states, world.options(states)))[1] > 0
-            ).tolist()
-        right = np.logical_and(losing, covered).sum()
-        longest = max(len(rule.conditions) for rule in first)
-        shares = f"{right / sum(losing):.1%}", f"{right / sum(covered):.2%}"
-        rows.append([name, len(first), longest, f"{sum(losing):,}", *shares])
-    table(["Levels", "Rules", "Most conditions", "Losing pushes", "Covered", "Right"], rows)
+    matcher = OptionMatcher(first, agent.percepts)
+    losing, covered = [], []
+    for level in read_levels(levels / HARD)[:200]:
+        world = Sokoban(level.board, "local")
+        states = np.concatenate([step.state for step in agent.solve(world).steps])
+        model = RuledWorld(world, Judge(Agent().rulebook))
+        space = ProblemSpace(model, states[:1], bound=Bound(states=10**7))
+        q = Sweep(converge=True).learn(space, np.random.default_rng(0)).q
+        keys = space.states[:, : world.key_size]
+        for state in states:
+            node = int((keys == state[: world.key_size]).all(axis=1).argmax())
+            losing += (q[space.edges_of(node)] == 0).tolist()
+        covered += (matcher.tally(world.perceive(states, world.options(states)))[1] > 0).tolist()
+    right = np.logical_and(losing, covered).sum()
+    longest = max(len(rule.conditions) for rule in first)
+    shares = f"{right / sum(losing):.1%}", f"{right / sum(covered):.2%}"
+    row = [len(first), longest, f"{sum(losing):,}", *shares]
+    table(["Rules", "Most conditions", "Losing pushes", "Covered", "Right"], [row])
 
 
 def festival(binary: Path, file: Path, folder: Path) -> tuple[int, list[Run]]:
@@ -169,7 +163,7 @@ def festival(binary: Path, file: Path, folder: Path) -> tuple[int, list[Run]]:
 
 
 def against_festival(levels: Path, folder: Path, binary: Path) -> None:
-    file = levels / "boxoban/hard/000.txt"
+    file = levels / HARD
     solved, runs = festival(binary, file, folder)
     theirs = sum(one.cpu for one in runs)
     rows = [[f"Festival, started {len(runs)} times", solved, f"{theirs:.1f} s", ""]]
