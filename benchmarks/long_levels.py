@@ -12,7 +12,7 @@ from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
 from benchmarks.commands import solve, table
-from benchmarks.transfer import BY_HAND, by_hand, replayed
+from benchmarks.transfer import BY_HAND, by_hand, festival_solved, replayed
 from cogarch.learning.loop import PARTS
 from scenarios.sokoban import read_levels
 
@@ -45,9 +45,14 @@ def festival(binary: Path, file: Path) -> list[object]:
         with tempfile.TemporaryDirectory() as folder, suppress(subprocess.TimeoutExpired):
             words = [binary, file.resolve(), "-cores", 1, "-level", level, "-out_dir", folder]
             subprocess.run(
-                [*map(str, words)], cwd=folder, capture_output=True, check=False, timeout=SECONDS
+                [*map(str, words)],
+                cwd=folder,
+                input=b"",
+                capture_output=True,
+                check=False,
+                timeout=SECONDS,
             )
-            if "\nSolution" in "".join(each.read_text() for each in Path(folder).glob("*.sok")):
+            if festival_solved(Path(folder)):
                 times.append(getrusage(RUSAGE_CHILDREN).ru_utime - began)
     spent = getrusage(RUSAGE_CHILDREN).ru_utime - before
     return [len(times), sum(each < SHORT for each in times), f"{spent:,.0f} s"]

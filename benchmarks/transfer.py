@@ -150,15 +150,20 @@ def losing_pushes(levels: Path, folder: Path) -> None:
     table(["Rules", "Most conditions", "Losing pushes", "Covered", "Right"], [row])
 
 
+def festival_solved(folder: Path) -> list[int]:
+    """Return the levels that Festival's last run in `folder` lists as solved."""
+    listed = (folder / "times.txt").read_text()
+    return [*map(int, re.findall(r"^ +(\d+) +\S+ Festival \S+ +OK", listed, re.MULTILINE))]
+
+
 def festival(binary: Path, file: Path, folder: Path) -> tuple[int, list[Run]]:
     """Return how many levels Festival solves. Where it gives up with an error, it is run on."""
     count, first, solved, runs = len(read_levels(file)), 1, 0, []
     while first <= count:
         options = "-cores", 1, "-from", first, "-out_dir", folder
         runs.append(run(binary, file.resolve(), *options, folder=folder))
-        written = (folder / "solutions.sok").read_text()
-        solved += written.count("\nSolution")
-        first = int(re.findall(r"^Level (\d+)", written, re.MULTILINE)[-1]) + 1
+        done = festival_solved(folder)
+        solved, first = solved + len(done), max(done, default=first - 1) + 2
     return solved, runs
 
 

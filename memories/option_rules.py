@@ -189,6 +189,8 @@ def _percept_tests(
     if not all(_about(option, condition) for condition in plain):
         return None
     uses = Counter(variable for condition in plain for _, variable in _variables(condition))
+    if not uses and len(plain) == len(conditions):  # as nearly all are, in a file of thousands
+        return [PerceptTest(str(sole(c.attribute)), c.value, c.negated) for c in plain]
     binders: dict[Variable, Condition] = {}
     for condition in plain:
         for relation, variable in _variables(condition):

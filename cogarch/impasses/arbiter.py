@@ -147,7 +147,7 @@ class WorldArbiter:
         self.rulebook.route()
         self.here = self._situation()
         stop = self.resolver.arrive(self.here)
-        if (planned := self.trace.recall(self.here)) and planned.goals:
+        if (planned := self.trace.recall(self.here)) and planned.goals and not planned.choice:
             self.io.pursue(planned.goals[-1])
         self._prefer()
         self._circled |= self.trace.visit(self.here)
