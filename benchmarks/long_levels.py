@@ -12,7 +12,7 @@ from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
 from benchmarks.commands import solve, table
-from benchmarks.transfer import BY_HAND, by_hand, festival_solved, replayed
+from benchmarks.transfer import BY_HAND, by_hand, festival_results, replayed
 from cogarch.learning.loop import PARTS
 from scenarios.sokoban import read_levels
 
@@ -52,7 +52,7 @@ def festival(binary: Path, file: Path) -> list[object]:
                 check=False,
                 timeout=SECONDS,
             )
-            if festival_solved(Path(folder)):
+            if any(festival_results(Path(folder))):
                 times.append(getrusage(RUSAGE_CHILDREN).ru_utime - began)
     spent = getrusage(RUSAGE_CHILDREN).ru_utime - before
     return [len(times), sum(each < SHORT for each in times), f"{spent:,.0f} s"]

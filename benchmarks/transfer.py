@@ -150,10 +150,12 @@ def losing_pushes(levels: Path, folder: Path) -> None:
     table(["Rules", "Most conditions", "Losing pushes", "Covered", "Right"], [row])
 
 
-def festival_solved(folder: Path) -> list[int]:
-    """Return the levels that Festival's last run in `folder` lists as solved."""
-    listed = (folder / "times.txt").read_text()
-    return [*map(int, re.findall(r"^ +(\d+) +\S+ Festival \S+ +OK", listed, re.MULTILINE))]
+def festival_results(folder: Path) -> list[bool]:
+    """Return for each level of Festival's last run in `folder` whether it was solved."""
+    listed = re.findall(
+        r"^ +\d+ +\S+ Festival \S+ +(\S+)", (folder / "times.txt").read_text(), re.MULTILINE
+    )
+    return [result == "OK" for result in listed]
 
 
 def festival(binary: Path, file: Path, folder: Path) -> tuple[int, list[Run]]:
@@ -162,8 +164,8 @@ def festival(binary: Path, file: Path, folder: Path) -> tuple[int, list[Run]]:
     while first <= count:
         options = "-cores", 1, "-from", first, "-out_dir", folder
         runs.append(run(binary, file.resolve(), *options, folder=folder))
-        done = festival_solved(folder)
-        solved, first = solved + len(done), max(done, default=first - 1) + 2
+        done = festival_results(folder)
+        solved, first = solved + sum(done), first + len(done) + 1
     return solved, runs
 
 
