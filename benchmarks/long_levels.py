@@ -17,7 +17,7 @@ from cogarch.learning.loop import PARTS
 from scenarios.sokoban import read_levels
 
 COLLECTIONS = ("Original.xsb", "Sasquatch.txt", "Microban.txt")
-SECONDS, SHORT = 60, 5
+SECONDS, SHORT = 60, 3
 ABLATION = ("--budget", 10_000, "--level", "1-45")
 # Beside the five for small levels. These were written with other collections in view, untuned.
 FOR_LARGE = BY_HAND | {
