@@ -25,7 +25,8 @@ def folder(tmp_path_factory):
     levels += ["#####\n#$@.#\n#####\nTitle: stuck", "#####\n#@$ #\n#####\nTitle: broken"]
     (folder / "levels.xsb").write_text("\n\n".join(levels))
     outputs = "--report", folder / "report.html", "--save", folder / "known.zip"
-    assert run("solve", folder / "levels.xsb", "--percepts", "local", *outputs) == 1
+    settings = "--percepts", "local", "--without", "subgoals"  # so that several have an impasse
+    assert run("solve", folder / "levels.xsb", *settings, *outputs) == 1
     return folder
 
 
