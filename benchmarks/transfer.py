@@ -24,7 +24,7 @@ from tests.scenarios.sokoban.checker import solves
 
 PERCEPTS = ("local", "informed")
 HARD = "boxoban/hard/000.txt"
-STEP_BY_STEP = ("--without", "subgoals", "--without", "progress")
+STEP_BY_STEP = [f"--without={part}" for part in ("subgoals", "progress", "practice")]
 # What a player might write in a minute, given the `informed` percepts. Learning with those
 # percepts is credited only with what it adds to this. None of the numbers was tuned.
 BY_HAND = {

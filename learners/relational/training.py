@@ -137,7 +137,7 @@ class Trainer:
         times = THOROUGHNESS if thorough and self.memoryless else 1
         practice = [pair for _ in range(times) for pair in self._practice(random)]
         self._practise(practice, random)
-        if thorough and self.policy:
+        if thorough and self.policy and not self.memoryless:  # there it made plans longer
             self._probe(practice[:PRACTICE], random)
         if not (self.lessons and practice):
             return 0.0
