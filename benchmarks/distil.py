@@ -38,6 +38,8 @@ def plot(curves: dict[str, list[tuple[int, float, float]]], file: Path) -> None:
     axes.set(xlabel="rules", ylabel="states expanded, mean")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_minor_formatter(ticker.StrMethodFormatter("{x:,.0f}"))
+    axes.yaxis.set_minor_locator(ticker.LogLocator(subs=(2, 3, 5)))
     axes.legend()
     with rc_context({"svg.fonttype": "none"}):
         axes.figure.savefig(file)
