@@ -39,7 +39,7 @@ THOROUGHNESS = 3  # times the play, for rules that must never go round in a circ
 BLUNDER = 3.0  # on the mean log length, if every state had one
 GROWN, ADDED = 16, 4  # rules from none, and to the present ones
 GROWTH, GROWTH_IF_SURPRISED = 1.0, 0.3  # of the problems met, before the policy is improved again
-LAST_ROUNDS, MOST_ROUNDS, LEAST_PROGRESS = (2, 5), 7, 0.01
+LAST_ROUNDS, LEAST_PROGRESS = (2, 5), 0.01
 
 
 @dataclass
@@ -115,11 +115,7 @@ class Trainer:
         A few small problems hardly show a rule that is nearly right, so those are looked at harder.
         """
         idle, thorough = 0, len(self._problems) < PRACTICE
-        for done in range(MOST_ROUNDS):
-            # A policy that has only just won has not been searched for blunders.
-            unproven = thorough and not (idle or self.memoryless)
-            if done >= LAST_ROUNDS[1] + self.memoryless and not unproven:
-                break
+        for _ in range(LAST_ROUNDS[1] + self.memoryless):
             idle = 0 if self.improve(random, thorough) > LEAST_PROGRESS else idle + 1
             if idle == LAST_ROUNDS[0] + self.memoryless:
                 break
