@@ -8,18 +8,19 @@ import argparse
 import subprocess
 import tempfile
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
 from benchmarks.commands import solve, table
-from benchmarks.transfer import BY_HAND, by_hand, festival_results, replayed
+from benchmarks.transfer import BY_HAND, by_hand, festival_results, pushes, replayed
 from cogarch.learning.loop import PARTS
 from scenarios.sokoban import read_levels
 
 COLLECTIONS = ("Original.xsb", "Sasquatch.txt", "Microban.txt")
 SECONDS, SHORT = 60, 3
-ABLATION = ("--budget", 10_000, "--level", "1-45")
-# Beside the five for small levels. These were written with other collections in view, untuned.
+ABLATED, ABLATION_BUDGET = 45, 10_000
+# Beside the five for small levels. These were chosen on other collections.
 FOR_LARGE = BY_HAND | {
     "packs": ("^packed-change > 0", "= 3"),
     "unpacks": ("^packed-change < 0", "= -2"),
@@ -29,12 +30,12 @@ FOR_LARGE = BY_HAND | {
 }
 
 
-def solved(file: Path, *options: object) -> list[object]:
+def solved(file: Path, *options: object, first: int | None = None) -> list[object]:
     """Return the levels solved, the time of the run, its memory, and the mean pushes."""
-    timed = solve(file, *options)
-    pushes = [sum(map(str.isupper, r["solution"])) for r in replayed(file, timed) if r["solved"]]
+    timed = solve(file, *options, *(("--level", f"1-{first}") if first else ()))
+    lengths = [pushes(result) for result in replayed(file, timed, first) if result["solved"]]
     cost = f"{timed.seconds:,.0f} s", f"{timed.megabytes:,.0f} MB"
-    return [len(pushes), *cost, f"{sum(pushes) / max(len(pushes), 1):.0f}"]
+    return [len(lengths), *cost, f"{sum(lengths) / max(len(lengths), 1):.0f}"]
 
 
 def festival(binary: Path, file: Path) -> list[object]:
@@ -86,8 +87,9 @@ def main() -> None:
         table([f"Solved in {SHORT} s", "Learning", "Ten written rules", "No rules"], rows)
     if "ablation" in given.only:
         left_out = {"nothing": (), **{part: ("--without", part) for part in PARTS}}
-        rows = ([name, solved(files[0], *ABLATION, *o)[0]] for name, o in left_out.items())
-        table(["Without", f"Solved, of {files[0].stem}'s first 45"], rows)
+        ablated = partial(solved, files[0], "--budget", ABLATION_BUDGET, first=ABLATED)
+        rows = ([name, ablated(*options)[0]] for name, options in left_out.items())
+        table(["Without", f"Solved, of {files[0].stem}'s first {ABLATED}"], rows)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from learners import graph
 from learners.graph import EDGES, EXPANDED, GOAL, GOALS, NODES, OPEN, SETTLED, VISITED, WAITING
@@ -57,6 +57,13 @@ class Rewards:
         rewards[GOAL] = rewards[SETTLED] = self.goal
         rewards[VISITED] = self.visited
         return rewards
+
+    def steps(self, values: ArrayLike) -> NDArray[np.float64]:
+        """Return the steps to the goal that `values` stand for. A value of 0 is infinitely far."""
+        with np.errstate(divide="ignore"):
+            discounted = np.log(np.divide(values, self.goal)) / np.log(self.discount)
+        steps: NDArray[np.float64] = 1 + np.round(discounted)
+        return steps
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def as_compiler(asked: object, plugins: Sequence[Plugin]) -> RuleCompiler | None
 def as_parts(asked: Iterable[str] | str) -> frozenset[str]:
     """Return the parts that are named, or raise CogarchError."""
     parts = frozenset([asked] if isinstance(asked, str) else asked)
-    for part in sorted(map(str, parts - {*PARTS})):
+    if unknown := parts - {*PARTS}:
+        part = min(map(str, unknown))
         raise CogarchError(f"an agent has no part {part!r} to do without; {nearest(part, PARTS)}")
     return parts
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -86,19 +85,16 @@ class Distances:
             steps = np.concatenate([self.steps, steps])
         self.rows, self.steps, self.of_states = rows[-KEPT:], steps[-KEPT:], of_states
         if self.fresh > FRESH * len(self.steps):
-            rules, self.fresh = (
-                regress(percepts.widen(self.rows), self.steps, percepts, of_states),
-                0,
-            )
+            self.fresh = 0
+            rules = regress(percepts.widen(self.rows), self.steps, percepts, of_states)
             self.values = ValueRules(rules, percepts, of_states) if rules else None
 
 
 def distances_in(space: ProblemSpace) -> Array:
     """Return each node's steps from the goal by the recorded graph, or NaN if it has no way."""
-    rewards, nodes, q = space.rewards, space.nodes, space.back_up()
+    nodes, q = space.nodes, space.back_up()
     best = np.zeros(len(nodes))
     np.fmax.at(best, space.sources(), q)
     away = np.where(nodes["kind"] == GOAL, 0.0, np.nan)
-    discounted = np.log(best[best > 0] / rewards.goal) / math.log(rewards.discount)
-    away[best > 0] = 1 + discounted.round()
+    away[best > 0] = space.rewards.steps(best[best > 0])
     return away

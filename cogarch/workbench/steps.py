@@ -121,7 +121,7 @@ def explain_choice(
         sentences.append(_arbitrate(step, tied, chosen, advice, search, isinstance(world, Sampled)))
     elif step.basis == "circle":
         sentences.append("The rules went round in a circle, so trace memory overrules them.")
-    sentences.append(_pursuit(real, episode.steps[:index]))
+    sentences.append(_pursuit(real, episode.steps, index))
     result = "no option is chosen" if chosen is None else names[real.operators[real.chosen]]
     summary = " ".join(filter(None, sentences))
     grounds = grounds_of(world, step)
@@ -133,12 +133,12 @@ def explain_choice(
     return why
 
 
-def _pursuit(step: Step, before: Sequence[Step]) -> str:
+def _pursuit(step: Step, steps: Sequence[Step], index: int) -> str:
     goals, choice = " > ".join(map(str, step.goals)), step.choice
     if not (goals and choice):
         return goals and f"It is pursuing {goals}."
-    first = len(before) - choice.done  # unless the way crossed itself, and trace memory cut across
-    begun = 0 <= first < len(before) and before[first].goals == step.goals
+    first = index - choice.done  # unless the way crossed itself, and trace memory cut across
+    begun = 0 <= first < index and steps[first].goals == step.goals
     chosen = f", which was chosen at step {first + 1}" * begun
     return f"This is step {choice.done + 1} of the {choice.steps} of the subgoal {goals}{chosen}."
 

@@ -51,7 +51,7 @@ class Guided(Batched):
         return Pursuing(self) if self._defines("pursue") else None
 
     def easier_versions(self) -> Iterator[BatchWorld]:
-        for version in self.world.easier_versions() if self._defines("easier_versions") else ():
+        for version in self.world.easier_versions():
             if not isinstance(version, World) or is_sampled(version):
                 cause = "which is no World without chance or rewards"
                 raise WorldError(f"{self._name}.easier_versions gives {version!r:.60}, {cause}")

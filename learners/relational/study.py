@@ -43,7 +43,7 @@ def study(
     radius = _grow(space, edges)
     if not space.reached_goal:
         return None, space.expanded
-    gaps = _along_ways(space, _steps(space), radius, states, random)
+    gaps = _along_ways(space, space.rewards.steps(space.back_up()), radius, states, random)
     return _lesson(problem, space, gaps, source), space.expanded
 
 
@@ -59,7 +59,7 @@ def probe(
     if not (whole and space.reached_goal):
         return None, space.expanded, whole
     nodes = random.permutation(np.flatnonzero(space.nodes["kind"] == EXPANDED))[:SCANNED]
-    steps, (clauses, numbers) = _steps(space), numbers_of([policy])
+    steps, (clauses, numbers) = space.rewards.steps(space.back_up()), numbers_of([policy])
     options = problem.options(scanned := space.states[nodes])
     sums = Scorer(clauses, problem).sums(scanned, options, numbers.repeat(len(nodes), axis=0))
     gaps: dict[int, Array] = {}
@@ -70,13 +70,6 @@ def probe(
             if len(gaps) == states:
                 break
     return _lesson(problem, space, gaps, WHOLE), space.expanded, True
-
-
-def _steps(space: ProblemSpace) -> Array:
-    """Return the steps to the goal by way of each edge."""
-    with np.errstate(divide="ignore"):
-        steps: Array = 1 + np.round(np.log(space.back_up()) / np.log(space.rewards.discount))
-    return steps
 
 
 def _lesson(

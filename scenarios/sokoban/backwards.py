@@ -26,7 +26,7 @@ from scenarios.sokoban.kernel import (
     walk,
 )
 from scenarios.sokoban.maze import Maze
-from scenarios.sokoban.packing import from_nothing, has, rooms_beside
+from scenarios.sokoban.packing import count_rooms, from_nothing, has
 from scenarios.sokoban.travel import PLACES, SOURCE, START, WORK, divides, is_first, travel
 
 MARGINS = (2, 0, 2, 5)  # that the tries take in turn
@@ -189,7 +189,6 @@ def _progress(neighbours: Array, ground: Array, states: Array, homes: Array) -> 
     for state in range(len(states)):
         unpack(ground, states, state, content)
         for cell in range(len(ground)):
-            marks[cell] = 0
             found[state, 0] -= content[cell] >= BOX and homes[cell] < BOX
-        found[state, 1] = -rooms_beside(neighbours, content, marks, queue)
+        found[state, 1] = -count_rooms(neighbours, content, marks, queue)
     return found

@@ -66,9 +66,11 @@ def flood(neighbours: Array, content: Array, seed: int, marks: Array, queue: Arr
 
 
 @njit(cache=True)
-def rooms_beside(neighbours: Array, content: Array, marks: Array, queue: Array) -> int:
-    """Count the parts of the free floor that have no `marks`, and mark them."""
+def count_rooms(neighbours: Array, content: Array, marks: Array, queue: Array) -> int:
+    """Count the parts into which the boxes divide the floor."""
     count = 0
+    for cell in range(len(content)):
+        marks[cell] = 0
     for cell in range(len(content)):
         if not marks[cell] and is_free(content[cell]):
             flood(neighbours, content, cell, marks, queue)

@@ -135,8 +135,7 @@ class Sokoban(BatchWorld):
 
     def perceive_under(self, goal: Subgoal, state: States, options: Options) -> Rows:
         rows = self.perceive(state, options)
-        if self.moves:
-            self._subgoals.relate(goal, state, options, rows)
+        self._subgoals.relate(goal, state, options, rows)
         return rows
 
     @cached_property

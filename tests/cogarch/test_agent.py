@@ -1,6 +1,7 @@
 """The agent as an object: its parts, its copies, and what an exception or Ctrl-C leaves of it."""
 
 import copy
+import gc
 import itertools
 import pickle
 import signal
@@ -288,6 +289,9 @@ def run_with_ctrl_c(agent, calls, name=""):
             sys.setprofile(None)
             signal.raise_signal(signal.SIGINT)
 
+    # Hypothesis times the collector, and Python drops what is raised in such a callback.
+    callbacks = gc.callbacks.copy()
+    gc.callbacks.clear()
     sys.setprofile(press)
     try:
         agent.run()
@@ -295,6 +299,7 @@ def run_with_ctrl_c(agent, calls, name=""):
         return True
     finally:
         sys.setprofile(None)
+        gc.callbacks.extend(callbacks)
     assert next(counter) <= calls, "Ctrl-C was swallowed"
     return False
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import json
-import math
 from collections.abc import Hashable
 from typing import NamedTuple
 
@@ -81,7 +80,7 @@ def _steps(value: float | None, rewards: Rewards) -> float | None:
     """Return the steps to the goal that a value stands for: 0 if it loses, -1 if it goes back."""
     if value is None or value <= 0:
         return value and -1
-    return 1 + max(round(math.log(value / rewards.goal, rewards.discount)), 0)
+    return max(int(rewards.steps(value)), 1)
 
 
 @functools.lru_cache(maxsize=16_384)  # problem after problem is decided by the same rules

@@ -18,13 +18,11 @@ from scenarios.sokoban.kernel import (
     unpack,
 )
 from scenarios.sokoban.maze import Maze
-from scenarios.sokoban.packing import has, packed, rooms_beside
-from scenarios.sokoban.percepts.informed.columns import SWING, TOP, change
+from scenarios.sokoban.packing import count_rooms, has, packed
+from scenarios.sokoban.percepts.informed.columns import CHANGES, COUNTS, TOP, change
 from scenarios.sokoban.percepts.knot import knot
 from scenarios.sokoban.percepts.sense import Sense
 from scenarios.sokoban.travel import WORK
-
-_COUNT, _CHANGE = tuple(range(TOP + 1)), tuple(range(-SWING, SWING + 1))
 
 
 class Layout(Sense):
@@ -32,15 +30,15 @@ class Layout(Sense):
 
     sees_subgoals, measures = True, 3
     percepts = (
-        Percept("packed-change", _CHANGE, "change in the boxes that are on goals in their turn"),
-        Percept("early-change", _CHANGE, "change in the boxes that are on goals before their turn"),
-        Percept("rooms-change", _CHANGE, "change in the parts into which boxes divide the floor"),
-        Percept("rooms", _COUNT, "those parts afterwards"),
-        Percept("doorway-change", _CHANGE, "change in the boxes that stand in narrow places"),
+        Percept("packed-change", CHANGES, "change in the boxes that are on goals in their turn"),
+        Percept("early-change", CHANGES, "change in the boxes that are on goals before their turn"),
+        Percept("rooms-change", CHANGES, "change in the parts into which boxes divide the floor"),
+        Percept("rooms", COUNTS, "those parts afterwards"),
+        Percept("doorway-change", CHANGES, "change in the boxes that stand in narrow places"),
         Percept(
-            "blockers-change", _CHANGE, "change in the boxes between any box and a goal that is due"
+            "blockers-change", CHANGES, "change in the boxes between any box and a goal that is due"
         ),
-        Percept("blockers", _COUNT, "those boxes afterwards"),
+        Percept("blockers", COUNTS, "those boxes afterwards"),
     )
 
     def prepare(self, maze: Maze) -> Array:
@@ -60,13 +58,6 @@ class Layout(Sense):
         """Return the boxes that are packed, minus the parts of the floor, and minus the knot."""
         found: Array = _progress(maze.neighbours, maze.ground, states, maze.stages)
         return found
-
-
-@njit(cache=True)
-def _rooms(neighbours: Array, content: Array, marks: Array, queue: Array) -> int:
-    for cell in range(len(marks)):
-        marks[cell] = 0
-    return rooms_beside(neighbours, content, marks, queue)
 
 
 @njit(cache=True)
@@ -129,7 +120,7 @@ def _survey(
         unpack(ground, states, state, content)
         boxes = states[state].copy()
         done, early, due = packed(boxes, stages)
-        rooms = _rooms(neighbours, content, marks, queue)
+        rooms = count_rooms(neighbours, content, marks, queue)
         blockers = _blockers(neighbours, content, stages[due], marks, queue)
         for option in range(starts[state], starts[state + 1]):
             row, box = rows[option, column:], box_of(actions[option])
@@ -142,7 +133,7 @@ def _survey(
             now, soon, turn = packed(boxes, stages)
             boxes[box >> 5] ^= 1 << (box & 31)
             boxes[target >> 5] ^= 1 << (target & 31)
-            parts = _rooms(neighbours, content, marks, queue)
+            parts = count_rooms(neighbours, content, marks, queue)
             between = _blockers(neighbours, content, stages[turn], marks, queue)
             shift(content, target, box)
             row[0], row[1] = change(now - done), change(soon - early)
@@ -159,7 +150,7 @@ def _progress(neighbours: Array, ground: Array, states: Array, stages: Array) ->
     for state in range(len(states)):
         unpack(ground, states, state, content)
         found[state, 0], _, due = packed(states[state], stages)
-        found[state, 1] = -_rooms(neighbours, content, marks, queue)
+        found[state, 1] = -count_rooms(neighbours, content, marks, queue)
         player = np.int64(states[state, PLAYER])
         found[state, 2] = -knot(neighbours, content, player, stages[due], marks, queue, work)
     return found

@@ -51,7 +51,7 @@ class PlainSense(Sense):
         describe: Callable[[Board, Cell, str], object],
     ) -> None:
         self.percepts = (Percept(name, tuple(values)),)  # type: ignore[arg-type]
-        self.state_percepts = describe
+        self.describe = describe
 
     def perceive(
         self, maze: Maze, tables: Any, states: States, options: Options, rows: Rows, column: int
@@ -61,7 +61,7 @@ class PlainSense(Sense):
             board = maze.board_of(states[state : state + 1])
             for option in range(options.starts[state], options.starts[state + 1]):
                 cell, direction = divmod(options.actions[option], 4)
-                value = self.state_percepts(board, maze.cell(cell), DIRECTIONS[direction])
+                value = self.describe(board, maze.cell(cell), DIRECTIONS[direction])
                 if value not in values:
                     raise CogarchError(f"percept {name} is {value!r}, not one of {values}")
                 rows[option, column] = values.index(value)

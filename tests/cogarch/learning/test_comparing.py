@@ -1,7 +1,6 @@
 """Rules that compare two percepts: finding them, and all that is then done with them."""
 
 import itertools
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -89,9 +88,9 @@ def test_any_percept_can_be_compared_with_in_a_production(other):
     assert option_rule(*parse(show(shape.production()))) == shape
 
 
-def test_it_is_saved_and_goes_on_learning(trucker):
-    trucker.save("truck.zip")
-    loaded = Agent.load("truck.zip")
+def test_it_is_saved_and_goes_on_learning(trucker, tmp_path):
+    trucker.save(tmp_path / "truck.zip")
+    loaded = Agent.load(tmp_path / "truck.zip")
     assert loaded.policy.text() == trucker.policy.text()
     assert alone(loaded, Truck(9))
     loaded.compile()
@@ -147,16 +146,16 @@ def test_a_python_rule_gets_the_value_that_it_compares_with():
     assert agent.rulebook.routes.written is not None
 
 
-def test_soar_chooses_by_the_export_as_the_agent_does(trucker):
+def test_soar_chooses_by_the_export_as_the_agent_does(trucker, tmp_path):
     sml = pytest.importorskip("soar_sml")
     denial = "(state <s> ^operator <o> +) (<o> ^name add) -{(<o> ^capacity <c> ^load < <c>)}"
     trucker.add_rules(f"sp {{full {denial} --> (<s> ^operator <o> = -1)}}", advice=True)
-    Path("truck.soar").write_text(to_soar(trucker.knowledge))
+    (file := tmp_path / "truck.soar").write_text(to_soar(trucker.knowledge))
     kernel = sml.Kernel.CreateKernelInCurrentThread(True, 0)
     chosen = {}
     for load, capacity in itertools.combinations_with_replacement((0, 17, 90), 2):
         soar = kernel.CreateAgent("peer")
-        soar.ExecuteCommandLine(f'source "{Path("truck.soar").absolute()}"')
+        soar.ExecuteCommandLine(f'source "{file}"')
         soar.GetInputLink().CreateStringWME("status", "playing")
         for name in ("add", "drive"):
             option = soar.GetInputLink().CreateIdWME("option")

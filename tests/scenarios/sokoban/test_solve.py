@@ -51,11 +51,17 @@ def timeless(output):
 
 
 @pytest.mark.parametrize(
-    "words", [(), ("--moves",), ("--percepts", "coordinates"), ("--learner", "q-learning")]
+    ("words", "more"),
+    [
+        ((), {"inner"}),
+        (("--moves",), set()),
+        (("--percepts", "coordinates"), {"inner"}),
+        (("--learner", "q-learning"), set()),
+    ],
 )
-def test_every_solution_replays(capsys, words):
+def test_every_solution_replays(capsys, words, more):
     results = solve(capsys, "levels.txt", *words)
-    assert results[0].keys() - {"inner"} == {"level", "solved", "solution", "expanded", "impasses"}
+    assert results[0].keys() == {"level", "solved", "solution", "expanded", "impasses", *more}
     for level, result in zip(read_levels("levels.txt"), results, strict=True):
         assert result["level"] == level.title
         assert solves(level.board, result["solution"])

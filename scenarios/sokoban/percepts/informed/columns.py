@@ -6,7 +6,7 @@ from cogarch.world import Percept
 from learners.kernels import njit
 
 TOP, SWING = 12, 6  # counts stop at TOP, and changes at SWING either way
-_COUNT, _CHANGE = tuple(range(TOP + 1)), tuple(range(-SWING, SWING + 1))
+COUNTS, CHANGES = tuple(range(TOP + 1)), tuple(range(-SWING, SWING + 1))
 _DEADLOCKS = ("none", "dead-cell", "too-few-goals", "stuck", "walled-in")
 _ROUTES = ("shorter", "same", "longer", "opened", "closed", "none")
 DEAD_CELL, TOO_FEW_GOALS, STUCK, WALLED_IN = range(1, len(_DEADLOCKS))
@@ -14,26 +14,26 @@ SHORTER, SAME, LONGER, OPENED, CLOSED, NO_ROUTE = range(len(_ROUTES))
 
 PERCEPTS = (
     Percept("deadlock", _DEADLOCKS, "why the level could not be finished after the push"),
-    Percept("matching-change", _CHANGE, "change in the pushes needed, were each box alone"),
-    Percept("distance-change", _CHANGE, "change in this box's distance from a free goal"),
-    Percept("distance", _COUNT, "this box's pushes from a free goal afterwards, were it alone"),
+    Percept("matching-change", CHANGES, "change in the pushes needed, were each box alone"),
+    Percept("distance-change", CHANGES, "change in this box's distance from a free goal"),
+    Percept("distance", COUNTS, "this box's pushes from a free goal afterwards, were it alone"),
     Percept("route", _ROUTES, "what becomes of this box's way to a free goal past the others"),
-    Percept("route-length", _COUNT, "this box's pushes to a free goal past the others, afterwards"),
+    Percept("route-length", COUNTS, "this box's pushes to a free goal past the others, afterwards"),
     Percept("pen", ("none", "into", "elsewhere"), "whether it opens an area that cannot wait"),
-    Percept("walk", _COUNT, "steps to get behind the box"),
-    Percept("boxes-left", _COUNT, "boxes off goals after the push"),
+    Percept("walk", COUNTS, "steps to get behind the box"),
+    Percept("boxes-left", COUNTS, "boxes off goals after the push"),
     Percept("onward", ("closer", "aside", "none"), "this box's next push, at best"),
     Percept("undo", ("no", "yes"), "whether the player could get round and push it back"),
-    Percept("reach-change", _CHANGE, "change in the cells that the player can walk to"),
-    Percept("shut-off", _COUNT, "free cells out of reach after the push"),
-    Percept("pushes", _COUNT, "pushes afterwards that are not plainly fatal"),
-    Percept("progress", _COUNT, "pushes afterwards that take a box toward a goal"),
-    Percept("tangle", _COUNT, "rounds of taking away boxes that can be pushed, until none can"),
-    Percept("fixed", _COUNT, "boxes on goals that can never move again"),
-    Percept("routeless", _COUNT, "boxes off goals with no way to one past the others"),
-    Percept("routeless-change", _CHANGE, "change in the boxes with no way past the others"),
-    Percept("cut-off", _COUNT, "boxes and free goals that the boxes on goals keep apart"),
-    Percept("cut-off-change", _CHANGE, "change in what the boxes on goals keep apart"),
+    Percept("reach-change", CHANGES, "change in the cells that the player can walk to"),
+    Percept("shut-off", COUNTS, "free cells out of reach after the push"),
+    Percept("pushes", COUNTS, "pushes afterwards that are not plainly fatal"),
+    Percept("progress", COUNTS, "pushes afterwards that take a box toward a goal"),
+    Percept("tangle", COUNTS, "rounds of taking away boxes that can be pushed, until none can"),
+    Percept("fixed", COUNTS, "boxes on goals that can never move again"),
+    Percept("routeless", COUNTS, "boxes off goals with no way to one past the others"),
+    Percept("routeless-change", CHANGES, "change in the boxes with no way past the others"),
+    Percept("cut-off", COUNTS, "boxes and free goals that the boxes on goals keep apart"),
+    Percept("cut-off-change", CHANGES, "change in what the boxes on goals keep apart"),
     Percept("pen-after", ("no", "yes"), "whether the push leaves an area that cannot wait"),
 )
 (
@@ -60,7 +60,7 @@ PERCEPTS = (
     CUT_OFF_CHANGE,
     PEN_AFTER,
 ) = range(len(PERCEPTS))
-BLANK = np.array([SWING if p.values == _CHANGE else 0 for p in PERCEPTS], np.uint8)
+BLANK = np.array([SWING if p.values == CHANGES else 0 for p in PERCEPTS], np.uint8)
 
 
 @njit(cache=True)
