@@ -23,7 +23,8 @@ PREFERENCES |= {f"network.proxy.{kind}": "127.0.0.1" for kind in ("http", "ssl")
 DRIVER = """<!doctype html><iframe src="page" width="%d" height="%d"></iframe><script>
 const frame = document.querySelector("iframe");
 const loaded = () => new Promise((resolve) => (frame.onload = resolve));
-const TEXTS = ["title", "effort", "step", "summary", "rule", "play", "totals", "grounds"];
+const TEXTS = ["title", "effort", "step", "summary", "background", "rule", "play", "totals",
+  "grounds", "value"];
 async function drive() {
   await loaded();
   const seen = [];
@@ -42,6 +43,10 @@ async function drive() {
       ...Object.fromEntries(["problems", "options", "says"].map((id) => [id, rows(id)])),
       pieces: [...page.querySelectorAll("#pieces use")].map((each) => each.getAttribute("href")),
       tested: part("tested")?.children.length,
+      cells: [...page.querySelectorAll("#tested rect")].map((cell) => [cell.x, cell.y]
+        .map((place) => Math.floor(place.baseVal.value / (cell.width.baseVal.value + 2)))),
+      routes: [...page.querySelectorAll("#board g[class]")].map((each) => each.classList[0]),
+      clipped: part("list").scrollWidth > part("list").clientWidth,
       images: [...page.images].length,
       shown: part("stage").querySelector("img")?.src ?? part("stage").textContent,
       stage: key === "scroll" ? part("stage").getBoundingClientRect() : null,

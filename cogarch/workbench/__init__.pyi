@@ -13,6 +13,7 @@ from .layout import draw_graph as draw_graph
 from .matches import WhyNot as WhyNot
 from .page.scenes import Scene as Scene
 from .picture import Picture as Picture
+from .reasons import told as told
 from .rl_values import RLValues as RLValues
 from .rule_views import explain_rule as explain_rule
 from .rule_views import rule_picture as rule_picture
@@ -24,5 +25,4 @@ from .shapes import joined as joined
 from .shapes import tag as tag
 from .shell import Shell as Shell
 from .steps import explain_step as explain_step
-from .steps import told as told
 from .view import View as View

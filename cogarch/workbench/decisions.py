@@ -98,7 +98,8 @@ class Candidate:
 class Why(View):
     """A decision explained. `rows` has a row for each preference of each of the `candidates`.
 
-    `rules` has the rules behind them by name, as they were at the time.
+    `rules` has the rules behind them by name, as they were at the time. The `summary` is made
+    of the `background` that led up to the choice, its `reason`, and the `pursuit` of a subgoal.
     """
 
     def __init__(
@@ -110,6 +111,7 @@ class Why(View):
         grounds: str = "",
     ) -> None:
         self.summary, self.candidates, self.grounds = summary, list(candidates), grounds
+        self.background, self.reason, self.pursuit = "", summary, ""
         self.rules: dict[str, LearnedRule | Production] = {}
         ranked = self.ranked
         shown = enumerate(ranked[:CANDIDATES_SHOWN])

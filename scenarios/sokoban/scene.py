@@ -36,8 +36,8 @@ class BoardScene(Scene):
         }
         return whole, [*re.findall("." if world.moves else "[a-z]*[A-Z]", world.solution), ""]
 
-    def option(self, world: BatchWorld, action: int) -> object:
-        return world.action(action)
+    def option(self, world: BatchWorld, actions: Sequence[int]) -> object:
+        return [*map(world.action, actions)]
 
     def rule(self, shape: OptionRule) -> object:
         return list(demands(shape))

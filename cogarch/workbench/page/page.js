@@ -7,6 +7,8 @@ const at = { problem: -1, step: 0, timer: null, scene: null, order: [], sort: "n
 const clamp = (number, count) => Math.max(0, Math.min(number, count - 1));
 const signed = (number) => `${number < 0 ? "−" : "+"}${Math.abs(number).toFixed(2)}`;
 const problem = () => problems[at.problem];
+const worded = (text) => at.scene.worded?.(text) ?? text;
+const link = (text, id, onclick) => element("button", text, { id, className: "link", onclick });
 const named = ({ title }) => (/^\d+$/.test(title) ? `${noun[0].toUpperCase()}${noun.slice(1)} ${title}` : title);
 
 function markCurrent(id, index) {
@@ -36,8 +38,9 @@ const ORDERS = {
   searched: (one, other) => other.searched - one.searched,
 };
 
+const severalFiles = new Set(problems.map(({ file }) => file)).size > 1;
+
 function sortList(key) {
-  const severalFiles = new Set(problems.map(({ file }) => file)).size > 1;
   Object.assign(at, { sort: key, order: [...problems].sort(ORDERS[key]).map(({ number }) => number) });
   for (const name in ORDERS) {
     byId(`by-${name}`).parentNode.ariaSort = name !== key ? "none" : key === "number" ? "ascending" : "descending";
@@ -53,8 +56,8 @@ function sortList(key) {
 }
 
 function showTotals() {
-  const solved = problems.filter(({ reason }) => !reason), files = new Set(problems.map(({ file }) => file));
-  const from = files.size === 1 && problems[0].file ? ` of ${problems[0].file}` : "";
+  const solved = problems.filter(({ reason }) => !reason);
+  const from = !severalFiles && problems[0].file ? ` of ${problems[0].file}` : "";
   byId("totals").textContent = `${solved.length.toLocaleString("en")} of ${counted(problems.length, noun)}${from} solved`;
   const most = (some) => [...some].sort(ORDERS.searched)[0];
   const links = [["Hardest, of those given up", most(problems.filter(failed))], ["Hardest", most(solved)]];
@@ -62,25 +65,27 @@ function showTotals() {
   byId("hardest").replaceChildren(...links.filter(([, each]) => each && problems.length > 1).map(([words, each]) =>
     element("p", `${words}: `, {},
       element("button", named(each), { className: "link", onclick: () => go(0, each.number) }),
-      `, with ${counted(each.searched, "state")} searched`)));
+      `${severalFiles && each.file ? ` of ${each.file}` : ""}, with ${counted(each.searched, "state")} searched`)));
 }
 
 // One problem
 
 function showProblem(number, step) {
   at.problem = number;
-  const { file, reason, note, steps, searched, studied, impasses, frames, scene, rewarded } = problem();
+  const { file, reason, note, steps, searched, studied, practised, impasses, frames, scene, rewarded, subgoals } = problem();
   reveal(markCurrent("problems", at.order.indexOf(number)), byId("list"), 32);
   byId("title").replaceChildren(named(problem()), element("small", file ? ` ${file}` : ""));
   byId("replay").hidden = byId("why").hidden = !frames.length;
   const outcome = `${reason ? `Not solved (${reason}) after` : "Solved in"} ${counted(steps, "step")}`;
+  const practice = practised ? ` (${practised.toLocaleString("en")} of them for practice, on other versions of it)` : "";
   const study = studied ? `, and ${studied.toLocaleString("en")} more studied afterwards, to learn from` : "";
   byId("effort").textContent = !frames.length ? note
-    : `${outcome} · ${counted(impasses, "impasse")} · ${counted(searched, "state")} searched${study}`;
+    : `${outcome} · ${counted(impasses, "impasse")} · ${counted(searched, "state")} searched${practice}${study}`;
   if (!frames.length) return remember();
-  byId("value").textContent = rewarded ? "Value" : "Steps to goal";
+  byId("value").textContent = rewarded ? "Value" : subgoals ? "Choices to goal" : "Steps to goal";
   at.scene = scenes[scene.kind](byId("stage"), scene, frames);
   document.body.classList.toggle("wide", Boolean(at.scene.wide));
+  document.querySelectorAll(".legend").forEach((each) => (each.textContent = at.scene.legend ?? ""));
   byId("timeline").replaceChildren(...frames.map(({ impasse }, index) =>
     element("button", index < steps ? index + 1 : "end", {
       className: impasse ? "impasse" : "", title: impasse ? "impasse" : "", onclick: () => go(index),
@@ -93,18 +98,15 @@ function showStep(step) {
   const { frames, steps, reason } = problem();
   if (!frames.length) return;
   at.step = clamp(step, frames.length);
-  const { summary, grounds, impasse, action, options, more, search } = frames[at.step];
+  const { grounds, action, options, more } = frames[at.step];
   at.scene.step(at.step);
   reveal(markCurrent("timeline", at.step), byId("timeline"));
   byId("step").textContent =
     at.step < steps ? `Step ${at.step + 1} of ${steps}: ${action}` : reason ? "Given up" : "The end";
-  Object.assign(byId("summary"), { textContent: summary, className: impasse ? "impasse" : "" });
-  if (search != null && search !== at.step) {
-    byId("summary").append(" ", element("button", `Go to that search, at step ${search + 1}`,
-      { id: "search", className: "link", onclick: () => go(search) }));
-  }
+  showReason(frames[at.step], frames);
   Object.assign(byId("grounds"), { textContent: grounds ?? "", hidden: !grounds });
   byId("candidates").hidden = byId("words").hidden = !options.length;
+  byId("candidates").classList.toggle("unvalued", options.every(([, , , , value]) => value === null));
   byId("options").replaceChildren(...options.map(optionRow));
   byId("more").textContent = more ? `and ${counted(more, "candidate")} with lower advice` : "";
   byId("candidates").scrollTop = 0;
@@ -112,29 +114,42 @@ function showStep(step) {
   remember();
 }
 
+// The answer comes first. Under it goes what led up to it: an impasse here, or the choice of its subgoal.
+function showReason({ reason, pursuit, background, impasse, search, began }, frames) {
+  const answer = [reason, pursuit].filter(Boolean).join(" ");
+  Object.assign(byId("summary"), { textContent: worded(answer), className: impasse ? "impasse" : "" });
+  const before = began != null ? frames[began].reason : impasse ? background : "";
+  byId("background").textContent = before && `${began != null ? `At step ${began + 1}` : "Before that"}: ${worded(before)}`;
+  if (began != null) {
+    byId("background").append(" ", link(`Go to step ${began + 1}`, "began", () => go(began)));
+  } else if (search != null && search !== at.step) {
+    byId("summary").append(" ", link(`Go to the search, at step ${search + 1}`, "search", () => go(search)));
+  }
+}
+
 function optionRow([name, , fate, advice, value], index) {
   const steps = value === null ? "" : { 0: "never", "-1": "goes back" }[value] ?? value;
   const cells = [fate, advice === null ? "" : signed(advice), problem().rewarded ? value?.toFixed(3) : steps];
   return element("tr", "", { className: fate === "chosen" ? "chosen" : "", onclick: () => showOption(index) },
-    element("td", "", {}, element("button", name)), ...cells.map((text) => element("td", text ?? "")));
+    element("td", "", {}, element("button", worded(name))), ...cells.map((text) => element("td", text ?? "")));
 }
 
 // What the rules say of one candidate. Their numbers, and that of the rest, add up to its advice.
 function showOption(index) {
-  const [name, option, , advice, , places = []] = problem().frames[at.step].options[index] ?? [];
+  const [name = "", option, , advice, , places = []] = problem().frames[at.step].options[index] ?? [];
   const said = places.map((place) => says[problem().says[place]]);
   const shown = at.allRules ? said : said.slice(0, STRONGEST), rest = said.slice(shown.length);
   const showRule = (number) => {
     markCurrent("says", number);
     Object.assign(byId("rule"), { textContent: said[number]?.text ?? "", hidden: !said[number]?.text });
-    at.scene.pick?.(index, option, said[number]?.tests);
+    at.scene.pick?.(option, said[number]?.tests);
   };
   const line = (words, text, properties) =>
     element("button", "", properties, element("b", words), element("span", text));
   markCurrent("options", index);
   const total = advice == null ? "" : `: ${signed(advice)} in all`;
   byId("about").textContent =
-    !name ? "" : said.length ? `What the rules say of ${name}${total}` : `No rule speaks for or against ${name}`;
+    !name ? "" : said.length ? `What the rules say of ${worded(name)}${total}` : `No rule speaks for or against ${worded(name)}`;
   byId("says").replaceChildren(...shown.map((say, number) =>
     line(say.words, say.if ? `${say.rule}: ${say.if}` : say.rule, { onclick: () => showRule(number) })));
   if (said.length > STRONGEST) {

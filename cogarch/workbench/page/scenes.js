@@ -10,7 +10,8 @@ function element(name, text = "", properties = {}, ...children) {
 }
 
 // A scene fills the stage for one problem, and returns `step(number)`, which shows a state. It may
-// also return `pick(index, option, tests)`, `fit()` for when the stage has a new size, and `wide`.
+// also return `pick(option, tests)`, `fit()` for when the stage has a new size, `wide`, a `legend`,
+// and `worded(text)`, which says the names of its actions more plainly.
 const scenes = {
   text(stage, _, frames) {
     return { step: (step) => stage.replaceChildren(element("pre", frames[step].view)) };

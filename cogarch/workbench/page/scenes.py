@@ -37,8 +37,8 @@ class Scene:
         texts = (str(world.snapshot(state))[:LONGEST_TEXT] for state in states)
         return {"kind": "text"}, [*texts]
 
-    def option(self, world: BatchWorld, action: int) -> object:
-        """Return what the script needs to draw an option."""
+    def option(self, world: BatchWorld, actions: Sequence[int]) -> object:
+        """Return what the script needs to draw a candidate: one action, or a subgoal's several."""
         return None
 
     def rule(self, shape: OptionRule) -> object:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cogarch import Agent, CogarchError, production
+from cogarch import Agent, CogarchError, World, production
 from cogarch.engine.decision import Outcome
 from cogarch.workbench import episode_view
 from scenarios.sokoban import Sokoban, generate
@@ -94,6 +94,37 @@ def test_the_explanation_of_advice_agrees_with_the_choice(advice):
         losers = [each for each in why.candidates if each is not why.chosen]
         assert all(each.outcome.startswith("advice: ") for each in losers)
         assert "changed" not in why.summary
+
+
+def test_advice_that_was_passed_over_is_said_to_lead_back():
+    class Line(World):
+        start, goal = frozenset({("at", 0)}), frozenset({("at", 2)})
+
+        def facts(self, state):
+            return state
+
+        def options(self, state):
+            [(_, at)] = state
+            return [("on", at + 1), *[("back", at - 1)] * (at > 0)]
+
+        def successor(self, state, action):
+            return frozenset({("at", action[1])})
+
+    agent = Agent(frozen=True)
+    agent.add_rules(
+        rule("forth", "^name on", "= 1") + rule("lure", "^name back", "= 5"), advice=True
+    )
+    assert agent.solve(Line()).solved
+    why = agent.why(2)
+    assert "first, of those that do not lead back" in why.reason
+    assert [each.outcome for each in why.ranked] == ["chosen", "leads back"]
+
+
+def test_a_plan_that_overrules_a_circle_says_so():
+    agent = Agent(frozen=True)
+    agent.add_rules(rule("home", "^to a", ">") + rule("out", "^to b", ">"))
+    assert agent.solve(Roads("ab ba bc cz az")).solved
+    assert "chose, since the rules had gone round in a circle: az" in agent.why().reason
 
 
 def test_the_numbers_of_learned_rules_add_up_to_the_advice(trained):

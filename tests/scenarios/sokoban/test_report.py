@@ -13,6 +13,8 @@ from tests.browsers import BROWSERS, press
 
 TITLE = """</script><img src=x onerror="document.title='hit'"> & $data"""
 UP = "sp {up (state <s> ^operator <o> +) (<o> ^direction up) --> (<s> ^operator <o> >)}"
+AT_A_WALL = """sp {wall (state <s> ^operator <o> +) (<o> ^target goal ^ahead1 wall)
+    --> (<s> ^operator <o> = 5)}"""
 BOARDS = [generate(seed, width=7, height=7, boxes=2) for seed in range(6)]
 
 
@@ -52,11 +54,11 @@ def test_the_page_replays_by_keyboard_and_by_mouse(folder, browser):
     assert clicked == second
     assert (playing["play"], paused["play"]) == ("Pause", "Play")
     assert impasse["title"] == "board 1 levels.xsb"
-    assert "impasse the learner explored" in impasse["summary"]
+    assert "impasse the agent searched" in impasse["background"]
     assert "more studied afterwards" in first["effort"]
 
     planned, search, _, before, reloaded, by_effort, hardest = seen
-    assert "the shortest way to the goal that the search at step 1 found" in planned["summary"]
+    assert planned["summary"].startswith("The search at step 1 chose")
     assert search == first
     assert reloaded == before
     efforts = [int(row[2].replace(",", "")) for row in by_effort["problems"]]
@@ -73,7 +75,29 @@ def test_the_page_shows_rules_failures_and_titles_as_text(folder, browser):
     assert titled["tested"] + other["tested"] > 0
     assert other["rule"] != titled["rule"]
     assert "unsolvable" in stuck["summary"]
+    assert not stuck["clipped"]
     assert "1 box and 0 goals" in broken["effort"]
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+def test_a_subgoal_is_named_drawn_and_explained_at_each_of_its_pushes(tmp_path, browser):
+    agent = Agent()
+    agent.add_rules(AT_A_WALL, advice=True)
+    agent.save(known := tmp_path / "known.zip")
+    (level := tmp_path / "hall.xsb").write_text("########|#      #|#@$   .#|#      #|########")
+    assert run("solve", level, "--load", known, "--frozen", "--report", tmp_path / "page.html") == 0
+    keys = "Home", "#options tr:last-child", "ArrowRight", "#began"
+    first, rival, second, back = press(browser, tmp_path / "page.html", *keys)
+    chose = "The learned rules chose: they put bring 2,2 to 6,2 first."
+    assert first["summary"].startswith(chose)
+    assert first["options"][0] == ["bring 2,2 to 6,2", "chosen", "+5.00", "1"]
+    assert first["value"] == "Choices to goal"
+    assert first["cells"] == [[6, 2], [7, 2]]  # the rule saw the last push, not the first
+    assert ("picked" in first["routes"], "picked" in rival["routes"]) == (False, True)
+    assert "step 2 of the 4 of the subgoal bring 2,2 to 6,2" in second["summary"]
+    assert second["background"].startswith(f"At step 1: {chose}")
+    assert "chosen" in second["routes"]
+    assert back == first
 
 
 def test_the_votes_that_are_shown_add_up_to_the_advice(folder, tmp_path):
@@ -91,7 +115,9 @@ def test_the_votes_that_are_shown_add_up_to_the_advice(folder, tmp_path):
 
 
 def test_on_a_phone_the_board_stays_in_view_beside_the_rules(folder):
-    [page] = press("chromium", folder / "report.html", "scroll", size=(390, 700))
+    keys = "#problems tr:nth-child(6)", "scroll"
+    _, page = press("chromium", folder / "report.html", *keys, size=(390, 700))
+    assert page["rule"]
     assert 0 <= page["stage"]["top"] < page["stage"]["bottom"] < 350
     assert page["stage"]["right"] <= 390
 
