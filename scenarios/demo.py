@@ -5,9 +5,6 @@ import time
 from cogarch.cli.console import say, track
 from scenarios.sokoban.demo import learn_sokoban
 
-TINY = [(3, 1), (4, 2), (5, 2), (5, 3), (6, 2), (6, 3), (6, 3), (6, 3)]  # houses and parcels
-SCALE = 100
-
 
 def demo(*, seed: int = 0) -> None:
     """Watch an agent learn Sokoban, and then a planning domain for which it invents the percepts.
@@ -24,7 +21,7 @@ def demo(*, seed: int = 0) -> None:
 def learn_to_deliver(seed: int) -> None:
     """Learn the courier's domain from tiny problems, and solve a large one."""
     from cogarch import Agent
-    from scenarios.pddl.courier import courier
+    from scenarios.pddl.courier import LARGE, TINY, courier
 
     houses, parcels = max(TINY)
     say("\nNow nobody writes the percepts. A courier with one bag must deliver parcels, and the")
@@ -37,7 +34,7 @@ def learn_to_deliver(seed: int) -> None:
     say(str(agent.policy))
 
     agent.learning.frozen, began = True, time.perf_counter()
-    episode = agent.solve(courier(seed, SCALE * houses, SCALE * parcels))
+    episode = agent.solve(courier(seed, *LARGE))
     ending = f"solved in {len(episode.steps):,} steps" if episode.solved else episode.note
     effort = f"{len(episode.impasses)} impasses, {time.perf_counter() - began:.1f} s"
-    say(f"\n{SCALE * houses} houses and {SCALE * parcels} parcels: {ending} ({effort}).")
+    say(f"\n{LARGE[0]} houses and {LARGE[1]} parcels: {ending} ({effort}).")

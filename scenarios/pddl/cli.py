@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING
 
 from cyclopts import App
 
+from cogarch.cli.console import say
 from cogarch.cli.options import InputFile, SolveOptions
 from cogarch.cli.solving import Attempt, solve_all
 from cogarch.errors import CogarchError, SourceError
 from cogarch.files import check_apart, check_text_output, name_of, read_text, write_atomically
+from scenarios.pddl.folders import DOMAIN_FILE, problems_in
 
 if TYPE_CHECKING:
     from cogarch import Agent
@@ -33,7 +35,7 @@ def solve(
     domain
         The domain's PDDL file.
     problems
-        The problems' files. To learn, give small ones first.
+        The problems' files, or folders of them. To learn, give small ones first.
     plans
         Write each plan to this folder, as the planning competition has them.
     """
@@ -41,6 +43,7 @@ def solve(
 
     if not problems:
         raise CogarchError("give one or more problem files after the domain")
+    problems = tuple(file for path in problems for file in _files(path, domain))
     options.check_outputs(domain, *problems)
     parsed, files = PddlDomain.read(domain), _plan_files(plans, problems)
     for problem in problems:
@@ -76,6 +79,37 @@ def solve(
                 file.write("\n".join([*plan, f"; cost = {cost}\n"]).encode())
 
     return solve_all(problems, options, start, play, record)
+
+
+@app.command
+def example(folder: Path, /) -> None:
+    """Write a courier's domain, some small problems to learn from, and a large one.
+
+    Parameters
+    ----------
+    folder
+        Where to write them. No file that holds something else is replaced.
+    """
+    from scenarios.pddl.courier import DOMAIN, LARGE, TINY, problem_text
+
+    texts = {DOMAIN_FILE: DOMAIN, "large.pddl": problem_text(0, *LARGE)}
+    texts |= {f"small/p{n + 1}.pddl": problem_text(f"0/{n}", *size) for n, size in enumerate(TINY)}
+    (folder / "small").mkdir(parents=True, exist_ok=True)
+    for name, text in texts.items():
+        if (file := folder / name).exists() and read_text(file) != text:
+            raise CogarchError(f"{file} holds something else: give another folder")
+    for name, text in texts.items():
+        with write_atomically(folder / name) as written:
+            written.write(text.encode())
+    say(f"Wrote {DOMAIN_FILE}, {len(TINY)} problems in small/, and large.pddl, in {folder}.")
+
+
+def _files(path: Path, domain: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if not (files := [file for file in problems_in(path) if not file.samefile(domain)]):
+        raise CogarchError(f"{path} has no problem files, which end in .pddl")
+    return files
 
 
 def _plan_files(folder: Path | None, problems: tuple[Path, ...]) -> dict[Path, Path]:

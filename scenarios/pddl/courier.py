@@ -6,6 +6,9 @@ from scenarios.pddl.domain import PddlDomain
 from scenarios.pddl.problem import PddlProblem
 from scenarios.pddl.world import Pddl
 
+# Houses and parcels: of the problems to learn from, and of one a hundred times as large.
+TINY = [(3, 1), (4, 2), (5, 2), (5, 3), (6, 2), (6, 3), (6, 3), (6, 3)]
+LARGE = 600, 300
 DOMAIN = """\
 (define (domain courier)
   (:requirements :strips :typing)

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from cogarch import CogarchError, Domain, Problem
 from cogarch.files import read_text
 from scenarios.pddl.domain import PddlDomain
+from scenarios.pddl.folders import DOMAIN_FILE, problems_in
 from scenarios.pddl.problem import PddlProblem
 from scenarios.pddl.world import Pddl
-
-DOMAIN_FILE = "domain.pddl"
 
 
 class Files(NamedTuple):
@@ -36,14 +35,9 @@ def _files(problem: Path) -> Files:
 
 
 def _read(paths: Sequence[Path], choices: Sequence[str]) -> list[Problem]:
-    found = [file for path in paths for file in (_in_order(path) if path.is_dir() else [path])]
+    found = [file for path in paths for file in (problems_in(path) if path.is_dir() else [path])]
     files = [file for choice in choices for file in _picked(found, choice)] if choices else found
     return [Problem(file.stem, _files(file)) for file in files]
-
-
-def _in_order(folder: Path) -> list[Path]:
-    files = (file for file in folder.glob("*.pddl") if file.name != DOMAIN_FILE)
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda n: n[0].zfill(12), file.name))
 
 
 def _picked(files: list[Path], choice: str) -> list[Path]:

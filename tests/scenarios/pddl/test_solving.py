@@ -99,3 +99,25 @@ def test_a_domain_is_a_world_for_experiments(solve):
         [True] * 2,
         [0, 0],
     )
+
+
+def test_the_example_is_solved_from_its_folder_in_natural_order(solve, tmp_path, capsys):
+    assert main(["pddl", "example", str(tmp_path)]) == 0
+    (tmp_path / "small/p1.pddl").rename(tmp_path / "small/p10.pddl")
+    (domain := tmp_path / "small/courier.pddl").write_text((tmp_path / "domain.pddl").read_text())
+    capsys.readouterr()
+    status, results, _ = solve(str(tmp_path / "small"), "--frozen", domain=str(domain))
+    names = [Path(result["problem"]).stem for result in results]
+    assert (status, names) == (0, [f"p{n}" for n in (2, 3, 4, 5, 6, 7, 8, 10)])
+
+
+def test_a_folder_without_problems_is_refused(solve, tmp_path):
+    status, _, err = solve(str(tmp_path))
+    assert (status, "has no problem files" in err) == (2, True)
+
+
+def test_the_example_replaces_no_file_of_the_users(tmp_path):
+    assert main(["pddl", "example", str(tmp_path)]) == main(["pddl", "example", str(tmp_path)]) == 0
+    (tmp_path / "domain.pddl").write_text("mine")
+    assert main(["pddl", "example", str(tmp_path)]) == 2
+    assert (tmp_path / "domain.pddl").read_text() == "mine"
