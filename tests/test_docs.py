@@ -23,7 +23,7 @@ COMMAND = re.compile(
         (?P<shown> (?:(?!\$\ ).*\n)* )""",
     re.MULTILINE | re.VERBOSE,
 )
-LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)[^)]*\)")
+LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)#?([^)\s]*)\)")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -85,14 +85,31 @@ def test_examples_run(page):
     run_page(page.read_text(encoding="utf-8"), page.name)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def prose_of(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, CHECKOUT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     sources = ("cogarch", "learners", "memories", "scenarios")
     removed = [CHECKOUT / name for name in sources if not (CHECKOUT / name).exists()]  # by .ci/run
-    targets = [(page.parent / link).resolve() for link in LINK.findall(prose)]
-    missing = [to for to in targets if not to.exists() and not any(map(to.is_relative_to, removed))]
-    assert missing == []
+    links = LINK.findall(prose_of(page))
+    targets = [((page.parent / (file or page.name)).resolve(), anchor) for file, anchor in links]
+    kept = [(to, anchor) for to, anchor in targets if not any(map(to.is_relative_to, removed))]
+    assert [to for to, _ in kept if not to.exists()] == []
+    assert [(to.name, at) for to, at in kept if at and at not in anchors_of(to)] == []
+
+
+def test_the_commands_in_the_readme_are_those_of_the_guides():
+    readme, *pages = (page.read_text(encoding="utf-8") for page in PAGES)
+    commands = re.findall(r"^cogarch (?:sokoban|pddl|distil|rules) .*\n", readme, re.MULTILINE)
+    assert commands
+    assert [each for each in commands if not any(each in page for page in pages)] == []
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Soar's SML interface, over cogarch's engine: `import cogarch.sml as sml`. See docs/sml.md.
+"""Soar's SML interface, over cogarch's engine: `import cogarch.sml as sml`. See docs/soar.md.
 
 It opens no socket and starts no thread. Whatever it lacks raises `Unsupported`.
 """
