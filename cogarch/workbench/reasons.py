@@ -56,7 +56,7 @@ def pursuit(step: Step, steps: Sequence[Step], index: int) -> str:
 
 
 def told(impasse: Impasse) -> str:
-    """Return what the agent did at an impasse, in words."""
+    """Return what the learner did at an impasse, in words."""
     if impasse.ending == "trial":
         return f"Nothing can be explored here, so this {impasse.kind} impasse is settled for real."
     rehearsal = ""
@@ -68,7 +68,7 @@ def told(impasse: Impasse) -> str:
     note = f" {impasse.note}." if impasse.note else ""
     if impasse.rounds > 1:
         note += f" It began {impasse.rounds} times, each time with what it had learned."
-    return f"{rehearsal}At this {impasse.kind} impasse the agent searched {effort}.{note}"
+    return f"{rehearsal}At this {impasse.kind} impasse the learner explored {effort}.{note}"
 
 
 def _where(impasse: Impasse) -> str:

@@ -54,7 +54,7 @@ def test_the_page_replays_by_keyboard_and_by_mouse(folder, browser):
     assert clicked == second
     assert (playing["play"], paused["play"]) == ("Pause", "Play")
     assert impasse["title"] == "board 1 levels.xsb"
-    assert "impasse the agent searched" in impasse["background"]
+    assert "impasse the learner explored" in impasse["background"]
     assert "more studied afterwards" in first["effort"]
 
     planned, search, _, before, reloaded, by_effort, hardest = seen
