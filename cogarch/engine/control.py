@@ -6,6 +6,7 @@ from collections.abc import Callable
 from random import Random
 from typing import TYPE_CHECKING, Final
 
+from cogarch.engine.collecting import Patience
 from cogarch.engine.interrupts import listen_for_signals
 from cogarch.engine.module import Arbiter, Module
 from cogarch.engine.settings import Settings
@@ -47,6 +48,7 @@ HOOKS: Final = (
     "forgetting",
 )
 SLICE: Final = 16  # safe points between two looks for Ctrl-C
+LONG_SLICE: Final = 64 * SLICE  # and between two at the garbage collector
 
 
 class Control:
@@ -67,6 +69,7 @@ class Control:
         self.hooks: dict[str, list[Callable[..., object]]] = {}  # the modules', by HOOKS
         self.error: BaseException | None = None
         self.safe_points: i64 = 0
+        self.patience: Final = Patience()
         self.cycles = 0  # finished
         self.decisions = 0
         self.halted = False
@@ -153,9 +156,10 @@ class Control:
     def safe_point(self) -> None:
         """Raise what has been waiting. Call this only when all memories agree."""
         self.safe_points += 1
-        if self.safe_points == SLICE:
-            self.safe_points = 0
+        if self.safe_points % SLICE == 0:
             listen_for_signals()
+            if self.safe_points % LONG_SLICE == 0:
+                self.patience.adapt()
         error = self.error
         if error is not None:
             self.error = None

@@ -51,7 +51,16 @@ OF_THE_RETE = {
     "spare",
     "spare_count",
 }
-OF_THE_CALLER = {"arbiter", "listeners", "heard", "output", "error", "holding", "interruptible"}
+OF_THE_CALLER = {
+    "arbiter",
+    "listeners",
+    "heard",
+    "output",
+    "error",
+    "holding",
+    "interruptible",
+    "patience",
+}
 OF_A_RULE = ("suspended", "lapsed", "precedence", "estimate", "firings")  # the rest is made again
 OF_THE_MODULES = {"modules", "attached", "hooks", "extended"}
 

@@ -115,7 +115,7 @@ class Cycle:
 
     def run_long(self, cycles: int, phases: int) -> None:
         """Run until `cycles` are over in all, or `phases` more. -1 stands for no limit."""
-        with RareCollections():
+        with RareCollections(self.control.patience):
             self.advance_safely(cycles, phases, True)
 
     def step(self) -> None:

@@ -27,7 +27,7 @@ def load(engine: Engine, program: Program) -> None:
         if not isinstance(text, Confirmation):
             engine.session.say(text)
 
-    with RareCollections():  # between a program's runs too
+    with RareCollections(engine.control.patience):  # between a program's runs too
         _apply(engine, program.steps, show, strict=False)
 
 
