@@ -45,23 +45,28 @@ COUNTER_BY_RESULTS = (
     --> (<t> ^count <n> - (+ <n> 1))}"""
 )
 
-# As in Soar's do_performance_test.sh: each agent's `run`, and how often it is repeated afresh. The
-# other two, count-test-5000 with and without learning, are saved networks that we cannot read.
+# The fast suite of Soar's do_performance_test.sh: each agent's `run`, and how often it is repeated
+# after init-soar.
 PERFORMANCE_TESTS = {
     "wait": ("run 1000000", 0),
-    "wait_learning": ("run 1000000", 2),
+    "wait_learning": ("run 1000000", 0),
     "arithmetic": ("run", 0),
-    "arithmetic_learning": ("run", 9),
+    "arithmetic_learning": ("run", 3),
     "Teach_Soar_90_Games": ("run 10000", 0),
     "FactorizationStressTest": ("run", 0),
     "FactorizationStressTest_learning": ("run", 0),
     "fifteen": ("run 5000", 0),
     "fifteen_learning": ("run 500", 0),
-    "mac-planning": ("run 300", 15),
-    "mac-planning_learning": ("run 165", 64),
+    "count-test-5000": ("run", 0),
+    "count-test-5000_learning": ("run", 0),
+    "mac-planning": ("run 300", 3),
+    "mac-planning_learning": ("run 165", 32),
     "water-jug-lookahead": ("run 10000", 0),
     "water-jug-lookahead_learning": ("run 102", 100),
 }
+# We cannot read a saved network, so both engines get its source, which lies beside it.
+SAVED_NETWORK = "rete-net -l count-test-5000.soarx"
+ITS_SOURCE = "count-test-files/count-test/count-test_source.soar"
 RETIRED_SETTINGS = re.compile(r"^chunk [lr]hs-repair on$", re.MULTILINE)  # Soar 9.6.5 refuses them
 QUIET = ["trace 0", "output agent-writes off", "srand 3"]
 AFRESH = ["init-soar", "excise -c", "srand 3"]
@@ -198,18 +203,25 @@ def time_agents(agents: list[Workload]) -> None:
         print(f"| {workload.title} | {times} | {workload.target or ''} |", flush=True)
 
 
+def performance_test(folder: Path, name: str) -> str:
+    """Return a program that loads one of Soar's performance tests and runs it as Soar's do."""
+    text = RETIRED_SETTINGS.sub("", (folder / f"{name}.soar").read_text(encoding="utf-8"))
+    text = text.replace(SAVED_NETWORK, f'source "{(folder / ITS_SOURCE).resolve()}"')
+    run, repeats = PERFORMANCE_TESTS[name]
+    return "\n".join([text, *QUIET, run, *[*AFRESH, run] * repeats])
+
+
 def time_commands(folder: Path) -> None:
     """Print the time of a whole process on each of Soar's performance tests."""
-    print("\n| Agent | Runs | Decisions: Soar; cogarch | Soar, s | cogarch, s | Ratio |")
+    print("\n| Agent | Runs | Last run's decisions: Soar; cogarch | Soar, s | cogarch, s | Ratio |")
     print("|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
-        for name, (run, repeats) in PERFORMANCE_TESTS.items():
-            file = Path(scratch, f"{name}.soar")
-            text = RETIRED_SETTINGS.sub("", (folder / file.name).read_text(encoding="utf-8"))
-            for again in sorted({0, repeats}):
-                lines = [text, *QUIET, run, *[*AFRESH, run] * again]
-                file.write_text("\n".join(lines), encoding="utf-8")
-                print(f"| {name} | {1 + again} | {compare_commands(file)} |", flush=True)
+        file = Path(scratch, "agent.soar")
+        for name, (_, repeats) in PERFORMANCE_TESTS.items():
+            file.write_text(performance_test(folder, name), encoding="utf-8")
+            print(f"| {name} | {1 + repeats} | {compare_commands(file)} |", flush=True)
+        file.write_text("\n".join([*QUIET, "run 1"]), encoding="utf-8")
+        print(f"| no rules: start-up, which is part of each row | 1 | {compare_commands(file)} |")
 
 
 def compare_commands(file: Path) -> str:
