@@ -101,13 +101,14 @@ class Candidate:
         self.matches = 1  # expected, when its value is unknown
         self.used = False  # its value is tested here or elsewhere
         self.root_cost = 0
+        self.picks_a_class = False  # with a constant, among many objects; a variable leaves fewer
 
     def cost(self, bound: dict[str, int], step: int) -> int:
         since = self.identifier.bound_at(bound)
         cost = UNCONNECTED + self.root_cost if since < 0 else 0
         attributes = 1 if self.attribute.bound_at(bound) >= 0 else self.attribute.choices
         if self.value.bound_at(bound) >= 0:
-            return cost + PER_MATCH * (attributes - 1)
+            return cost + PER_MATCH * (attributes - 1) + int(self.picks_a_class)
         if since < 0 and self.attribute.constant is None and self.attribute.bound_at(bound) >= 0:
             return cost  # it can be looked up by its attribute, where others would all be tried
         if same(self.attribute.constant, OPERATOR) and not self.condition.acceptable:
@@ -174,6 +175,8 @@ def candidates_for(
             on_operator = not operators.isdisjoint(candidate.identifier.variables)
             declared = 1 if on_operator else multi_attributes.get(attribute, 1)
             candidate.matches = min(max(declared, asked), MOST_MATCHES)
+            for follower in candidate.followers if candidate.matches > 1 else []:
+                follower.picks_a_class = follower.value.constant is not None
     return candidates
 
 
