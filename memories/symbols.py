@@ -37,6 +37,7 @@ class Identifier:
         self.anchor: Link | None = None  # the link by which that state reaches it
         self.first_incoming: Link | None = None
         self.first_outgoing: Link | None = None
+        self.awaited_by: i64 = 0  # the bits of the Rete's memories that have looked it up
 
     @property
     def elements(self) -> list[Element]:

@@ -41,6 +41,7 @@ SHELLS = {
 OF_THE_RETE = {
     "first_item",
     "first_token",
+    "awaited_by",
     "watch",
     "terminals",
     "top",

@@ -8,6 +8,9 @@ Terminal  the node at the end of a rule
 
 A join with an empty side cannot match, so the other side stops telling it of arrivals. That
 is called unlinking, and it is why rules that are far from matching cost nothing.
+
+Most other joins have no token for a new element's identifier. So each memory has a bit, shared
+with a few others, which it leaves on the identifiers that it looks up.
 """
 
 from __future__ import annotations
@@ -19,12 +22,15 @@ from memories.rete.buckets import NO_KEY, Buckets, key_for
 from memories.rete.plan import Check, Source, chained
 from memories.rete.tokens import Spares, Token, discard, extend
 from memories.rules import Rule
-from memories.working import Element
+from memories.working import IDENTIFIER, Element
 
 if TYPE_CHECKING:
     from mypy_extensions import i64
 
     from memories.trace import Instantiation
+
+UNKEYED: Final = 1  # the bit of a memory that looks nothing up
+KEYED_BITS: Final = 60
 
 
 class Changes:
@@ -37,6 +43,11 @@ class Changes:
         self.last_arrival: i64 = 0
         self.stamp: i64 = 0  # rises each time that an element enters an alpha memory
         self.spares: Final = Spares()
+        self.memories_made = 0
+
+    def next_bit(self) -> i64:
+        self.memories_made += 1
+        return 2 << self.memories_made % KEYED_BITS
 
 
 class Node:
@@ -117,6 +128,7 @@ class Memory(Node):
         super().__init__()
         self.key: Final = key
         self.changes: Final = changes
+        self.bit: Final[i64] = UNKEYED if key is None else changes.next_bit()
         self.buckets: Final = Buckets()
         self.joins = 0
         self.first_listener: Join | None = None  # of the joins that a new token could matter to
@@ -129,6 +141,7 @@ class Memory(Node):
         token.stamp = self.changes.stamp
         if self.key is not None:
             token.key = key_for(self.key.in_token(token))
+            token.key.awaited_by |= self.bit
         self.buckets.insert(token)
         if self.first_listener is None:
             return
@@ -165,6 +178,7 @@ class Join(Outlet):
         self.alpha: Final = alpha
         self.first_check: Final = chained(checks)
         self.keyed: Final = memory.key is not None
+        self.bit: Final = memory.bit
         self.signature: Final = signature
         self.hears_tokens = False
         self.hears_elements = False
@@ -250,12 +264,14 @@ def announce_element(alpha: AlphaMemory, element: Element, changes: Changes) -> 
         if not join.hears_tokens:
             join.listen_to_tokens()
         join = join.next_for_elements
+    awaiting: i64 = element.identifier.awaited_by | UNKEYED if alpha.field == IDENTIFIER else -1
     kept: Join | None = None
     join = alpha.first_listener
     while join is not None:
         following = join.next_for_elements
         if join.tokens_by_key.size > 0:
-            join.element_added(element, changes.stamp)
+            if join.bit & awaiting:
+                join.element_added(element, changes.stamp)
             kept = join
         else:
             join.ignore_elements(kept)
