@@ -12,6 +12,10 @@ from setuptools import Extension, setup
 from setuptools.command.build import build
 from setuptools.command.build_ext import build_ext
 
+LINUX_FLAGS = [
+    "-fno-plt",  # a jump less in each of the many calls to the interpreter
+    "--param=max-inline-insns-auto=200",  # error paths make mypyc's smallest functions look large
+]
 failures: list[str] = []
 
 
@@ -35,8 +39,8 @@ def extensions() -> list[Extension]:
         return []
     for extension in built:  # a new compiler's warning must not cost the user the fast engine
         extension.extra_compile_args = [f for f in extension.extra_compile_args if f != "-Werror"]
-        if sys.platform == "linux":  # a jump less in each of the many calls to the interpreter
-            extension.extra_compile_args.append("-fno-plt")
+        if sys.platform == "linux":
+            extension.extra_compile_args += LINUX_FLAGS
     return built
 
 
