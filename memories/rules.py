@@ -38,6 +38,7 @@ NEW: Final = 2  # the firing's new identifier number `index`, named after `name`
 CALL: Final = 3  # function `name`, with `arguments`
 
 SPECIFICITIES: Final = 4  # a condition fixes nothing, its attribute, its value, or both
+NO_EXPRESSIONS: Final[list[Expression]] = []  # shared, so it is replaced and never added to
 
 
 class Expression:
@@ -50,7 +51,7 @@ class Expression:
         self.field: Final[i64] = field
         self.number: i64 = 0  # of a variable, among its rule's
         self.name = ""
-        self.arguments: list[Expression] = []
+        self.arguments = NO_EXPRESSIONS
 
     def find(self, elements: list[Element]) -> Symbol:
         """Return the value of a MATCHED expression."""
@@ -201,7 +202,7 @@ class Rule:
             for name in names:
                 if name not in self.variables:
                     self.declare(name, Expression(MATCHED, 0, index, number))
-            self.bound.append([self.variables[name] for name in names])
+            self.bound.append([self.variables[name] for name in names] or NO_EXPRESSIONS)
         attribute = constant_of(condition.attribute)
         fixed_value = constant_of(condition.value) is not None
         self.specificity.append(2 * int(fixed_value) + int(attribute is not None))

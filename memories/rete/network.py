@@ -234,12 +234,20 @@ def make_room_for(conditions: Sequence[Condition | Negation]) -> None:
         sys.setrecursionlimit(2 * frames)
 
 
-def expression_signature(expression: Expression | None) -> object:
+def describe(expression: Expression | None, parts: list[object]) -> None:
+    """Add to a signature. It is flat, which spares each action four tuples."""
     if expression is None:
-        return None
-    if expression.kind == CALL:
-        return expression.name, *[expression_signature(inner) for inner in expression.arguments]
-    return expression.kind, expression.symbol, expression.index, expression.field
+        parts.append(None)
+        return
+    parts.append(expression.kind)
+    if expression.kind == CONSTANT:
+        parts.append(expression.symbol)
+    elif expression.kind == CALL:
+        parts += [expression.name, len(expression.arguments)]
+        for argument in expression.arguments:
+            describe(argument, parts)
+    else:
+        parts += [expression.index, expression.field]
 
 
 def action_signature(rule: Rule) -> object:
@@ -249,5 +257,5 @@ def action_signature(rule: Rule) -> object:
         parts.append(action.kind)
         referent = action.referent if rule.estimate is None else Expression(CONSTANT)
         for expression in (action.identifier, action.attribute, action.value, referent):
-            parts.append(expression_signature(expression))
+            describe(expression, parts)
     return tuple(parts)
