@@ -47,6 +47,7 @@ STRUCTURAL: Final = {
 }
 NAMES: Final = sorted({*STRUCTURAL, *READERS, *ON_DEMAND, *REFUSED, *LACKING})
 FIRST_WORDS: Final = sorted({name.split()[0] for name in [*NAMES, *ALIASES]})
+GROUPED: Final = {name.split()[0] for name in NAMES if " " in name}
 SOURCE_OPTIONS: Final = {"all": "a", "disable": "d", "verbose": "v"}
 
 
@@ -128,11 +129,12 @@ class Reader:
         meant = ALIASES.get(first, first).split()
         words = [Excerpt(head.source, text, head.seams) for text in meant] + words[1:]
         first = meant[0]
-        if len(words) > 1 and not (first == "chunk" and words[1].text in setting_commands.CHUNKING):
-            name = _completed(f"{first} {words[1].text}", NAMES)
+        grouped = first in GROUPED
+        second = words[1].text if grouped and len(words) > 1 else None
+        if second is not None and not (first == "chunk" and second in setting_commands.CHUNKING):
+            name = _completed(f"{first} {second}", NAMES)
             if name in NAMES:
                 return Command(name, head, words[2:], trusted)
-        grouped = any(name.startswith(f"{first} ") for name in NAMES)
         asked = [word.text for word in words[1:]] in ([], ["?"], ["help"])
         if first in NAMES and (asked or not grouped or first == "chunk"):
             return Command(first, head, words[1:], trusted)
