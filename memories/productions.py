@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final, NamedTuple, TypeAlias
+from typing import Any, Final, NamedTuple, TypeAlias
 
 from memories.symbols import Constant, Identifier, Symbol, compare, same
 
@@ -56,11 +56,6 @@ class OneOf(NamedTuple):
 
 
 Field: TypeAlias = tuple[Test | OneOf, ...]  # all of them must hold
-
-
-def equals(operand: Symbol | Variable) -> Field:
-    """Return the field that must be `operand`. Chunking makes many, and `Test(...)` is slow."""
-    return (tuple.__new__(Test, ("=", operand)),)
 
 
 class Condition(NamedTuple):
@@ -128,6 +123,45 @@ class Make(NamedTuple):
     value: Value
     preference: str = ACCEPTABLE
     referent: Value | None = None
+
+
+# A named tuple's own constructor is plain Python. Parsing and chunking use these, which are not.
+NEW_TUPLE: Final[Any] = tuple.__new__
+
+
+def new_variable(name: str) -> Variable:
+    made: Variable = NEW_TUPLE(Variable, (name,))
+    return made
+
+
+def new_test(relation: str, operand: Symbol | Variable) -> Test:
+    made: Test = NEW_TUPLE(Test, (relation, operand))
+    return made
+
+
+def new_condition(
+    identifier: Field,
+    attribute: Field,
+    value: Field,
+    acceptable: bool = False,
+    negated: bool = False,
+    state: bool = False,
+) -> Condition:
+    fields = identifier, attribute, value, acceptable, negated, state
+    made: Condition = NEW_TUPLE(Condition, fields)
+    return made
+
+
+def new_make(
+    identifier: Variable, attribute: Value, value: Value, preference: str, referent: Value | None
+) -> Make:
+    made: Make = NEW_TUPLE(Make, (identifier, attribute, value, preference, referent))
+    return made
+
+
+def equals(operand: Symbol | Variable) -> Field:
+    """Return the field that must be `operand`."""
+    return (new_test("=", operand),)
 
 
 class Place(NamedTuple):

@@ -17,6 +17,9 @@ from memories.productions import (
     Value,
     Variable,
     equals,
+    new_condition,
+    new_make,
+    new_variable,
 )
 from memories.rules import MATCHED, Expression, fields_of, is_comparison
 from memories.slots import Preference
@@ -56,7 +59,7 @@ class Line:
     def condition(self) -> Condition:
         identifier, attribute, value = [term.field() for term in self.terms]
         state = self.element.identifier.operator_slot is not None
-        return Condition(identifier, attribute, value, self.element.acceptable, False, state)
+        return new_condition(identifier, attribute, value, self.element.acceptable, False, state)
 
 
 class Draft:
@@ -92,7 +95,7 @@ class Draft:
         found = self.variables.get(key)
         if found is None:
             letter = symbol.letter.lower() if isinstance(symbol, Identifier) else "c"
-            found = self.variables[key] = Variable(f"{letter}{len(self.variables) + 1}")
+            found = self.variables[key] = new_variable(f"{letter}{len(self.variables) + 1}")
             self.symbols[found] = symbol
             if isinstance(symbol, Identifier):
                 self.first_variables.setdefault(symbol, found)
@@ -166,7 +169,7 @@ class Draft:
         referent: Value | None = None
         if result.referent is not None:
             referent = self.value(result, None if made is None else made.referent, result.referent)
-        return Make(subject, attribute, value, result.kind, referent)
+        return new_make(subject, attribute, value, result.kind, referent)
 
     def links(self, actions: list[Make], level: int) -> list[Call]:
         """Return calls that link the identifiers made at `level` to their long-term memories."""

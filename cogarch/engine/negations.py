@@ -3,7 +3,17 @@
 from __future__ import annotations
 
 from cogarch.engine.backtrace import Backtrace
-from memories.productions import Condition, Field, Negation, OneOf, Test, Variable
+from memories.productions import (
+    Condition,
+    Field,
+    Negation,
+    OneOf,
+    Test,
+    Variable,
+    new_condition,
+    new_test,
+    new_variable,
+)
 from memories.rules import MATCHED, Expression, bound_by, constant_of
 from memories.symbols import Identifier, Symbol
 from memories.trace import Instantiation
@@ -32,7 +42,7 @@ class Rewriter:
         if place is not None and place.kind == MATCHED:
             return self.bound(place, place.find(self.instantiation.elements))
         if name not in self.own:
-            self.own[name] = Variable(f"n*{len(self.own) + 1}")
+            self.own[name] = new_variable(f"n*{len(self.own) + 1}")
         return self.own[name]
 
     def field(self, field: Field) -> Field:
@@ -42,7 +52,7 @@ class Rewriter:
                 tests.append(test)
             else:
                 operand = self.operand(test.operand)
-                tests.append(test if operand is test.operand else Test(test.relation, operand))
+                tests.append(test if operand is test.operand else new_test(test.relation, operand))
         return tuple(tests)
 
     def rewrite(self, condition: Condition | Negation) -> Condition | Negation:
@@ -50,7 +60,7 @@ class Rewriter:
             return Negation(tuple([self.rewrite(inner) for inner in condition.conditions]))
         identifier, attribute, value, acceptable, negated, state = condition
         fields = self.field(identifier), self.field(attribute), self.field(value)
-        return Condition(fields[0], fields[1], fields[2], acceptable, negated, state)
+        return new_condition(fields[0], fields[1], fields[2], acceptable, negated, state)
 
 
 def subject_of(condition: Condition, instantiation: Instantiation) -> object:

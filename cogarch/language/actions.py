@@ -10,7 +10,7 @@ from cogarch.errors import nearest
 from cogarch.language.lexer import END, Tokens
 from cogarch.language.source import warn
 from memories import productions
-from memories.productions import ACCEPTABLE, PARALLEL, REJECT, Call, Make, Value, Variable
+from memories.productions import ACCEPTABLE, PARALLEL, REJECT, Call, Make, Value, Variable, new_make
 
 Functions: TypeAlias = Mapping[str, Function]
 Actions: TypeAlias = list[Make | Call]
@@ -69,7 +69,7 @@ def _parse_attribute(tokens: Tokens, functions: Functions, identifier: Variable)
         value = _parse_value(tokens, functions)
         start = tokens.index
         made = [
-            Make(identifier, attribute, value, kind, referent)
+            new_make(identifier, attribute, value, kind, referent)
             for kind, referent in _parse_preferences(tokens, functions)
         ]
         makes += made if attribute == "operator" else _ordinary(tokens, start, made)

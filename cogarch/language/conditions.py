@@ -6,7 +6,18 @@ from typing import Final, TypeAlias
 
 from cogarch.language.lexer import END, RELATIONS, Tokens
 from cogarch.language.source import warn
-from memories.productions import UNARY_LINK_TESTS, Condition, Field, Negation, OneOf, Test, Variable
+from memories.productions import (
+    UNARY_LINK_TESTS,
+    Condition,
+    Field,
+    Negation,
+    OneOf,
+    Test,
+    Variable,
+    equals,
+    new_condition,
+    new_test,
+)
 from memories.symbols import Constant
 
 Conditions: TypeAlias = list[Condition | Negation]
@@ -66,7 +77,7 @@ def _parse_attributes(tokens: Tokens, subject: Subject) -> Conditions:
     if tokens.token == ")" and subject.state:
         raise tokens.expected("an attribute of the state", "^type state holds for every state")
     if tokens.skip(")"):
-        return [Condition(subject.name, _blank(tokens), _blank(tokens))]
+        return [new_condition(subject.name, _blank(tokens), _blank(tokens))]
     conditions = _parse_attribute(tokens, subject.name)
     while not tokens.skip(")"):
         conditions += _parse_attribute(tokens, subject.name)
@@ -81,16 +92,16 @@ def _parse_attribute(tokens: Tokens, identifier: Field) -> Conditions:
     attribute = _parse_test(tokens)
     while tokens.skip("."):
         middle = _blank(tokens)
-        conditions.append(Condition(identifier, attribute, middle))
+        conditions.append(new_condition(identifier, attribute, middle))
         identifier, attribute = middle, _parse_test(tokens)
     if _ends_values(tokens.token):
-        conditions.append(Condition(identifier, attribute, _blank(tokens)))
+        conditions.append(new_condition(identifier, attribute, _blank(tokens)))
     while not _ends_values(tokens.token):
         value, details = _parse_value(tokens)
         acceptable = tokens.skip("+")
         if not _ends_values(tokens.token):
             attribute = _named(tokens, attribute)  # all the values belong to one attribute
-        conditions.append(Condition(identifier, attribute, value, acceptable))
+        conditions.append(new_condition(identifier, attribute, value, acceptable))
         conditions += details
         if len(attribute) > 1:
             attribute = _equality_in(attribute)
@@ -134,7 +145,7 @@ def _parse_simple_test(tokens: Tokens) -> Test | OneOf:
     """`[relation] term` or `<< constant* >>`"""
     if not tokens.skip("<<"):
         relation = tokens.take() if tokens.token in RELATIONS else "="
-        return Test(relation, 0 if relation in UNARY_LINK_TESTS else tokens.term())
+        return new_test(relation, 0 if relation in UNARY_LINK_TESTS else tokens.term())
     constants: list[Constant] = []
     while not tokens.skip(">>"):
         if tokens.token == ")":
@@ -163,7 +174,7 @@ def _equality_in(field: Field) -> Field:
 
 
 def _blank(tokens: Tokens) -> Field:
-    return (Test("=", tokens.placeholder()),)
+    return equals(tokens.placeholder())
 
 
 def _named(tokens: Tokens, field: Field) -> Field:
@@ -192,7 +203,7 @@ def _with_tests_of(subject: Subject, conditions: Conditions) -> Conditions:
 
 def _with_identifier(subject: Subject, condition: Condition) -> Condition:
     _, attribute, value, acceptable, negated, _ = condition
-    return Condition(subject.tests, attribute, value, acceptable, negated, subject.state)
+    return new_condition(subject.tests, attribute, value, acceptable, negated, subject.state)
 
 
 def _negate(conditions: Conditions) -> Conditions:

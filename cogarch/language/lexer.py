@@ -9,7 +9,7 @@ from typing import Final, TypeAlias
 from cogarch.engine.arithmetic import LARGEST, SMALLEST
 from cogarch.errors import SourceError
 from cogarch.language.source import Excerpt, warn
-from memories.productions import Field, Test, Variable
+from memories.productions import Field, Test, Variable, new_variable
 from memories.symbols import Constant, Real
 
 Term: TypeAlias = Constant | Variable
@@ -100,7 +100,7 @@ class Tokens:
     def placeholder(self) -> Variable:
         """A variable for something that the rule does not name."""
         self.placeholders += 1
-        return Variable(f"#{self.placeholders}")
+        return new_variable(f"#{self.placeholders}")
 
     def term(self) -> Term:
         """Take a constant or a variable."""

@@ -12,11 +12,12 @@ from cogarch.engine.waves import APPLICATION
 from memories.productions import (
     ACCEPTABLE,
     RETRIEVAL,
-    Condition,
-    Make,
     Production,
     Variable,
     equals,
+    new_condition,
+    new_make,
+    new_variable,
 )
 from memories.rules import Rule
 from memories.slots import Preference
@@ -117,7 +118,7 @@ class Answer:
 def rule_for(grounds: list[Element], triples: list[Triple]) -> Rule:
     """Return a rule from the command to the result, with a variable for each identifier."""
     conditions = [
-        Condition(
+        new_condition(
             equals(operand(each.identifier)),
             equals(operand(each.attribute)),
             equals(operand(each.value)),
@@ -126,7 +127,9 @@ def rule_for(grounds: list[Element], triples: list[Triple]) -> Rule:
         for each in grounds
     ]
     actions = [
-        Make(Variable(repr(identifier)), operand(attribute), operand(value))
+        new_make(
+            new_variable(repr(identifier)), operand(attribute), operand(value), ACCEPTABLE, None
+        )
         for identifier, attribute, value in triples
     ]
     production = Production(RETRIEVAL, tuple(conditions), tuple(actions), origin=RETRIEVAL)
@@ -134,7 +137,7 @@ def rule_for(grounds: list[Element], triples: list[Triple]) -> Rule:
 
 
 def operand(symbol: Symbol) -> Symbol | Variable:
-    return Variable(repr(symbol)) if isinstance(symbol, Identifier) else symbol
+    return new_variable(repr(symbol)) if isinstance(symbol, Identifier) else symbol
 
 
 def augmentations(symbol: Symbol) -> list[Element]:
