@@ -183,6 +183,17 @@ def test_the_matching_order_does_not_depend_on_the_written_order(order):
     assert reorder([conditions[index] for index in order], {}) == conditions
 
 
+@given(st.permutations(range(4)))
+def test_one_of_many_objects_is_checked_by_a_variable_before_a_constant(order):
+    conditions = [
+        Condition(*equals("?s", "digit", "?d"), state=True),
+        Condition(*equals("?s", "fact", "?f")),
+        Condition(*equals("?f", "digit", "?d")),
+        Condition(*equals("?f", "carry", 0)),
+    ]
+    assert reorder([conditions[index] for index in order], {"fact": 100}) == conditions
+
+
 def test_an_unconnected_condition_is_looked_up_by_its_attribute_or_value():
     working, recognition, (state, first, second) = build()
     conditions = [("?s", "ask", "?a"), ("?x", "?a", "?v"), ("?y", "b", "?v")]
@@ -214,3 +225,10 @@ def test_a_rule_that_differs_only_in_names_and_order_is_a_duplicate():
     assert [production.name for production in recognition] == ["one"]
     assert recognition.tests_attribute("b")
     assert not recognition.tests_attribute("c")
+
+
+def test_rules_whose_calls_are_nested_differently_are_no_duplicates():
+    _, recognition, _ = build()
+    tests = (Condition(*equals("?s", "a", 1)),)
+    for name, arguments in {"in": (Call("+", (1, 2)),), "out": (Call("+", (1,)), 2)}.items():
+        assert recognition.add(Production(name, tests, (Call("write", arguments),)), {})
