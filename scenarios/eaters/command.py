@@ -37,7 +37,7 @@ def eaters(
     from cogarch import OutputCommand, SoarAgent
     from cogarch.errors import SourceWarning
     from scenarios.eaters import FORAGER, Eaters, play, take_turn
-    from scenarios.eaters.play import obey
+    from scenarios.eaters.turns import obey
 
     game, status = Eaters(len(programs) or 1, size, seed), 0
     if picture:

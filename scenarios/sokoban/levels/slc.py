@@ -1,14 +1,14 @@
 """SLC, the XML form of a collection: a `<Level>` for each board and an `<L>` for each row."""
 
-from xml.etree.ElementTree import TreeBuilder
-from xml.parsers import expat
-
 from scenarios.sokoban.board import LevelError
 from scenarios.sokoban.levels.level import Level
 
 
 def parse_slc(text: str, file: str) -> list[Level]:
     """Return the levels of an SLC document. Raise LevelError if it is not well-formed XML."""
+    from xml.etree.ElementTree import TreeBuilder  # here, to keep them out of `cogarch --help`
+    from xml.parsers import expat
+
     document = text.lstrip()  # XML forbids the blank line that pasting often leaves on top
     skipped = text.count("\n", 0, len(text) - len(document))
     builder, lines = TreeBuilder(), {}

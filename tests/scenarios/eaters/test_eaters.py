@@ -1,4 +1,6 @@
 import io
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import networkx
@@ -53,3 +55,8 @@ def test_the_game_moves_under_the_prompt(capsys, monkeypatch):
     assert main(["eaters", "--debug"]) == 0
     printed = capsys.readouterr().out
     assert all(words in printed for words in ("Decision 4", "^my-location", "After 3 turns"))
+
+
+def test_listing_the_command_does_not_load_the_engine():
+    script = "import sys, scenarios.eaters.command; assert 'cogarch.engine' not in sys.modules"
+    subprocess.run([sys.executable, "-c", script], check=True)
