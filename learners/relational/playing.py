@@ -10,6 +10,7 @@ import numpy as np
 from learners.graph import GOAL, OPEN
 from learners.kernels import njit
 from learners.relational.definitions import Definition
+from learners.relational.given import Readings
 from learners.relational.perceiving import Group, Perceiver, PerceptCode
 from learners.relational.problem import RelationalProblem
 from learners.relational.universe import Array, Ragged
@@ -58,15 +59,25 @@ class Scorer:
 
     def sums(self, states: States, options: Ragged, numbers: Array) -> Array:
         """Return each option's sum. `numbers` has a row for each state, and a column a clause."""
-        problem, universe = self.problem, self.problem.universe
-        rows = self._perceiver.rows(problem.facts(states), options, problem.given(states, options))
+        problem = self.problem
+        seen = self._seen(problem.facts(states), options, problem.given(states, options))
+        sums: Array = _sums(*seen, *options, numbers)
+        return sums
+
+    def matches(self, facts: Ragged, options: Ragged, given: Readings) -> Array:
+        """Return uint8[clauses, options]."""
+        matches: Array = _matches(*self._seen(facts, options, given), options.items)
+        return matches
+
+    def _seen(
+        self, facts: Ragged, options: Ragged, given: Readings
+    ) -> tuple[Array, Array, Array, Array, Array]:
+        """Return the options' percepts, with what the kernels need to match the clauses to them."""
+        universe, rows = self.problem.universe, self._perceiver.rows(facts, options, given)
         if len(self._heads) < len(universe.operators):
             heads = [[each in c.operators for c in self.clauses] for each in universe.operators]
             self._heads = np.array(heads, np.bool_)
-        sums: Array = _sums(
-            rows, *self._tests, self._heads, universe.actions.rows, *options, numbers
-        )
-        return sums
+        return rows, *self._tests, self._heads, universe.actions.rows
 
 
 def patience(problem: RelationalProblem) -> int:
@@ -136,6 +147,20 @@ def _sums(
                     matched &= rows[option, tests[test, 0]] == tests[test, 1]
                 sums[option] += numbers[state, clause] * matched
     return sums
+
+
+@njit(cache=True)
+def _matches(
+    rows: Array, test_starts: Array, tests: Array, heads: Array, actions: Array, options: Array
+) -> Array:
+    matches = np.empty((len(test_starts) - 1, len(options)), np.uint8)
+    for clause in range(len(matches)):
+        for option in range(len(options)):
+            matched = heads[actions[options[option], 0], clause]
+            for test in range(test_starts[clause], test_starts[clause + 1] if matched else 0):
+                matched &= rows[option, tests[test, 0]] == tests[test, 1]
+            matches[clause, option] = matched
+    return matches
 
 
 @njit(cache=True)

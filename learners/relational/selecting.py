@@ -45,7 +45,7 @@ class Tournament:
         self.problems, self.random = problems, random
         self.toll = TOLL * max(MANY / originals, 1) ** 0.5  # a few are soon learned by heart
         self.circling = 10 * CIRCLING if memoryless else CIRCLING
-        self.risk: Callable[[Policy], float] = lambda _: 0.0  # that small problems do not show
+        self.risks: Callable[[Sequence[Policy]], Array] | None = None  # that play does not show
         self.steps = 0  # that have been played
 
     def losses(self, policies: Sequence[Policy], problem: RelationalProblem) -> Array:
@@ -94,7 +94,8 @@ class Tournament:
         return 0.0 if policy == other else float(np.diff(self._scores([policy, other])).item())
 
     def _tolls(self, policies: Sequence[Policy]) -> Array:
-        return np.array([self.toll * size_of(each) + self.risk(each) for each in policies])
+        tolls = np.array([self.toll * size_of(each) for each in policies])
+        return tolls if self.risks is None else tolls + self.risks(policies)
 
     def _scores(self, policies: Sequence[Policy]) -> Array:
         losses = np.mean([self.losses(policies, each) for each in self.problems], axis=0)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
 from learners.graph import OPEN
+from learners.relational.circling import WholeSpaces
 from learners.relational.definitions import Definition
 from learners.relational.fitting import Fitting
 from learners.relational.inventing import invent
@@ -18,7 +19,8 @@ from learners.relational.practice import easier, shuffled
 from learners.relational.problem import RelationalProblem
 from learners.relational.rollouts import roll_out, trail_of
 from learners.relational.selecting import Tournament
-from learners.relational.study import probe, study
+from learners.relational.study import study
+from learners.relational.universe import Array
 from learners.space import States
 
 # By the source of a lesson: the options that a study may record, at a slowness of 1; the states
@@ -26,7 +28,7 @@ from learners.space import States
 EDGES = {WHOLE: 250_000, EASIER: 30_000}
 TAKEN = {WHOLE: 40, EASIER: 12, ROLLOUTS: 12}
 KEPT = {WHOLE: 1_200, EASIER: 1_000, ROLLOUTS: 600}
-PROBED, BLUNDERS = 500_000, 8  # options and states, where the policy's blunders are looked for
+CIRCLED = 8  # states that are taken from a whole space, where the policy goes round in it
 MOST_MISSES, STILL_TRIED = 5, 0.1  # after so many problems in a row were too large to study whole
 MOST_WORK = 150_000  # steps times the facts and options of each, for a problem to be practised on
 MOST_PROBLEMS = 50
@@ -37,6 +39,10 @@ THRIFTS = (0.02, 0.04, 0.07)
 LEAST_THRIFT = 0.01  # in the last rounds, where the problems are few
 THOROUGHNESS = 3  # times the play, for rules that must never go round in a circle
 BLUNDER = 3.0  # on the mean log length, if every state had one
+# The same, if the policy could go round from every state; and the root that is taken of a smaller
+# share, since a long way comes to even a rare state.
+UNSAFE, ROOT = 0.3, 4
+WHOLE_TOLL = 2  # times the toll on size there, as intricate rules may be safe in small spaces only
 GROWN, ADDED = 16, 4  # rules from none, and to the present ones
 GROWTH, GROWTH_IF_SURPRISED = 1.0, 0.3  # of the problems met, before the policy is improved again
 LAST_ROUNDS, LEAST_PROGRESS = (2, 5), 0.01
@@ -115,14 +121,19 @@ class Trainer:
         A few small problems hardly show a rule that is nearly right, so those are looked at harder.
         """
         idle, thorough = 0, len(self._problems) < PRACTICE
+        whole = WholeSpaces()
         for _ in range(LAST_ROUNDS[1] + self.memoryless):
-            idle = 0 if self.improve(random, thorough) > LEAST_PROGRESS else idle + 1
+            idle = 0 if self._round(random, thorough, whole) > LEAST_PROGRESS else idle + 1
             if idle == LAST_ROUNDS[0] + self.memoryless:
                 break
         self.settled = True
 
-    def improve(self, random: np.random.Generator, thorough: bool = False) -> float:
-        """Do one round of policy iteration. Return by how much the mean log length has fallen."""
+    def improve(self, random: np.random.Generator) -> None:
+        """Do one round of policy iteration."""
+        self._round(random, False, WholeSpaces())
+
+    def _round(self, random: np.random.Generator, thorough: bool, whole: WholeSpaces) -> float:
+        """Return by how much the policy's score has fallen. A thorough round adds to `whole`."""
         # A policy from a file may have passed harder tests than these, which would wear it down.
         sizes = [len(problem.universe.objects) for problem, _ in self._problems]
         cautious = len(sizes) < min(self.met, PRACTICE // 2) or max(sizes, default=0) < self.largest
@@ -133,8 +144,8 @@ class Trainer:
         times = THOROUGHNESS if thorough and self.memoryless else 1
         practice = [pair for _ in range(times) for pair in self._practice(random)]
         self._practise(practice, random)
-        if thorough and self.policy and not self.memoryless:  # there it made plans longer
-            self._probe(practice[:PRACTICE], random)
+        if thorough and not self.memoryless:
+            self._probe(whole, practice, random)
         if not (self.lessons and practice):
             return 0.0
         percepts = invent(self.lessons, before, random)
@@ -144,8 +155,11 @@ class Trainer:
         problems = [problem for problem, _ in practice]
         tournament = Tournament(problems, len(self._problems), random, self.memoryless)
         candidates = [*self._candidates(fitting, random)]
-        if thorough:
-            tournament.risk = partial(self._risk, fitting)
+        if whole.spaces:
+            tournament.risks = lambda policies: UNSAFE * whole.unsafe(policies) ** (1 / ROOT)
+            tournament.toll *= WHOLE_TOLL
+        elif thorough:
+            tournament.risks = partial(self._blunders, fitting)
         for _ in range(times * thorough):
             leader = tournament.best(candidates)
             regrown = _regrown(leader, fitting.crowded(leader) if self.wary else fitting)
@@ -161,8 +175,9 @@ class Trainer:
         self.expanded += tournament.steps
         return progress
 
-    def _risk(self, fitting: Fitting, policy: Policy) -> float:
-        return BLUNDER * fitting.blunders(policy) + (fitting.threat(policy) if self.wary else 0)
+    def _blunders(self, fitting: Fitting, policies: Sequence[Policy]) -> Array:
+        threat = fitting.threat if self.wary else lambda _: 0.0
+        return np.array([BLUNDER * fitting.blunders(each) + threat(each) for each in policies])
 
     def _candidates(self, fitting: Fitting, random: np.random.Generator) -> Iterator[Policy]:
         yield self.policy
@@ -205,19 +220,17 @@ class Trainer:
             any(self._study(part, EASIER, title, random) for part in parts)
 
     def _probe(
-        self, practice: list[tuple[RelationalProblem, str]], random: np.random.Generator
+        self,
+        whole: WholeSpaces,
+        practice: list[tuple[RelationalProblem, str]],
+        random: np.random.Generator,
     ) -> None:
-        """Draw lessons from the states in which the policy blunders, wherever in a space they are.
-
-        A way through a small problem seldom comes to one, but a way through a large one will.
-        """
-        too_many = self._seen_through + 1
+        """Add the smaller problems to `whole`, and draw lessons from where the policy fails."""
         for problem, title in practice:
-            if (objects := len(problem.universe.objects)) < too_many and problem.start_kind == OPEN:
-                edges, fresh = PROBED // problem.slowness, problem.variant(problem.start)
-                lesson, expanded, whole = probe(self.policy, fresh, edges, BLUNDERS, random)
-                self._keep(lesson, expanded, title, random)
-                too_many = too_many if whole else objects
+            if len(problem.universe.objects) <= self._seen_through:
+                self.expanded += whole.add(problem, title)
+        for space in whole.spaces if self.policy else ():
+            self._keep(space.lesson(self.policy, CIRCLED, random), 0, space.title, random)
 
     def _study(
         self, problem: RelationalProblem, source: int, title: str, random: np.random.Generator

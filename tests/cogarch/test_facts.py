@@ -11,7 +11,9 @@ from pathlib import Path
 import pytest
 
 from cogarch import Agent, KnowledgeError, World, WorldError
-from tests.fact_worlds import Blocks, Gripper
+from cogarch.world.plain_facts import PlainProblem
+from learners.relational.circling import WholeSpaces
+from tests.fact_worlds import Blocks, Delivery, Gripper
 from tests.worlds import Roads
 
 REJECT_LEFT = "sp {mine (state <s> ^operator <o> +) (<o> ^z left) --> (<s> ^operator <o> -)}"
@@ -50,6 +52,21 @@ def test_a_few_rules_solve_a_large_problem_through_the_cycle(agent):
     assert len(agent.rules) <= 6
     assert all(rule.right and rule.origins for rule in agent.rules)
     assert agent.evaluate(Gripper(9, 2), 2).mean_return == 1
+
+
+def test_rules_from_small_maps_do_not_go_round_on_a_large_one():
+    agent = Agent(seed=3)
+    for number, size in enumerate((3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 8, 8)):
+        agent.solve(Delivery(size, f"3/{number}"))
+    agent.settle()
+    agent.learning.frozen = True
+    episode = agent.solve(world := Delivery(120, 0))
+    assert (episode.impasses, replayed(world, episode.actions)) == ([], True)
+    assert len(episode.actions) <= 3 * 120
+    assert len(agent.rules) <= 8
+    small, whole = Delivery(8, "unseen"), WholeSpaces()
+    whole.add(PlainProblem(small, small.start), "")
+    assert whole.unsafe([agent.learning.experience.trainer.policy]) == [0]
 
 
 def test_why_gives_every_option_and_the_objects(agent):
