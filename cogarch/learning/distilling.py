@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from cogarch.engine.interrupts import interruptible
 from cogarch.errors import CogarchError
-from cogarch.learning.boosting import FEW
+from cogarch.learning.boosting import FEW, Boosted
 from cogarch.learning.cases import BEST, Cases
 from cogarch.learning.invention import cases_of, with_evidence
 from cogarch.learning.loop import Learning
@@ -24,7 +26,13 @@ from memories.percepts import Percepts
 
 MOST_RULES = 200  # that may be asked for
 FITTED, JUDGED = 150_000, 100_000  # cases
-ABOUT_AS_WELL = 0.01  # of the decisions
+FOLDS, HELD_OUT = 5, 40_000  # parts of the problems; and cases, after which no more parts are tried
+# Of the decisions: what a policy may give up to be shorter, and the most it may give up in all.
+ABOUT_AS_WELL, NEARLY_AS_WELL = 0.01, 0.03
+LEFT_OUT = "Short and long rules alike were judged on problems left out of their fit."
+NONE_AS_GOOD = "They stay, as no short policy is right in over {:.1%}; name a number to get one."
+
+Shapes: TypeAlias = list[OptionRule]
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class Distillation:
     """The `rules` that took the place of `replaced` others, and what that gives up.
 
     right, right_before  how often the first choice is a best option, in so many `decisions`
+    note                 what else a reader needs, to make sense of those figures
     """
 
     rules: list[LearnedRule]
@@ -39,47 +48,87 @@ class Distillation:
     decisions: int
     right: float
     right_before: float
+    note: str = ""
 
     def __repr__(self) -> str:
-        return (
-            f"{len(self.rules):,} rules in place of {self.replaced:,}. In {self.decisions:,} "
-            f"decisions that were kept as cases, they put a best option first in {self.right:.1%}, "
-            f"against {self.right_before:.1%} before."
+        count = f"{len(self.rules):,} rules in place of {self.replaced:,}."
+        figures = (
+            f"In {self.decisions:,} decisions that were kept as cases, they put a best option "
+            f"first in {self.right:.1%}, against {self.right_before:.1%} before."
         )
+        return " ".join(filter(None, [count, self.note, figures]))
+
+
+class _Trial(NamedTuple):
+    """Rules that are `fitted` to some cases in place of the `long` ones, and `judged` on others."""
+
+    long: Shapes
+    fitted: Cases
+    judged: Cases
 
 
 def distil(learning: Learning, most: int | None, random: np.random.Generator) -> Distillation:
-    """Replace the compiled rules by `most` at most, or by the fewest that choose about as well."""
+    """Replace the compiled rules by `most` at most, or by the fewest that choose about as well.
+
+    With no `most`, they stay as they are if every short policy chooses clearly worse.
+    """
     if most is not None and not 1 <= most <= MOST_RULES:
         raise CogarchError(f"a distilled policy has 1 to {MOST_RULES} rules, not {most}")
     rulebook, percepts = learning.rulebook, learning.rulebook.percepts
     compiled = [rule for rule in rulebook.learned.values() if not rule.planted]
     planted = _shapes([rule for rule in rulebook.learned.values() if rule.planted])
+
+    def shorter(trial: _Trial) -> list[Shapes]:
+        """Return the policy of `most` rules, or else ever longer ones."""
+        long, fitted, _ = trial
+        if percepts.definitions and most:
+            policies = _shortened(long, choices_in(fitted, planted, percepts), fitted, percepts)
+            return [next(policy for policy in policies if len(policy) <= most)]
+        grown = regrown(long, planted, most, fitted, percepts, random)
+        if most:
+            return [[], *grown][-1:]
+        return [*itertools.takewhile(lambda policy: len(policy) < len(compiled), grown)]
+
+    def right(policy: Shapes, trial: _Trial) -> float:
+        return _times_right([*planted, *policy], trial.judged, percepts)
+
     with interruptible(rulebook.engine.control):
-        fitted, judged = _split(_cases(learning, bool(compiled)), random)
+        cases, old = _cases(learning, bool(compiled)), _shapes(ranked(compiled))
+        # Of rules on invented percepts, play has kept only those that it misses.
+        wanted = most < len(compiled) if most else not percepts.definitions
+        folds = [*_folds(learning, cases, random)] if wanted else []
+        trials = folds or [_Trial(old, *_split(cases, random))]
+        decisions = sum(int(t.judged.having(t.judged.verdicts == BEST).sum()) for t in trials)
+        before = sum(right(trial.long, trial) for trial in trials) / max(decisions, 1)
+        tried = [shorter(trial) if wanted else [] for trial in trials]
+        curves = [{len(p): right(p, t) for p in ps} for ps, t in zip(tried, trials, strict=True)]
+        shares = {length: times / max(decisions, 1) for length, times in _pooled(curves)}
+        exact, notes = trials[0].judged is cases, [LEFT_OUT] * bool(folds)
+        length = max(shares, default=None) if most else _fewest(shares, before, exact)
+        last = _Trial(old, cases, cases) if folds else trials[0]
+        if length is None or not (policies := shorter(last) if folds else tried[0]):
+            notes += [NONE_AS_GOOD.format(max(shares.values()))] if shares else []
+            kept = ranked(compiled)
+            return Distillation(kept, len(kept), decisions, before, before, " ".join(notes))
+        chosen = min(reversed(policies), key=lambda policy: abs(len(policy) - length))
+        rules = with_evidence(chosen, percepts, last.fitted)
+    rules = ranked(learning.install(rules))
+    return Distillation(rules, len(compiled), decisions, shares[length], before, " ".join(notes))
 
-        def right(shapes: Sequence[OptionRule]) -> float:
-            return _share_right([*planted, *shapes], judged, percepts)
 
-        before, chosen = right(old := _shapes(ranked(compiled))), None
-        if percepts.definitions:  # play has kept only those that it misses
-            policies = _shortened(old, choices_in(fitted, planted, percepts), fitted, percepts)
-            if most is not None and most < len(compiled):
-                chosen = next(policy for policy in policies if len(policy) <= most)
-        elif most is None:
-            grown = regrown(old, planted, None, fitted, percepts, random)
-            shorter = itertools.takewhile(lambda policy: len(policy) < len(compiled), grown)
-            tried = [(right(policy), policy) for policy in shorter]
-            best = min(before, max((share for share, _ in tried), default=0))
-            enough = before if judged is fitted else best - ABOUT_AS_WELL
-            chosen = next((policy for share, policy in tried if share >= enough), None)
-        elif most < len(compiled):
-            *_, chosen = [], *regrown(old, planted, most, fitted, percepts, random)
-        rules = compiled if chosen is None else with_evidence(chosen, percepts, fitted)
-    if chosen is not None:
-        rules = learning.install(rules)
-    decisions = int(judged.having(judged.verdicts == BEST).sum())
-    return Distillation(ranked(rules), len(compiled), decisions, right(_shapes(rules)), before)
+def _pooled(curves: Sequence[Mapping[int, float]]) -> Iterator[tuple[int, float]]:
+    """Yield each length of policy, with the sum over the trials of their longest within it."""
+    for length in sorted({length for curve in curves for length in curve}):
+        within = [[n for n in curve if n <= length] for curve in curves]
+        if all(within):
+            yield length, sum(curve[max(ns)] for curve, ns in zip(curves, within, strict=True))
+
+
+def _fewest(shares: Mapping[int, float], before: float, exact: bool) -> int | None:
+    """Return the least length that chooses about as well, or just as well if `exact`."""
+    best = min(before, max(shares.values(), default=0))
+    enough = before if exact else max(best - ABOUT_AS_WELL, before - NEARLY_AS_WELL)
+    return next((length for length, share in shares.items() if share >= enough), None)
 
 
 def _shapes(rules: Sequence[LearnedRule]) -> list[OptionRule]:
@@ -97,6 +146,21 @@ def _cases(learning: Learning, some_rules: bool) -> Cases:
     raise CogarchError("there is nothing to distil: no rules have been compiled from cases yet")
 
 
+def _folds(learning: Learning, cases: Cases, random: np.random.Generator) -> Iterator[_Trial]:
+    """Yield a cross-validation by problems, if there are several and the cases are not too many.
+
+    Long rules know a modest number of cases by heart, which says nothing of how they will play.
+    """
+    percepts = learning.rulebook.percepts
+    problems, places = np.unique(cases.problems, return_inverse=True)
+    if percepts.definitions or not FEW < len(cases) <= FITTED or len(problems) < 2 * FOLDS:
+        return
+    compiler, parts = learning.compiler or Boosted(), random.permutation(len(problems)) % FOLDS
+    for part in range(min(FOLDS, math.ceil(FOLDS * HELD_OUT / len(cases)))):
+        fitted, judged = cases.only(parts[places] != part), cases.only(parts[places] == part)
+        yield _Trial(_shapes(ranked(compiler.compile(fitted, percepts, random))), fitted, judged)
+
+
 def _split(cases: Cases, random: np.random.Generator) -> tuple[Cases, Cases]:
     """Return cases to fit, and others to judge by. A few may be a whole world, and serve twice."""
     if len(cases) <= FEW:
@@ -106,13 +170,13 @@ def _split(cases: Cases, random: np.random.Generator) -> tuple[Cases, Cases]:
     return cases.only(draws < fitted), cases.only(draws >= 1 - judged)
 
 
-def _share_right(shapes: Sequence[OptionRule], cases: Cases, percepts: Percepts) -> float:
-    """Return how often a best option comes first, where there is one. Equal tops share a state."""
+def _times_right(shapes: Sequence[OptionRule], cases: Cases, percepts: Percepts) -> float:
+    """Return in how many states a best option comes first. Equal tops share a state."""
     sums, _ = OptionMatcher(shapes, percepts).tally(cases.rows)
     top = sums >= np.maximum.reduceat(sums, cases.starts)[cases.states] - 1e-9
     best = cases.verdicts == BEST
     tops, right = (np.add.reduceat(each, cases.starts, dtype=int) for each in (top, top & best))
-    return float((right / tops).sum() / max(cases.having(best).sum(), 1))
+    return float((right / tops).sum())
 
 
 def _shortened(

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 
 from cogarch import Agent, Cases, CogarchError, Percepts
 from cogarch.cli.distil import distil
+from cogarch.learning.subroutines import of_the_task
+from memories.option_matcher import OptionMatcher
 from scenarios.sokoban import Sokoban, generate
 
 
@@ -79,10 +81,54 @@ def test_a_few_rules_still_save_most_of_the_search(trained):
     assert len(agent.rules) > 8 * 5
 
 
+def share_right(agent, cases):
+    """Return how often the agent's rules put a best option first, where there is one."""
+    shapes = [rule.shape for rule in agent.rules]
+    sums, _ = OptionMatcher(shapes, agent.rulebook.percepts).tally(cases.rows)
+    states = zip(*(np.split(a, cases.starts[1:]) for a in (sums, cases.verdicts)), strict=True)
+    tops = [verdicts[s == s.max()] for s, verdicts in states if Cases.BEST in verdicts]
+    return np.mean([np.mean(verdicts == Cases.BEST) for verdicts in tops])
+
+
 def test_with_no_number_it_gives_up_little(trained):
-    found = copy.deepcopy(trained).distil()
-    assert len(found.rules) < found.replaced / 5
-    assert found.right > found.right_before - 0.1
+    long, short, witness = copy.deepcopy(trained), copy.deepcopy(trained), Agent()
+    found = short.distil()
+    assert len(found.rules) < found.replaced / 10
+    assert found.right >= found.right_before - 0.03
+
+    unseen = [generate(seed=seed) for seed in range(1000, 1060)]
+    for level in unseen:
+        witness.solve(Sokoban(level))
+    percepts = witness.rulebook.percepts
+    cases = of_the_task(witness.learning.experience.cases(percepts), percepts)
+    assert share_right(short, cases) >= share_right(long, cases) - 0.03
+
+    def states(player):
+        player.learning.frozen = True
+        return sum(player.solve(Sokoban(level)).expanded for level in unseen)
+
+    assert states(short) <= 1.2 * states(long)
+
+
+def test_what_the_long_rules_know_by_heart_does_not_count(trained):
+    percepts = trained.rulebook.percepts
+    seen = of_the_task(trained.learning.experience.cases(percepts), percepts)
+    found = copy.deepcopy(trained).distil(10)
+    assert found.right_before < share_right(trained, seen) - 0.05
+    assert "left out" in repr(found)
+
+
+def test_with_no_number_rules_stay_if_no_short_policy_is_as_good():
+    random = np.random.default_rng(0)
+    worth = random.random((16, 16))
+    draws = random.integers(16, size=(2500, 3, 2)).tolist()
+    states = [[{"a": f"a{a}", "b": f"b{b}"} for a, b in state] for state in draws]
+    agent = agent_that_saw(states, lambda o: 1 + worth[int(o["a"][1:]), int(o["b"][1:])])
+    rules = [rule.name for rule in agent.rules]
+    found = agent.distil()
+    assert [rule.name for rule in agent.rules] == rules
+    assert found.right == found.right_before
+    assert "name a number" in repr(found)
 
 
 def test_with_no_number_a_small_world_gives_up_nothing():
