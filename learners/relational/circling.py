@@ -91,6 +91,11 @@ class WholeSpaces:
         self.spaces: list[WholeSpace] = []
         self._too_many = np.inf  # objects, as a space that was too large had
 
+    @property
+    def most_objects(self) -> int:
+        """The most that any of the spaces has."""
+        return max((len(space.problem.universe.objects) for space in self.spaces), default=0)
+
     def add(self, problem: RelationalProblem, title: str) -> int:
         """Keep the space of `problem`, if there is room. Return the states that were expanded."""
         objects, held = len(problem.universe.objects), sum(len(s.gaps) for s in self.spaces)
@@ -107,8 +112,8 @@ class WholeSpaces:
 
     def unsafe(self, policies: Sequence[Policy]) -> Array:
         """Return each policy's mean share of states from which it may never reach the goal."""
-        shares: Array = np.mean([space.unsafe(policies) for space in self.spaces], axis=0)
-        return shares
+        shares = sum((space.unsafe(policies) for space in self.spaces), np.zeros(len(policies)))
+        return shares / max(len(self.spaces), 1)
 
 
 @njit(cache=True)

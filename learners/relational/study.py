@@ -5,13 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from learners.graph import CANDIDATE, EXPANDED, OPEN
-from learners.relational.lessons import Lesson
+from learners.relational.lessons import WHOLE, Lesson
+from learners.relational.playing import Policy, Scorer
 from learners.relational.problem import RelationalProblem
+from learners.relational.selecting import numbers_of
 from learners.relational.universe import Array
 from learners.space import Bound, Expansion, ProblemSpace, States
 
 STRAY = 0.25  # of the steps, on half of the ways that the states are taken from
 BATCH = 256
+SCANNED = 5_000  # states of one space, in which a policy's blunders are looked for
 
 
 class Unadvised:
@@ -40,10 +43,40 @@ def study(
     if not space.reached_goal:
         return None, space.expanded
     gaps = _along_ways(space, space.rewards.steps(space.back_up()), radius, states, random)
+    return _lesson(problem, space, gaps, source), space.expanded
+
+
+def probe(
+    policy: Policy, problem: RelationalProblem, edges: int, states: int, random: np.random.Generator
+) -> tuple[Lesson | None, int, bool]:
+    """Look through a whole space for `states` whose top option may waste more than a step.
+
+    Return their lesson, the states expanded, and whether so many `edges` held the whole space.
+    """
+    space, radius = breadth_first(problem, edges)
+    whole = radius == np.inf
+    if not (whole and space.reached_goal):
+        return None, space.expanded, whole
+    nodes = random.permutation(np.flatnonzero(space.nodes["kind"] == EXPANDED))[:SCANNED]
+    steps, (clauses, numbers) = space.rewards.steps(space.back_up()), numbers_of([policy])
+    options = problem.options(scanned := space.states[nodes])
+    sums = Scorer(clauses, problem).sums(scanned, options, numbers.repeat(len(nodes), axis=0))
+    gaps: dict[int, Array] = {}
+    for node, said in zip(nodes.tolist(), np.split(sums, options.starts[1:-1]), strict=True):
+        mine = steps[space.edges_of(node)]
+        if len(mine) and mine[said >= said.max() - 1e-6].max() > mine.min() + 1:
+            gaps[node] = mine - mine.min()
+            if len(gaps) == states:
+                break
+    return _lesson(problem, space, gaps, WHOLE), space.expanded, True
+
+
+def _lesson(
+    problem: RelationalProblem, space: ProblemSpace, gaps: dict[int, Array], source: int
+) -> Lesson | None:
     if not gaps:
-        return None, space.expanded
-    every = np.concatenate([*gaps.values()])
-    return Lesson.of(problem, space.states[list(gaps)], every, source), space.expanded
+        return None
+    return Lesson.of(problem, space.states[list(gaps)], np.concatenate([*gaps.values()]), source)
 
 
 def breadth_first(problem: RelationalProblem, edges: int) -> tuple[ProblemSpace, float]:

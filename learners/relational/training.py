@@ -19,7 +19,7 @@ from learners.relational.practice import easier, shuffled
 from learners.relational.problem import RelationalProblem
 from learners.relational.rollouts import roll_out, trail_of
 from learners.relational.selecting import Tournament
-from learners.relational.study import study
+from learners.relational.study import probe, study
 from learners.relational.universe import Array
 from learners.space import States
 
@@ -28,7 +28,7 @@ from learners.space import States
 EDGES = {WHOLE: 250_000, EASIER: 30_000}
 TAKEN = {WHOLE: 40, EASIER: 12, ROLLOUTS: 12}
 KEPT = {WHOLE: 1_200, EASIER: 1_000, ROLLOUTS: 600}
-CIRCLED = 8  # states that are taken from a whole space, where the policy goes round in it
+PROBED, BLUNDERS = 500_000, 8  # options and states, where the policy's blunders are looked for
 MOST_MISSES, STILL_TRIED = 5, 0.1  # after so many problems in a row were too large to study whole
 MOST_WORK = 150_000  # steps times the facts and options of each, for a problem to be practised on
 MOST_PROBLEMS = 50
@@ -43,6 +43,7 @@ BLUNDER = 3.0  # on the mean log length, if every state had one
 # share, since a long way comes to even a rare state.
 UNSAFE, ROOT = 0.3, 4
 WHOLE_TOLL = 2  # times the toll on size there, as intricate rules may be safe in small spaces only
+LIKE_THE_LARGEST = 2 / 3  # of its objects, for whole spaces to speak for the problems at hand
 GROWN, ADDED = 16, 4  # rules from none, and to the present ones
 GROWTH, GROWTH_IF_SURPRISED = 1.0, 0.3  # of the problems met, before the policy is improved again
 LAST_ROUNDS, LEAST_PROGRESS = (2, 5), 0.01
@@ -144,8 +145,18 @@ class Trainer:
         times = THOROUGHNESS if thorough and self.memoryless else 1
         practice = [pair for _ in range(times) for pair in self._practice(random)]
         self._practise(practice, random)
-        if thorough and not self.memoryless:
-            self._probe(whole, practice, random)
+        probing = thorough and not self.memoryless  # there it made plans longer
+        for problem, title in practice if probing else ():
+            if len(problem.universe.objects) <= self._seen_through:
+                self.expanded += whole.add(problem, title)
+        # Where whole spaces show what a wasted step leads to, only a circle or a dead end counts.
+        # To count every such step would breed rules that are shortest on small problems alone.
+        shown = bool(whole.spaces) and whole.most_objects >= LIKE_THE_LARGEST * max(sizes)
+        if shown and self.policy:
+            for space in whole.spaces:
+                self._keep(space.lesson(self.policy, BLUNDERS, random), 0, space.title, random)
+        elif probing and self.policy:
+            self._probe(practice[:PRACTICE], random)
         if not (self.lessons and practice):
             return 0.0
         percepts = invent(self.lessons, before, random)
@@ -155,11 +166,10 @@ class Trainer:
         problems = [problem for problem, _ in practice]
         tournament = Tournament(problems, len(self._problems), random, self.memoryless)
         candidates = [*self._candidates(fitting, random)]
-        if whole.spaces:
-            tournament.risks = lambda policies: UNSAFE * whole.unsafe(policies) ** (1 / ROOT)
+        if thorough:
+            tournament.risks = partial(self._risks, whole, None if shown else fitting)
+        if shown:
             tournament.toll *= WHOLE_TOLL
-        elif thorough:
-            tournament.risks = partial(self._blunders, fitting)
         for _ in range(times * thorough):
             leader = tournament.best(candidates)
             regrown = _regrown(leader, fitting.crowded(leader) if self.wary else fitting)
@@ -175,9 +185,15 @@ class Trainer:
         self.expanded += tournament.steps
         return progress
 
-    def _blunders(self, fitting: Fitting, policies: Sequence[Policy]) -> Array:
-        threat = fitting.threat if self.wary else lambda _: 0.0
-        return np.array([BLUNDER * fitting.blunders(each) + threat(each) for each in policies])
+    def _risks(
+        self, whole: WholeSpaces, fitting: Fitting | None, policies: Sequence[Policy]
+    ) -> Array:
+        """Return what each policy pays for failing in `whole`, and for blunders in `fitting`."""
+        risks: Array = UNSAFE * whole.unsafe(policies) ** (1 / ROOT)
+        if fitting is not None:
+            risks += [BLUNDER * fitting.blunders(each) for each in policies]
+            risks += [fitting.threat(each) if self.wary else 0 for each in policies]
+        return risks
 
     def _candidates(self, fitting: Fitting, random: np.random.Generator) -> Iterator[Policy]:
         yield self.policy
@@ -220,17 +236,19 @@ class Trainer:
             any(self._study(part, EASIER, title, random) for part in parts)
 
     def _probe(
-        self,
-        whole: WholeSpaces,
-        practice: list[tuple[RelationalProblem, str]],
-        random: np.random.Generator,
+        self, practice: list[tuple[RelationalProblem, str]], random: np.random.Generator
     ) -> None:
-        """Add the smaller problems to `whole`, and draw lessons from where the policy fails."""
+        """Draw lessons from the states in which the policy blunders, wherever in a space they are.
+
+        A way through a small problem seldom comes to one, but a way through a large one will.
+        """
+        too_many = self._seen_through + 1
         for problem, title in practice:
-            if len(problem.universe.objects) <= self._seen_through:
-                self.expanded += whole.add(problem, title)
-        for space in whole.spaces if self.policy else ():
-            self._keep(space.lesson(self.policy, CIRCLED, random), 0, space.title, random)
+            if (objects := len(problem.universe.objects)) < too_many and problem.start_kind == OPEN:
+                edges, fresh = PROBED // problem.slowness, problem.variant(problem.start)
+                lesson, expanded, whole = probe(self.policy, fresh, edges, BLUNDERS, random)
+                self._keep(lesson, expanded, title, random)
+                too_many = too_many if whole else objects
 
     def _study(
         self, problem: RelationalProblem, source: int, title: str, random: np.random.Generator
