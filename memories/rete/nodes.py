@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 UNKEYED: Final = 1  # the bit of a memory that looks nothing up
 KEYED_BITS: Final = 60
+ALL_BITS: Final = -1
 
 
 class Changes:
@@ -264,7 +265,9 @@ def announce_element(alpha: AlphaMemory, element: Element, changes: Changes) -> 
         if not join.hears_tokens:
             join.listen_to_tokens()
         join = join.next_for_elements
-    awaiting: i64 = element.identifier.awaited_by | UNKEYED if alpha.field == IDENTIFIER else -1
+    awaiting: i64 = ALL_BITS
+    if alpha.field == IDENTIFIER:
+        awaiting = element.identifier.awaited_by | UNKEYED
     kept: Join | None = None
     join = alpha.first_listener
     while join is not None:
