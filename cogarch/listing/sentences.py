@@ -19,7 +19,7 @@ from memories.productions import OneOf, Test, Variable
 
 HOW = """\
 Add up the numbers of the rules that fit each option, and take the option with the most.
-That may be below 0. Among equals, any will do."""
+One that no rule fits has 0, and the most may be below 0. Among equals, any will do."""
 ALWAYS, MIRRORED = "always", " (mirrored too)"
 ANY_OPTION = "an option"
 OPPOSITES = {"=": "<>", "<>": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}

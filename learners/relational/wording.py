@@ -31,7 +31,8 @@ GLOSSARY = {
     "done": "in the goal, and true",
     "extra": "true, and not in the goal",
     "unwanted": "true, though the goal forbids it",
-    "chain": "facts that hold now, such as r(x, y), r(y, z) from x to z; x to x needs none",
+    "chain": "r(x, y), r(y, z) leads from x to z. It may be empty, so one always leads from x to x",
+    "A": "like B and C, stands for an object, which may be one of the option's own",
     ANY: "any object",
 }
 RELATIONS = {"=": ("is", "is not"), "<": ("<", ">="), "<=": ("<=", ">")}
@@ -126,7 +127,7 @@ def name_of(definition: Definition, arguments: Sequence[str]) -> str:
 def fact_in_words(relation: Signature, form: int, objects: Sequence[object]) -> tuple[str, str]:
     """Return a fact as it is said, and as it is denied."""
     fact = f"{relation.name}({', '.join(map(str, objects))})" if objects else relation.name
-    quality = "a goal" if FORMS[form] == "goal" else FORMS[form]
+    quality = _quality(form)
     if ANY in objects:
         verb = "holds" if form == TRUE else f"is {quality}"
         return f"some {fact} {verb}", f"no {fact} {verb}"
@@ -165,7 +166,8 @@ class Speaker:
         objects = {role.source: source, role.target: name}
         if term.kind == "closure":
             start, end = (objects[place] for place in sorted(objects))
-            way = f"chain of {' '.join(_words(Term('has', role), ''))} leads from {start} to {end}"
+            each = f" (each {_quality(role.form)})" * (role.form != TRUE)
+            way = f"chain of {role.relation.name}{each} leads from {start} to {end}"
             fact = f"a {way}", f"no {way}"
         else:
             places = range(1, role.relation.arity + 1)
@@ -188,6 +190,10 @@ def _move_in_words(test: Nearer, speaker: Speaker, arguments: Sequence[str], hol
     if test.nearest:
         return f"{goal} {verb} the nearest that a move gets (by {way}) to {name}"
     return f"{goal} {verb} nearer than {origin} (by {way}) to {name}"
+
+
+def _quality(form: int) -> str:
+    return "a goal" if FORMS[form] == "goal" else FORMS[form]
 
 
 def _words(term: Term | None, anchor: str) -> Iterator[str]:

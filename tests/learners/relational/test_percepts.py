@@ -185,3 +185,10 @@ def test_words():
         "for some A, on(x, A) is wanted and no on(A, _) is wanted",
         "for every A such that on(x, A) is wanted, some on(A, _) is wanted",
     ]
+
+
+def test_a_chain_says_what_each_of_its_facts_is():
+    on = Signature("on", 2)
+    chain = Term("closure", Role(on, FORMS.index("goal"), 1, 2), ITSELF)
+    said = in_words(Definition((), Member(2, chain, 1)), "xy")
+    assert said == "a chain of on (each a goal) leads from x to y"
