@@ -145,7 +145,7 @@ class Trainer:
         times = THOROUGHNESS if thorough and self.memoryless else 1
         practice = [pair for _ in range(times) for pair in self._practice(random)]
         self._practise(practice, random)
-        probing = thorough and not self.memoryless  # there it made plans longer
+        probing = thorough and not self.memoryless  # for Soar, it made plans longer
         for problem, title in practice if probing else ():
             if len(problem.universe.objects) <= self._seen_through:
                 self.expanded += whole.add(problem, title)
