@@ -58,6 +58,15 @@ def index(states: Array, table: Array, first: int, last: int, key_size: int) -> 
 
 
 @njit(cache=True)
+def find(states: Array, table: Array, keys: Array, key_size: int) -> Array:
+    """Return the node that has each of `keys`, or -1."""
+    nodes = np.empty(len(keys), np.int64)
+    for row in range(len(keys)):
+        nodes[row] = table[slot_of(states, table, keys, row, key_size)]
+    return nodes
+
+
+@njit(cache=True)
 def record(
     states: Array,
     nodes: Array,

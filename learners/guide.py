@@ -51,9 +51,10 @@ class Guide:
         self._shares: dict[Frontier | None, float] = {None: 1 - trust}
         if self.nearest is not None:
             self._shares[self.nearest] = trust
-        if progress is not None:
+        self.spread = progress and Spread(space, progress, eager)
+        if self.spread is not None:
             self._shares[None] *= ADVICE_SHARE
-            self._shares[Spread(space, progress, eager)] = (1 - trust) * (1 - ADVICE_SHARE)
+            self._shares[self.spread] = (1 - trust) * (1 - ADVICE_SHARE)
         self._values_until = TRIAL * trust / (1 - trust)
         self._used = dict.fromkeys(self._shares, 0.0)
         self._backlog: list[tuple[Nodes, Expansion, int]] = []

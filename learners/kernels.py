@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 import numba
 import numpy as np
 from numba.core import caching
+from numba.core.runtime import rtsys
 
 NOTICE = "Compiling numerical kernels. They are kept, so later runs start at once."
 log = logging.getLogger(__name__)
@@ -49,9 +50,14 @@ class KernelCache(caching.FunctionCache):
         if not self.digest:  # not sooner: a kernel may use one that is defined below it
             self._choose_files()
         with suppress(ImportError, AttributeError, EOFError, pickle.UnpicklingError):
-            if (found := super().load_overload(sig, target_context)) is None:
-                log.info(NOTICE)
-            return found
+            # numba's own method first imports its whole compiler, which takes most of a second.
+            # Machine code needs only the runtime, and a compile imports the rest by itself.
+            rtsys.initialize(target_context)
+            with self._guard_against_spurious_io_errors():
+                if (found := self._load_overload(sig, target_context)) is not None:
+                    return found
+            log.info(NOTICE)
+            return None
         self.flush()  # it is damaged, or it names a class that has since moved
         return None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
@@ -338,6 +339,22 @@ class ProblemSpace:
             steps[node] = edge
             node = self._edges[edge].item()[0]
         return None
+
+    def find(self, states: States) -> Nodes:
+        """Return the node of each of `states`, or -1 if it has not been met."""
+        nodes: Nodes = graph.find(self._states, self._table, states, self.model.key_size)
+        return nodes
+
+    def way_to(self, targets: Nodes) -> States | None:
+        """Return the states of a shortest recorded way to any of `targets`, if there is one."""
+        if not len(targets):
+            return None
+        other = copy.copy(self)
+        other._nodes = self.nodes.copy()
+        other._nodes["kind"][targets] = GOAL
+        if (steps := other.plan(other.back_up())) is None:
+            return None
+        return self.states[[0, *self.edges["target"][[edge for _, edge in steps]]]]
 
     def _make_room(self, options: int) -> None:
         nodes, edges, waiting = (int(self._sizes[i]) + options for i in (NODES, EDGES, WAITING))

@@ -2,11 +2,14 @@
 
 This is the feature-space search of Shoham and Schaeffer's FESS (2020). States with equal measures
 form a cell, and the cells take turns. So a way that has run into a dead end, however much the
-rules like it, takes no more than its cell's share.
+rules like it, takes no more than its cell's share. We add that every other turn goes to a leading
+cell, since with hundreds of cells the one that is nearly through would wait too long.
 """
 
 from __future__ import annotations
 
+import heapq
+import math
 from collections import deque
 from collections.abc import Callable
 from operator import gt
@@ -26,8 +29,14 @@ class Cell:
     """The open states that were reached from this cell, as a heap like a problem space's own."""
 
     def __init__(self, measures: Measures) -> None:
-        self.measures, self.queued = measures, False
+        self.measures, self.queued, self.ranked = measures, False, False
         self.heap, self.sizes = np.empty(4, np.int64), np.zeros(WAITING + 1, np.int64)
+        self.led = 0  # states that it has given as a leader
+
+    @property
+    def rank(self) -> tuple[float, Measures]:
+        """The least leads. One more of any measure earns twice the states."""
+        return math.log2(1 + self.led) - sum(self.measures), self.measures
 
 
 class Spread:
@@ -45,21 +54,29 @@ class Spread:
         self.nbytes = 0
         self._cells: dict[Measures, Cell] = {}
         self._turns: deque[Cell] = deque()  # those that have states waiting
+        self._leaders: list[tuple[float, Measures]] = []  # a heap of the same cells' ranks
         self._homes = np.full(1, None, object)  # for each node, the cell that it came from
+        self._leading = False
+        self.best, self.best_at = 0, 0  # the node with the greatest sum, and when it was met
+        self._most = -math.inf
 
     def take(self, most: int) -> Nodes:
         """Give up to `most` open states."""
-        nodes, turns, homes = self.space.nodes, self._turns, dict[int, Cell]()
-        each = 1 + most // (4 * len(turns) + 1)
-        while turns and len(homes) < most:
-            cell = turns.popleft()
+        nodes, homes = self.space.nodes, dict[int, Cell]()
+        each = 1 + most // (4 * len(self._turns) + 1)
+        while self._turns and len(homes) < most:
+            self._leading = bool(self._leaders) and not self._leading
+            if self._leading:
+                cell = self._cells[heapq.heappop(self._leaders)[1]]
+                cell.ranked, cell.led = False, cell.led + each
+            else:
+                cell = self._turns.popleft()
+                cell.queued = False
             taken = graph.cheapest(nodes, cell.heap, cell.sizes, min(each, most - len(homes)))
             for node in taken.tolist():
                 homes.setdefault(node, cell)
             if cell.sizes[WAITING]:
-                turns.append(cell)
-            else:
-                cell.queued = False
+                self._enlist(cell, self._turns.append)
         self._homes[[*homes]] = [*homes.values()]
         return np.array([*homes], np.int64)
 
@@ -88,7 +105,11 @@ class Spread:
         self._homes[targets[targets >= 0]] = np.array(cells).repeat(counts)[targets >= 0]
 
     def _measure(self, nodes: Nodes) -> Array:
-        return self.progress(self.space.states.take(nodes, axis=0))
+        measured = self.progress(self.space.states.take(nodes, axis=0))
+        if (sums := measured.sum(axis=1)).max() > self._most:
+            self._most, self.best = sums.max(), int(nodes[sums.argmax()])
+            self.best_at = self.space.expanded
+        return measured
 
     def _cell(self, measured: list[float], home: Cell | None) -> Cell:
         if home is not None and not any(map(gt, measured, home.measures)):
@@ -97,10 +118,15 @@ class Spread:
             self._cells[measures], self.nbytes = Cell(measures), self.nbytes + _CELL_BYTES
         return self._cells[measures]
 
-    def _offer(self, cell: Cell, waiting: Nodes) -> None:
+    def _enlist(self, cell: Cell, queue: Callable[[Cell], None]) -> None:
         if not cell.queued:
-            cell.queued = True
-            self._turns.appendleft(cell)  # so that a run of progress is not held up
+            queue(cell)
+        if not cell.ranked:
+            heapq.heappush(self._leaders, cell.rank)
+        cell.queued = cell.ranked = True
+
+    def _offer(self, cell: Cell, waiting: Nodes) -> None:
+        self._enlist(cell, self._turns.appendleft)  # so that a run of progress is not held up
         before, cell.heap = cell.heap, grown(cell.heap, cell.sizes[WAITING] + len(waiting))
         self.nbytes += cell.heap.nbytes - before.nbytes
         _push_all(self.space.nodes, waiting, cell.heap, cell.sizes)

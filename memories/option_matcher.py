@@ -22,10 +22,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Final
 
 import numpy as np
-from numba import njit
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from learners.kernels import njit
 from memories.option_rules import UNARY, OptionRule, PerceptTest
 from memories.percepts import Percept, Percepts, Rows
 from memories.productions import OneOf

@@ -8,6 +8,7 @@ from cogarch.learning.widening import extends, widen
 from cogarch.rules.vocabulary import check_percepts
 from cogarch.world import SUBGOAL, BatchWorld
 from cogarch.world.batched import Batched
+from memories.percepts import Percepts
 
 
 class PerceptFit:
@@ -26,7 +27,7 @@ class PerceptFit:
         if theirs is mine and not (fixed and isinstance(world, Batched)):
             return
         wider = extends(theirs, mine)
-        same = wider or (mine.name, [*mine]) == (theirs.name, [*theirs])
+        same = wider or _terms(mine) == _terms(theirs)
         if theirs is mine or (len(mine) and not same):
             made = mine.name or "of a plain world"
             given = "" if theirs is mine else theirs.name
@@ -68,3 +69,8 @@ class PerceptFit:
         except SourceError as error:
             return str(error)
         return None
+
+
+def _terms(percepts: Percepts) -> list[object]:
+    """What knowledge depends on. A percept's meaning may be reworded."""
+    return [percepts.name, *(percept._replace(meaning="") for percept in percepts)]

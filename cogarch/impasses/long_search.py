@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cogarch.impasses.backwards import work_backwards
+from cogarch.impasses.backwards import BackwardSearch, while_it_progresses
 from cogarch.impasses.episode import Basis, Impasse
 from cogarch.impasses.resolver import Planned, Stop, Workspace
 from cogarch.impasses.search import Search, Way
@@ -23,12 +23,14 @@ from learners.space import ProblemSpace, Values
 from learners.sweep import Sweep
 
 FIRST_ROUND, GROWTH = 2_000, 1.5  # states
-INNER = 3  # real steps that become cases, at most, for each choice on a way
+BACKWARDS = 2  # states for other orders, to each of the main search
 PRACTICE_UNTIL = 0.3  # of the bound on states; the rest is kept for one search that goes deep
 
 
 class LongSearch(Search):
     """Adds the `parts` that the agent does not do without. Other learners get only failure."""
+
+    inner = 3  # real steps for each choice on a way, up to which they become cases
 
     def __init__(self, workspace: Workspace, rehearses: bool = True) -> None:
         """Rules that will act unrehearsed must be learned for real steps, not for subgoals."""
@@ -42,7 +44,7 @@ class LongSearch(Search):
             self.parts.discard("subgoals")
         if "subgoals" in self.parts:
             self.steps = world.abstraction() or world
-        self._practised = 0  # easier versions
+        self._practised = self._attempts = 0  # easier versions, and searches backwards
         self._real: list[tuple[States, int]] = []  # the latest plan's steps, if it had subgoals
         self._studies = True  # in easier versions, until one is too large for that
 
@@ -104,7 +106,7 @@ class LongSearch(Search):
                 continue
             if "practice" in self.parts:
                 self._work_up(states // 2)
-                if found := self._try_backwards(here, items, impasse, states):
+                if found := self._try_backwards(here, items, impasse, BACKWARDS * states):
                     return found
             if rulebook.advisers() is not advisers and self._can_go_on:
                 self._open(here, items)
@@ -114,18 +116,34 @@ class LongSearch(Search):
     def _try_backwards(
         self, here: States, items: list[int] | None, impasse: Impasse, states: int
     ) -> Values | None:
-        """If the problem backwards gives the world other percepts, search once by those."""
-        workspace, kept, guide = self.workspace, self._space, self._space.guide
-        if not (self._can_go_on and work_backwards(workspace, states // 2)):
-            return None
-        held = kept.nbytes
-        self._open(here, items).beside = held
+        """For about so many states: search backwards, and then by the percepts which that gives."""
+        workspace, world = self.workspace, self.workspace.world
+        until, main, guide = workspace.episode.expanded + states, self._space, self._space.guide
+        while workspace.episode.expanded < until and self._can_go_on:
+            if (version := world.backwards(attempt := self._attempts)) is None:
+                break
+            self._attempts += 1
+            backward = BackwardSearch(workspace, version, attempt)
+            held = main.nbytes + backward.space.nbytes
+            for way in backward.ways(lambda: self._space):
+                if world.came_back(way) and self._can_go_on:
+                    self._open(here, items).beside = held
+                    if found := self._while_it_progresses(here, items, impasse, attempt):
+                        return found
+            world.came_back(None)
+            workspace.keep(main, None)
+            main.guide = guide
+        return None
+
+    def _while_it_progresses(
+        self, here: States, items: list[int] | None, impasse: Impasse, attempt: int
+    ) -> Values | None:
         impasse.rounds += 1
-        if self._settled(values := self._round(here, items, impasse, states)):
-            return values
-        workspace.world.came_back(None)
-        workspace.keep(kept, None)
-        kept.guide = guide
+        for more in while_it_progresses(self._space, attempt):
+            if self._settled(values := self._round(here, items, impasse, more)):
+                return values
+            if not self._can_go_on:
+                break
         return None
 
     def _settled(self, values: Values) -> bool:
@@ -206,17 +224,21 @@ class LongSearch(Search):
                 distances.measure(*seen, space, path, workspace.random)
 
     def _cases(self, space: ProblemSpace, values: Values, way: Way) -> list[Cases]:
-        """The real steps are cases too, so that the rules can play without subgoals."""
+        """Where subgoals are short, the real steps are cases too, to play without subgoals.
+
+        Those of long ones would drown the choices, and teach little but to go on as before.
+        """
         cases = super()._cases(space, values, way)
-        if self._real:
-            some = self.workspace.random.permutation(len(self._real))[: INNER * len(way)]
-            states, options = zip(*(self._real[i] for i in some.tolist()), strict=True)
+        if 0 < len(self._real) <= self.inner * len(way):
+            states, options = zip(*self._real, strict=True)
             cases.append(step_cases(self.workspace.world, np.concatenate(states), options))
         return cases
 
 
 class Practice(LongSearch):
     """Solves an easier version in a problem space alone, for what that teaches."""
+
+    inner = 0
 
     def __init__(self, workspace: Workspace, studies: bool, by_subgoals: bool) -> None:
         super().__init__(workspace, by_subgoals)

@@ -111,12 +111,16 @@ class BatchWorld(Steps):
         """As `World.easier_versions`. Each has this world's percepts, and has been reset."""
         return ()
 
-    def backwards(self) -> BatchWorld | None:
-        """Return the problem from its goal to its start. It is searched without rules."""
+    def backwards(self, attempt: int) -> BatchWorld | None:
+        """Return the problem from its goal to its start, perhaps another for each `attempt`.
+
+        It is searched without rules, by its measures of progress. A state that it has in common
+        with this world must be the same row in both.
+        """
         return None
 
     def came_back(self, way: States | None) -> bool:
-        """Take the states of the way found backwards, if any. Say whether percepts now differ."""
+        """Take the states of the farthest way backwards, or None. Say whether percepts now differ."""
         return False
 
     @property

@@ -1,9 +1,8 @@
 """A level backwards: boxes are pulled off the goals, to the cells where boxes began.
 
 That shows an order in which the goals can be filled, and where boxes must wait meanwhile. A state
-is a row as in `scenarios.sokoban.kernel`, with a second set of bits after the boxes': the first
-cells that have had their box. An action is the box's cell << 16, plus the place (as in
-`scenarios.sokoban.travel`) that it is pulled to.
+is a row as in `scenarios.sokoban.kernel`. An action is the box's cell << 16, plus the place (as in
+`scenarios.sokoban.travel`) that it is pulled to. `homes` is the level's first content.
 """
 
 from __future__ import annotations
@@ -11,10 +10,11 @@ from __future__ import annotations
 import numpy as np
 
 from cogarch.world import GOAL as SOLVED
-from cogarch.world import OPEN, BatchWorld, Options, Percepts, Rows, States, Successors
+from cogarch.world import LOST, OPEN, BatchWorld, Options, Percepts, Rows, States, Successors
 from learners.kernels import njit
 from scenarios.sokoban.kernel import (
     BOX,
+    BOX_ON_GOAL,
     BOXED,
     GOAL,
     PLAYER,
@@ -26,58 +26,66 @@ from scenarios.sokoban.kernel import (
     walk,
 )
 from scenarios.sokoban.maze import Maze
-from scenarios.sokoban.packing import count_rooms, from_nothing, has
+from scenarios.sokoban.packing import Order, count_rooms
+from scenarios.sokoban.percepts.informed.obstacles import lift
 from scenarios.sokoban.travel import PLACES, SOURCE, START, WORK, divides, is_first, travel
 
-MARGINS = (2, 0, 2, 5)  # that the tries take in turn
+MARGINS = (5, 0, 2, 9, 1)  # that the tries take in turn
 FARTHEST, NEAREST, ASIDE = 2, 1, 4  # the homes, and the cells out of the way, that a box is offered
 MOST_NAMED = 4 + FARTHEST + NEAREST + ASIDE
 
 
 class Backwards(BatchWorld):
-    """A box that is home leaves the board, unless that is within `margin` steps of a goal."""
+    """A home that is over some margin from every goal is a sink, where any box leaves the board.
+
+    No one margin suits all levels, nor one set of measures, so `attempt` chooses among them.
+    """
 
     has_progress = True
     percepts = Percepts(name="sokoban/pulls", declared=True)
 
-    def __init__(self, maze: Maze, start: States, margin: int) -> None:
-        self.maze, self._start = maze, start
+    def __init__(self, maze: Maze, start: States, attempt: int) -> None:
+        self.maze, self.key_size = maze, maze.words + 1
+        self._homes, self._player = maze.content(start), int(start[0, PLAYER])
         near = maze.ground == GOAL
-        for _ in range(margin):
+        for _ in range(MARGINS[attempt % len(MARGINS)]):
             near[:-1] |= near[maze.neighbours[:-1]].any(axis=1)
-        self._far = ~near
-        self.key_size = 2 * maze.words + 1
-        self._homes = maze.content(start)
+        self._sinks = (self._homes == BOX) & ~near
         self._useful = _within_reach(maze.neighbours, self._homes)
+        self._measures = 3 + attempt % 2
         self.reset()
 
     def reset(self) -> None:
         maze = self.maze
-        full = maze.bits(maze.ground == GOAL)
         anywhere = [maze.size] * 3
-        self.state, self.kind = np.array([[*full, *0 * full, *anywhere]], np.uint32), OPEN
+        self.state = np.array([[*maze.bits(maze.ground == GOAL), *anywhere]], np.uint32)
+        self.kind = OPEN
 
     def options(self, states: States) -> Options:
-        maze = self.maze
-        return Options(*_pulls(maze.neighbours, maze.ground, states, self._homes, self._useful))
+        return Options(*_pulls(*self._given(states)))
 
     def perceive(self, states: States, options: Options) -> Rows:
         return np.empty((len(options.actions), 0), np.uint8)
 
     def successors(self, states: States, options: Options) -> Successors:
-        given = self.maze.neighbours, self.maze.ground, states, *options
-        return Successors(*_pulled(*given, self._homes, self._start, self._far))
+        return Successors(*_pulled(*self._given(states), *options, self._sinks, self._player))
 
     def progress_measures(self, states: States) -> Rows:
-        found: Rows = _progress(self.maze.neighbours, self.maze.ground, states, self._homes)
+        """Fewer boxes away from home, rooms, rounds of tangle, and boxes still on goals."""
+        found: Rows = _progress(*self._given(states))[:, : self._measures]
         return found
 
+    def _given(self, states: States) -> tuple[Array, ...]:
+        return self.maze.neighbours, self.maze.ground, states, self._homes, self._useful
 
-def stages_along(maze: Maze, start: States, way: States) -> Array:
-    """Return the packing order along a `way` back to `start`: the boxes that have left home."""
-    boxes = way[::-1, : maze.words]
-    waiting = np.bitwise_and.accumulate(boxes & start[0, : maze.words])
-    return from_nothing(boxes & ~(waiting & ~boxes[-1]))
+
+def order_along(maze: Maze, way: States) -> Order:
+    """Return the packing order that a `way` backwards shows."""
+    steps = np.empty((len(way), maze.size + 1), np.uint32)
+    for state, reached in zip(way, steps, strict=True):
+        content, player = maze.content(state[np.newaxis]), int(state[PLAYER])
+        _reach(maze.neighbours, content, player, reached, np.empty_like(reached))
+    return Order.of(way[::-1, : maze.words], maze.bits(steps[::-1] > 0))
 
 
 @njit(cache=True)
@@ -95,10 +103,13 @@ def _within_reach(neighbours: Array, homes: Array) -> Array:
     return marks
 
 
-@njit(cache=True, forceinline=True)
-def _wants(homes: Array, states: Array, state: Int, cell: Int) -> bool:
-    """Whether a box began on `cell`, off the goals, and none has come home to it."""
-    return homes[cell] == BOX and not has(states[state, (states.shape[1] - 3) // 2 :], cell)
+@njit(cache=True)
+def _reach(neighbours: Array, content: Array, player: Int, steps: Array, queue: Array) -> None:
+    if player < len(content) - 1:
+        walk(neighbours, content, player, steps, queue)
+    else:  # a level may end with the player anywhere
+        for cell in range(len(content)):
+            steps[cell] = is_free(content[cell])
 
 
 @njit(cache=True)
@@ -113,11 +124,7 @@ def _pulls(
     actions = np.empty(len(states) * MOST_NAMED * (homes >= BOX).sum(), np.int32)
     for state in range(len(states)):
         unpack(ground, states, state, content)
-        if states[state, PLAYER] == cells - 1:  # a level may end with the player anywhere
-            for each in range(cells):
-                steps[each] = is_free(content[each])
-        else:
-            walk(neighbours, content, np.int64(states[state, PLAYER]), steps, queue)
+        _reach(neighbours, content, np.int64(states[state, PLAYER]), steps, queue)
         for box in range(cells):
             room = False
             for side in range(4 if content[box] >= BOX else 0):
@@ -129,7 +136,7 @@ def _pulls(
             places = work[PLACES, : travel(neighbours, content, box, steps, np.bool_(True), work)]
             far, near, aside = FARTHEST, NEAREST, ASIDE
             for place in places[::-1]:
-                home = far > 0 and place >> 2 != box and _wants(homes, states, state, place >> 2)
+                home = far > 0 and place >> 2 != box and homes[place >> 2] == BOX
                 if home and is_first(neighbours, work, places, place):
                     actions[count], count, far = box << 16 | place, count + 1, far - 1
             for place in places:
@@ -137,7 +144,7 @@ def _pulls(
                 if cell == box or not useful[cell]:
                     continue
                 single = work[SOURCE, work[SOURCE, place]] == START
-                home = near > 0 and (_wants(homes, states, state, cell) or homes[cell] > BOX)
+                home = near > 0 and homes[cell] >= BOX
                 clear = aside > 0 and not single and not divides(neighbours, work, cell, place & 3)
                 if (single or home or clear) and is_first(neighbours, work, places, place):
                     actions[count], count = box << 16 | place, count + 1
@@ -152,15 +159,16 @@ def _pulled(
     neighbours: Array,
     ground: Array,
     states: Array,
+    homes: Array,
+    useful: Array,
     starts: Array,
     actions: Array,
-    homes: Array,
-    start: Array,
-    far: Array,
+    sinks: Array,
+    player: int,
 ) -> tuple[Array, Array]:
-    cells, words = len(ground), (states.shape[1] - 3) // 2
-    content, steps = np.empty(cells, np.uint8), np.empty(cells, np.uint32)
-    reach, kinds = np.empty(cells, np.uint32), np.empty(len(actions), np.uint8)
+    """A state is lost if boxes that can never be pulled are astray, or keep `player`'s cell off."""
+    content, work = np.empty(len(ground), np.uint8), np.empty((3, len(ground)), np.uint32)
+    steps, reach, kinds = work[0], work[1], np.empty(len(actions), np.uint8)
     after = np.empty((len(actions), states.shape[1]), np.uint32)
     for state in range(len(states)):
         for option in range(starts[state], starts[state + 1]):
@@ -168,27 +176,50 @@ def _pulled(
             row = after[option]
             for word in range(len(row)):
                 row[word] = states[state, word]
-            gone = far[cell] and _wants(homes, states, state, cell)
             row[box >> 5] ^= 1 << (box & 31)
-            row[words * gone + (cell >> 5)] ^= 1 << (cell & 31)
+            row[cell >> 5] ^= (not sinks[cell]) << (cell & 31)
             row[REGION] = row[PLAYER] = neighbours[cell, actions[option] & 3]
             unpack(ground, after, option, content)
             for i in range(walk(neighbours, content, np.int64(row[PLAYER]), steps, reach)):
                 row[REGION] = min(row[REGION], reach[i])
-            done = steps[start[0, PLAYER]] > 0
-            for word in range(words):
-                done &= row[word] | row[words + word] == start[0, word]
-            kinds[option] = SOLVED if done else OPEN
+            boxes = _listed(content, work[2])
+            if steps[player] and not _astray(boxes, content, homes):
+                kinds[option] = SOLVED
+                continue
+            lift(neighbours, content, useful, boxes, np.bool_(True), steps, reach)
+            kinds[option] = OPEN if steps[player] and not _astray(boxes, content, homes) else LOST
     return after, kinds
 
 
 @njit(cache=True)
-def _progress(neighbours: Array, ground: Array, states: Array, homes: Array) -> Array:
-    content, found = np.empty(len(ground), np.uint8), np.zeros((len(states), 2), np.int64)
-    marks, queue = np.empty(len(ground), np.uint32), np.empty(len(ground), np.uint32)
+def _progress(
+    neighbours: Array, ground: Array, states: Array, homes: Array, useful: Array
+) -> Array:
+    content, work = np.empty(len(ground), np.uint8), np.empty((3, len(ground)), np.uint32)
+    steps, queue, found = work[0], work[1], np.zeros((len(states), 4), np.int64)
     for state in range(len(states)):
         unpack(ground, states, state, content)
-        for cell in range(len(ground)):
-            found[state, 0] -= content[cell] >= BOX and homes[cell] < BOX
-        found[state, 1] = -count_rooms(neighbours, content, marks, queue)
+        boxes = _listed(content, work[2])
+        found[state, 0] = -_astray(boxes, content, homes)
+        found[state, 1] = -count_rooms(neighbours, content, steps, queue)
+        for box in boxes:
+            found[state, 3] -= content[box] == BOX_ON_GOAL and homes[box] < BOX
+        _reach(neighbours, content, np.int64(states[state, PLAYER]), steps, queue)
+        found[state, 2] = -lift(neighbours, content, useful, boxes, np.bool_(True), steps, queue)
     return found
+
+
+@njit(cache=True, forceinline=True)
+def _listed(content: Array, room: Array) -> Array:
+    count = 0
+    for cell in range(len(content)):
+        room[count], count = cell, count + (content[cell] >= BOX)
+    return room[:count]
+
+
+@njit(cache=True, forceinline=True)
+def _astray(boxes: Array, content: Array, homes: Array) -> int:
+    count = 0
+    for box in boxes:
+        count += content[box] >= BOX > homes[box]
+    return count

@@ -28,6 +28,7 @@ def with_subgoals(
     starts: Array,
     pushes: Array,
     stages: Array,
+    zones: Array,
     near: Array,
 ) -> tuple[Array, Array, int]:
     """Return `starts` and `actions` with the subgoals after the pushes, and the places searched."""
@@ -38,8 +39,9 @@ def with_subgoals(
     ends, count, searched = np.zeros(len(starts), np.int32), 0, 0
     for state in range(len(states)):
         unpack(ground, states, state, content)
-        walk(neighbours, content, np.int64(states[state, PLAYER]), steps, queue)
-        due = stages[packed(states[state], stages)[2]]
+        player = np.int64(states[state, PLAYER])
+        walk(neighbours, content, player, steps, queue)
+        due = stages[packed(states[state], player, stages, zones)[2]]
         mine = pushes[starts[state] : starts[state + 1]]
         actions[count : count + len(mine)] = mine
         count += len(mine)

@@ -47,7 +47,7 @@ class Bringing(Abstraction):
 
     def options(self, states: States) -> Options:
         maze = self._maze
-        given = maze.neighbours, maze.ground, states, *self.world.options(states), maze.stages
+        given = maze.neighbours, maze.ground, states, *self.world.options(states), *maze.order
         starts, actions, searched = bringing.with_subgoals(*given, self._near)
         self.searched += searched
         return Options(starts, actions)

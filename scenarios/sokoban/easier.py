@@ -20,7 +20,7 @@ def with_fewer_boxes(maze: Maze) -> Iterator[Board]:
     boxes = np.flatnonzero(content >= kernel.BOX)
     costs = distance[boxes].min(axis=1).astype(int)
     costs[costs == 0] = NEVER - 1  # a box that is there already teaches nothing
-    filled = np.unpackbits(maze.stages.view(np.uint8), axis=1, bitorder="little")[:, goals]
+    filled = np.unpackbits(maze.order.stages.view(np.uint8), axis=1, bitorder="little")[:, goals]
     chosen: dict[int, int] = {}
     wanted = 1
     for goal in np.argsort(-filled.sum(axis=0, dtype=int), kind="stable").tolist():

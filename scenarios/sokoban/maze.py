@@ -11,7 +11,7 @@ from cogarch.world import GOAL, LOST, OPEN, States
 from scenarios.sokoban import kernel
 from scenarios.sokoban.board import Board, Cell
 from scenarios.sokoban.kernel import Array
-from scenarios.sokoban.packing import from_nothing, order_goals
+from scenarios.sokoban.packing import Order, order_goals
 
 MARGIN = 5  # of wall around the grid, so that percepts may look this far without a check
 _LETTERS = bytes.maketrans(bytes(range(8)), b"urdlURDL")
@@ -42,7 +42,7 @@ class Maze:
         self.neighbours[:-1] = self.grid[self.spots[:, np.newaxis] + self.strides]
         ground = [kernel.GOAL if cell in goals else kernel.FLOOR for cell in self._floor]
         self.ground = np.array([*ground, kernel.WALL], np.uint8)
-        self.learned_stages: Array | None = None  # from solving the level backwards
+        self.learned_order: Order | None = None  # from solving the level backwards
         self.words = (self.size + 31) // 32
         # A box or a goal that is walled off can never change, so it must be right already.
         hopeless = self._decoration != goals - floor
@@ -55,14 +55,14 @@ class Maze:
         return np.packbits(padded, axis=-1, bitorder="little").view("<u4")
 
     @property
-    def stages(self) -> Array:
+    def order(self) -> Order:
         """The order in which to fill the goals: see `scenarios.sokoban.packing`."""
-        return self._layers if self.learned_stages is None else self.learned_stages
+        return self._layers if self.learned_order is None else self.learned_order
 
     @cached_property
-    def _layers(self) -> Array:
+    def _layers(self) -> Order:
         start = self.content(self.state(self.board))
-        return from_nothing(self.bits(order_goals(self.neighbours, self.ground, start)))
+        return Order.of(self.bits(order_goals(self.neighbours, self.ground, start)))
 
     def state(self, board: Board, moves: bool = True) -> States:
         """Return `board` as one row. Unless operators are single `moves`, walks make no odds."""

@@ -3,7 +3,10 @@
 stages  uint32[stages, words]  the cells that hold boxes at each stage, as a state's bits. The first
                                is empty and the last is the goals. The cells that a stage adds are
                                `due` together, in any order
+zones   uint32[stages, words]  where the player must be by then, since those boxes may shut it out
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +15,22 @@ from scenarios.sokoban.kernel import BOX, BOX_ON_GOAL, GOAL, Array, Int, is_free
 from scenarios.sokoban.travel import PLACES, WORK, travel
 
 MOST_WORK = 20_000_000  # goals squared times cells; beyond it, all goals have one turn
+
+
+class Order(NamedTuple):
+    """A packing order."""
+
+    stages: Array
+    zones: Array
+
+    @classmethod
+    def of(cls, stages: Array, zones: Array | None = None) -> "Order":
+        """Return it, beginning with an empty stage. With no `zones`, the player may be anywhere."""
+        anywhere, missing = ~(0 * stages), int(stages[0].any())
+        zones = anywhere if zones is None else zones
+        return cls(
+            np.vstack([0 * stages[:missing], stages]), np.vstack([anywhere[:missing], zones])
+        )
 
 
 def order_goals(neighbours: Array, ground: Array, start: Array) -> Array:
@@ -29,11 +48,6 @@ def order_goals(neighbours: Array, ground: Array, start: Array) -> Array:
         content[left[going]], left = GOAL, left[~going]
         stages.append(content == BOX_ON_GOAL)
     return np.array(stages[::-1])
-
-
-def from_nothing(stages: Array) -> Array:
-    """Return `stages`, beginning with an empty one."""
-    return np.concatenate([0 * stages[: int(stages[0].any())], stages])
 
 
 @njit(cache=True)
@@ -93,13 +107,16 @@ def _count(bits: Int) -> int:
 
 
 @njit(cache=True)
-def packed(boxes: Array, stages: Array) -> tuple[int, int, int]:
+def packed(boxes: Array, player: Int, stages: Array, zones: Array) -> tuple[int, int, int]:
     """Return the steps of the order that are done, the boxes on goals early, and the next stage."""
     last = stage = len(stages) - 1
-    word = 0
+    word, shut_out = 0, -1
     while word < stages.shape[1]:
         stage, word = (stage - 1, 0) if stages[stage, word] & ~boxes[word] else (stage, word + 1)
-    following, done, early = min(stage + 1, last), 0, 0
+        if word == stages.shape[1] and not has(zones[stage], player):
+            stage, word, shut_out = stage - 1, 0, stage
+    following, early = min(stage + 1, last), 0
+    done = -int(following == shut_out)
     for word in range(stages.shape[1]):
         for each in range(1, following + 1):
             added = stages[each, word] & ~stages[each - 1, word]

@@ -11,7 +11,7 @@ import numpy as np
 from cogarch.plugins import Plugin
 from cogarch.world import BatchWorld, Offer, Options, Rows, States, Subgoal, Successors
 from scenarios.sokoban import kernel
-from scenarios.sokoban.backwards import MARGINS, Backwards, stages_along
+from scenarios.sokoban.backwards import Backwards, order_along
 from scenarios.sokoban.board import Board, Cell, parse_level
 from scenarios.sokoban.brought import BROUGHT, Bringing
 from scenarios.sokoban.easier import with_fewer_boxes
@@ -78,7 +78,7 @@ class Sokoban(BatchWorld):
     def reset(self) -> None:
         self.state, self.kind = self._start, self.maze.kind
         self._done: list[int] = []
-        self.maze.learned_stages, self._tries = None, 0
+        self.maze.learned_order = None
 
     def options(self, states: States) -> Options:
         return Options(*kernel.options(self.maze.neighbours, self.maze.ground, states, self.moves))
@@ -120,15 +120,13 @@ class Sokoban(BatchWorld):
             version.percepts = self.percepts
             yield version
 
-    def backwards(self) -> Backwards | None:
-        margin = MARGINS[self._tries % len(MARGINS)]
-        self._tries += 1
-        return None if self.moves else Backwards(self.maze, self._start, margin)
+    def backwards(self, attempt: int) -> Backwards | None:
+        return Backwards(self.maze, self._start, attempt) if self.has_progress else None
 
     def came_back(self, way: States | None) -> bool:
-        maze, before = self.maze, self.maze.stages
-        maze.learned_stages = None if way is None else stages_along(maze, self._start, way)
-        return not np.array_equal(before, maze.stages)
+        maze, before = self.maze, self.maze.order
+        maze.learned_order = None if way is None else order_along(maze, way)
+        return not np.array_equal(before, maze.order)
 
     def pursue(self, goal: Subgoal | None, state: States) -> Offer | None:
         return self._subgoals.offer(goal, state) if self.moves else super().pursue(goal, state)

@@ -52,11 +52,11 @@ class Layout(Sense):
     def perceive(
         self, maze: Maze, tables: Any, states: States, options: Options, rows: Rows, column: int
     ) -> None:
-        _survey(maze.neighbours, maze.ground, states, *options, maze.stages, tables, rows, column)
+        _survey(maze.neighbours, maze.ground, states, *options, *maze.order, tables, rows, column)
 
     def progress_measures(self, maze: Maze, states: States) -> Array:
         """Return the boxes that are packed, minus the parts of the floor, and minus the knot."""
-        found: Array = _progress(maze.neighbours, maze.ground, states, maze.stages)
+        found: Array = _progress(maze.neighbours, maze.ground, states, *maze.order)
         return found
 
 
@@ -109,6 +109,7 @@ def _survey(
     starts: Array,
     actions: Array,
     stages: Array,
+    zones: Array,
     narrow: Array,
     rows: Array,
     column: int,
@@ -119,7 +120,7 @@ def _survey(
     for state in range(len(states)):
         unpack(ground, states, state, content)
         boxes = states[state].copy()
-        done, early, due = packed(boxes, stages)
+        done, early, due = packed(boxes, np.int64(boxes[PLAYER]), stages, zones)
         rooms = count_rooms(neighbours, content, marks, queue)
         blockers = _blockers(neighbours, content, stages[due], marks, queue)
         for option in range(starts[state], starts[state + 1]):
@@ -130,7 +131,7 @@ def _survey(
             shift(content, box, target)
             boxes[box >> 5] ^= 1 << (box & 31)
             boxes[target >> 5] ^= 1 << (target & 31)
-            now, soon, turn = packed(boxes, stages)
+            now, soon, turn = packed(boxes, entered_by(actions[option]), stages, zones)
             boxes[box >> 5] ^= 1 << (box & 31)
             boxes[target >> 5] ^= 1 << (target & 31)
             parts = count_rooms(neighbours, content, marks, queue)
@@ -143,14 +144,16 @@ def _survey(
 
 
 @njit(cache=True)
-def _progress(neighbours: Array, ground: Array, states: Array, stages: Array) -> Array:
+def _progress(
+    neighbours: Array, ground: Array, states: Array, stages: Array, zones: Array
+) -> Array:
     cells, found = len(ground), np.empty((len(states), 3), np.int64)
     content, work = np.empty(cells, np.uint8), np.empty((WORK, 4 * cells), np.int32)
     marks, queue = np.empty(cells, np.uint32), np.empty(cells, np.uint32)
     for state in range(len(states)):
         unpack(ground, states, state, content)
-        found[state, 0], _, due = packed(states[state], stages)
-        found[state, 1] = -count_rooms(neighbours, content, marks, queue)
         player = np.int64(states[state, PLAYER])
+        found[state, 0], _, due = packed(states[state], player, stages, zones)
+        found[state, 1] = -count_rooms(neighbours, content, marks, queue)
         found[state, 2] = -knot(neighbours, content, player, stages[due], marks, queue, work)
     return found

@@ -29,6 +29,12 @@ def cell_name(ahead: int, right: int) -> str:
     return "-".join(part for part in (along, across) if part) or "target"
 
 
+def _meaning(ahead: int, right: int) -> str:
+    steps = [(ahead, "ahead of", "behind"), (right, "right of", "left of")]
+    where = " and ".join(f"{abs(n)} {more if n > 0 else less}" for n, more, less in steps if n)
+    return f"what is {where or 'in'} the cell that the box would enter, as the player faces"
+
+
 # Nearest first: of two equally good tests, C4.5 takes the first.
 _SPAN = range(-RADIUS, RADIUS + 1)
 WINDOW = sorted(((a, r) for a in _SPAN for r in _SPAN), key=lambda at: abs(at[0]) + abs(at[1]))
@@ -52,7 +58,7 @@ class Local(Sense):
         Percept("x", _PLACES, "column of the cell that the player enters", general=False),
         Percept("y", _PLACES, "row of that cell, from the top", general=False),
         Percept("same-box", NO_YES, "whether this box was pushed last"),
-        *(Percept(cell_name(*at), CONTENTS) for at in WINDOW),
+        *(Percept(cell_name(*at), CONTENTS, _meaning(*at)) for at in WINDOW),
         *(
             Percept(f"reach-{cell_name(*at)}", NO_YES, "whether the player can walk there")
             for at in WINDOW

@@ -63,7 +63,7 @@ def test_a_subgoal_is_the_fewest_pushes_that_bring_its_box(seed):
 
 def test_a_corridor_of_goals_fills_from_its_far_end():
     maze = Sokoban(HALL).maze
-    filled = np.unpackbits(maze.stages.view(np.uint8), axis=1, bitorder="little")
+    filled = np.unpackbits(maze.order.stages.view(np.uint8), axis=1, bitorder="little")
     columns = [[maze.cell(cell)[0] for cell in np.flatnonzero(stage)] for stage in filled]
     assert columns == [[*range(15 - count, 15)] for count in range(6)]
 
@@ -132,6 +132,17 @@ def test_knowledge_carries_over_when_the_percepts_gain_a_sense(tmp_path):
     new.compile()
     new.save(tmp_path / "new.zip")
     assert len(Agent.load(tmp_path / "new.zip").percepts) > len(old.percepts)
+
+
+def test_knowledge_opens_when_a_percept_is_worded_anew(tmp_path):
+    board, old = generate(0, boxes=2), Agent()
+    senses = [PlainSense("side", ("west", "east"), lambda *_: "east") for _ in range(2)]
+    senses[1].percepts = (senses[1].percepts[0]._replace(meaning="the half of the board"),)
+    old.solve(Sokoban(board, (*LOCAL, senses[0])))
+    old.save(tmp_path / "old.zip")
+    new = Agent.load(tmp_path / "old.zip", frozen=True)
+    assert new.solve(Sokoban(board, (*LOCAL, senses[1]))).solved
+    assert [*map(str, new.rules)] == [*map(str, old.rules)] != []
 
 
 def test_the_bound_holds_through_rounds_and_practice():

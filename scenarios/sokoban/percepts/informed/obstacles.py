@@ -87,9 +87,15 @@ def sound(neighbours: Array, content: Array, live: Array, box: Int, direction: I
 
 @njit(cache=True)
 def lift(
-    neighbours: Array, content: Array, live: Array, boxes: Array, steps: Array, reach: Array
+    neighbours: Array,
+    content: Array,
+    live: Array,
+    boxes: Array,
+    pulling: np.bool_,
+    steps: Array,
+    reach: Array,
 ) -> int:
-    """Take away each box that has a sound push, round after round, and return the rounds.
+    """Take away each box that has a sound push, or pull, round after round. Return the rounds.
 
     The player's reach, in `steps`, grows as boxes go. What is left in `content` can never move.
     """
@@ -98,8 +104,12 @@ def lift(
         head = tail = 0
         for box in boxes:
             for direction in range(4 if content[box] >= BOX else 0):
-                within = steps[neighbours[box, direction ^ 2]] > 0
-                if within and sound(neighbours, content, live, np.int64(box), direction):
+                stand = neighbours[box, direction ^ 2]
+                if steps[stand] and (
+                    live[stand] and is_free(content[neighbours[stand, direction ^ 2]])
+                    if pulling
+                    else sound(neighbours, content, live, np.int64(box), direction)
+                ):
                     reach[tail], tail = box, tail + 1
                     break
         if tail == 0:

@@ -137,7 +137,8 @@ def perceive_together(
                 row[DEADLOCK] = STUCK
             for cell in range(cells):
                 bare[cell] = content[cell]
-            row[TANGLE] = min(lift(neighbours, bare, live, boxes, steps, queue), TOP)
+            tangle = lift(neighbours, bare, live, boxes, np.bool_(False), steps, queue)
+            row[TANGLE] = min(tangle, TOP)
             fixed = 0
             for other in boxes:
                 fixed += bare[other] == BOX_ON_GOAL
