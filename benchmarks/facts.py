@@ -10,7 +10,7 @@ from tests.fact_worlds import Blocks, Delivery, Gripper
 # The sizes to learn from, and to solve. Gripper has two rooms and two hands beside its balls.
 SMALL = (3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 8, 8)
 WORLDS = {Blocks: (SMALL, 200), Gripper: ((1, 2, 2, 3, 3, 4, 4, 4), 196), Delivery: (SMALL, 200)}
-SEEDS, PROBLEMS = range(5), 3
+SEEDS, PROBLEMS = range(100, 105), 3  # the method was developed on seeds 0 to 9
 
 
 def from_facts() -> Iterator[list[object]]:

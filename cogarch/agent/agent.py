@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
 from operator import index
 from pathlib import Path
@@ -81,7 +81,7 @@ class Agent:
         rehearse: bool = True,
         repair: bool = True,
         frozen: bool = False,
-        without: Iterable[str] | str = (),
+        without: Sequence[str] | Set[str] | str = (),
         write: Callable[[str], object] | None = None,
         plugins: Iterable[PluginSource] | PluginSource = (),
     ) -> None:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from cogarch.rules.rulebook import Advisers
-    from cogarch.world import Abstraction, BatchWorld, States, Subgoal
+    from cogarch.world import Abstraction, BatchWorld, Rows, States, Subgoal
     from memories.preference import Preference
     from memories.symbols import Identifier
 
@@ -55,6 +55,7 @@ class Step(NamedTuple):
     goals: tuple[Subgoal, ...] = ()  # the subgoals that were open, outermost first
     values: NDArray[np.float64] | None = None  # of the options, if a plan covers this state
     choice: Choice | None = None
+    rows: Rows | None = None  # the options' percepts, if the world's may have changed since
 
 
 @dataclass

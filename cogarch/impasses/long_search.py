@@ -16,7 +16,7 @@ from cogarch.learning.cases import Array, Cases
 from cogarch.learning.from_search import dead_end_cases, step_cases
 from cogarch.learning.loop import PARTS
 from cogarch.rules.ruled_world import RuledWorld
-from cogarch.world import OPEN, Abstraction, States
+from cogarch.world import OPEN, Abstraction, Options, States
 from cogarch.world.batch import Unfit
 from learners.guide import PATIENCE, Guide
 from learners.space import ProblemSpace, Values
@@ -24,6 +24,7 @@ from learners.sweep import Sweep
 
 FIRST_ROUND, GROWTH = 2_000, 1.5  # states
 BACKWARDS = 2  # states for other orders, to each of the main search
+LEAST_ATTEMPT = 500  # states that an attempt counts for, or those that end at once would abound
 PRACTICE_UNTIL = 0.3  # of the bound on states; the rest is kept for one search that goes deep
 
 
@@ -119,10 +120,13 @@ class LongSearch(Search):
         """For about so many states: search backwards, and then by the percepts which that gives."""
         workspace, world = self.workspace, self.workspace.world
         until, main, guide = workspace.episode.expanded + states, self._space, self._space.guide
-        while workspace.episode.expanded < until and self._can_go_on:
+        for _ in range(states // LEAST_ATTEMPT):
+            if workspace.episode.expanded >= until or not self._can_go_on:
+                break
             if (version := world.backwards(attempt := self._attempts)) is None:
                 break
             self._attempts += 1
+            self._keep_percepts()
             backward = BackwardSearch(workspace, version, attempt)
             held = main.nbytes + backward.space.nbytes
             for way in backward.ways(lambda: self._space):
@@ -134,6 +138,14 @@ class LongSearch(Search):
             workspace.keep(main, None)
             main.guide = guide
         return None
+
+    def _keep_percepts(self) -> None:
+        """The steps so far are to be explained by what was perceived then."""
+        world, steps = self.workspace.world, self.workspace.episode.steps
+        for index, step in enumerate(steps):
+            if step.rows is None:
+                rows = world.perceive(step.state, Options.of(step.actions))
+                steps[index] = step._replace(rows=rows)
 
     def _while_it_progresses(
         self, here: States, items: list[int] | None, impasse: Impasse, attempt: int

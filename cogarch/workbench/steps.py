@@ -142,6 +142,8 @@ def percepts_at(world: BatchWorld, step: Step, percepts: Percepts | None = None)
         return step.choice.abstraction.perceive(step.state, Options.of(step.actions))
     if step.goals and not step.choice:
         return world.perceive_under(step.goals[-1], step.state, options)
+    if step.rows is not None:
+        return step.rows
     places = {action: place for place, action in enumerate(options.actions.tolist())}
     return world.perceive(step.state, options)[[places[action] for action in step.actions]]
 

@@ -120,7 +120,7 @@ class BatchWorld(Steps):
         return None
 
     def came_back(self, way: States | None) -> bool:
-        """Take the states of the farthest way backwards, or None. Say whether percepts now differ."""
+        """Take the states of a way backwards, or None. Say whether percepts now differ."""
         return False
 
     @property

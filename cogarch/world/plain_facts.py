@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import difflib
 from collections.abc import Collection, Hashable, Iterable, Mapping, Set
 from typing import Any
 
@@ -21,6 +22,7 @@ from learners.space import States
 from memories.percepts import Percepts
 
 MOST_ARGUMENTS = 32
+_NONE = np.empty(0, np.int32)
 
 
 def gives_facts(world: World) -> bool:
@@ -112,6 +114,18 @@ class PlainProblem:
             if number not in self._unmet:
                 self._unmet[number] = len(self._wanted.difference(self._facts_of(number).tolist()))
         return np.array([self._unmet[number] for number in numbers], np.int64)
+
+    def misspelt_goal(self) -> str | None:
+        """Name a relation of the goal that no state has shown, if one much like it has been."""
+        shown, wanted = (
+            {f"{name}/{len(rest)}" for name, *rest in map(self.universe.fact, atoms.tolist())}
+            for atoms in (np.unique(np.hstack([*self._facts.values(), _NONE])), self.universe.goal)
+        )
+        for relation in sorted(wanted - shown):
+            if like := difflib.get_close_matches(relation, sorted(shown), n=1):
+                cause = f"{self._name}.goal asks for {relation}, which no state has had"
+                return f"{cause}; did you mean {like[0]}? The number counts its objects"
+        return None
 
     def _kinds(self, states: States, kinds: Array) -> Array:
         if self._goal is None:
@@ -206,7 +220,7 @@ class PlainFactWorld(FactWorld):
         self.world.state = self.snapshot(self.state)
 
     def slip(self) -> str | None:
-        return self.problem.states.slip()
+        return self.problem.states.slip() or self.problem.misspelt_goal()
 
     def put_back(self) -> None:
         self.world.put_back()

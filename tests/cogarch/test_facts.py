@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from cogarch import Agent, KnowledgeError, World, WorldError
+from cogarch import Agent, KnowledgeError, LearningWarning, World, WorldError
 from cogarch.world.plain_facts import PlainProblem
 from learners.relational.circling import WholeSpaces
 from tests.fact_worlds import Blocks, Delivery, Gripper
@@ -186,6 +186,13 @@ def test_slips_are_named(method, value, message):
     setattr(world, method, lambda _: value)
     with pytest.raises(WorldError, match=message):
         Agent().solve(world)
+
+
+def test_a_misspelt_relation_in_the_goal_is_named():
+    world = Blocks(3, 1)
+    world.goal = {("ontable", "b0")}
+    with pytest.warns(LearningWarning, match="ontable/1, .* did you mean on-table/1"):
+        assert Agent(frozen=True).solve(world).reason == "unsolvable"
 
 
 def test_the_same_seed_gives_the_same_run_whatever_the_order_of_sets():

@@ -1,8 +1,8 @@
 """No kernel is taken from the cache once anything that went into it has changed."""
 
-import ast
 import importlib
 import pkgutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -90,20 +90,19 @@ def test_a_damaged_cache_is_made_anew(call):
 
 
 @pytest.mark.parametrize("package", ["cogarch", "learners", "memories", "scenarios"])
-def test_a_kernel_with_numbas_own_cache_uses_nothing_of_our_other_files(package):
-    """Otherwise it needs `from learners.kernels import njit`. `memories` cannot import that."""
+def test_no_kernel_has_numbas_own_cache(package):
     for found in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}."):
         spec = found.module_finder.find_spec(found.name)
         if not spec.origin.endswith(".py") or "njit" not in Path(spec.origin).read_text():
             continue
         module = importlib.import_module(found.name)
         for kernel in (each for each in vars(module).values() if isinstance(each, Dispatcher)):
-            if kernel.stats.cache_path and not isinstance(kernel._cache, kernels.KernelCache):
-                assert kernel.py_func.__module__.startswith("memories."), kernel
-                assert not _imported_from_us(module) & kernels._names(kernel.py_func.__code__)
+            assert not kernel.stats.cache_path or isinstance(kernel._cache, kernels.KernelCache)
 
 
-def _imported_from_us(module):
-    nodes = ast.walk(ast.parse(Path(module.__file__).read_text()))
-    ours = (n for n in nodes if isinstance(n, ast.ImportFrom) and n.module.startswith("memories"))
-    return {alias.asname or alias.name for node in ours for alias in node.names}
+def test_a_cached_kernel_runs_without_numbas_compiler(call):
+    call()
+    code = "import sys, toy_top as t; print(t.outer(t.toy_parts.Pair(1, 2)), *sys.modules)"
+    code = f"import sys; sys.path[:] = {sys.path!r}; {code}"
+    said = subprocess.check_output([sys.executable, "-B", "-c", code], text=True).split()
+    assert (said[0], "numba.np.linalg" in said) == ("1111", False)

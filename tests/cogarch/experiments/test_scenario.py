@@ -155,6 +155,14 @@ def test_parts_that_no_worker_could_import_give_the_same_in_two_jobs():
     assert len(set(alone.levels["expanded"])) == 1
 
 
+def test_every_seed_does_without_the_same_parts():
+    stages = [Stage("all", ["########|#      #|# $    #|#@    .#|########"], frozen=True)]
+    variants = {"all": {}, "pushes": {"without": ["subgoals"]}}
+    levels = Scenario(stages, world="sokoban", variants=variants, seeds=2).run().levels
+    assert levels["expanded"][0] == levels["expanded"][1] < min(levels["expanded"][2:])
+    assert levels["expanded"][2] == levels["expanded"][3]
+
+
 def test_a_world_with_chance_gives_its_rewards():
     pytest.importorskip("gymnasium")
     stages = [

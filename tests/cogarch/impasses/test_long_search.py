@@ -117,6 +117,33 @@ def test_a_part_solves_what_is_out_of_reach_without_it(world, part):
     assert (episode.practised > 0) == (part == "practice")
 
 
+class Counter(World):
+    """Each level has six dull states before the next, and every level has endless others."""
+
+    start = (0, 0, 0)
+
+    def options(self, state):
+        return {("on",): {}, ("aside",): {}} if not state[2] else {("aside",): {}}
+
+    def successor(self, state, action):
+        level, place, aside = state
+        if action == ("aside",):
+            return (level, place, aside + 1) if aside or not place else state
+        return (level + 1, 0, 0) if place == 5 else (level, place + 1, 0)
+
+    def solved(self, state):
+        return state[0] == 60
+
+    def progress_measures(self, state):
+        return state[0]
+
+
+def test_the_leading_cell_does_not_wait_for_all_the_others():
+    """With even turns, this takes over 12,000 states."""
+    agent = Agent(frozen=True, bound=Bound(states=7_000))
+    assert agent.solve(Counter()).solved
+
+
 class Cellars(World):
     """A long way, off which every step has doors to cellars. Each cellar ends, but is wide."""
 
