@@ -26,6 +26,7 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
     festival = ["--festival", given.festival] if given.festival else []
     lama = ["--lama", given.lama] if given.lama else []
     microban = ["--levels", levels / "collections/Microban.txt"] if levels else []
+    learned, plot = [kept / "local.zip", kept / "informed.zip"], kept / "distil.svg"
     return {
         "transfer": levels and [levels, "--keep", kept, *festival],
         "export": levels and [kept / "informed.zip", levels / "boxoban/hard"],
@@ -35,12 +36,14 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
         "soar_rl": [],
         "manifest": agents and given.manifest and [given.manifest, *agents],
         "soar": agents,
+        "games": given.games and [given.games, "--games", 2],
         "modules": [given.agents] if given.agents else [],
         "planning": given.planning
         and [given.planning, "--seeds", 0, 1, 2, *lama, "--results", kept / "planning.jsonl"],
+        "classical": given.classical
+        and [given.classical, *lama, "--results", kept / "classical.jsonl"],
         "facts": [],
-        "distil": levels
-        and [levels / "boxoban/hard/000.txt", kept / "local.zip", kept / "informed.zip"],
+        "distil": levels and [levels / "boxoban/hard/000.txt", *learned, "--plot", plot],
         "programs": [],
         "c45": [],
         "rgoal": ["speed", "taxi", "one-box", *microban],
@@ -62,9 +65,11 @@ def main() -> int:
     parser.add_argument("--soar", type=Path, help="a checkout of SoarGroup/Soar")
     parser.add_argument("--agents", type=Path, help="a checkout of SoarGroup/Agents")
     parser.add_argument("--manifest", type=Path, help="a list of their agents")
+    parser.add_argument("--games", type=Path, help="a checkout of Domains-Eaters-TankSoar")
     parser.add_argument("--planning", type=Path, help="a checkout of ipc2023-learning/benchmarks")
+    parser.add_argument("--classical", type=Path, help="a checkout of aibasel/downward-benchmarks")
     parser.add_argument("--lama", type=Path, help="Fast Downward's fast-downward.py")
-    parser.add_argument("--keep", type=Path, help="a folder that keeps what is learned")
+    parser.add_argument("--keep", type=Path, help="a folder for the knowledge and the plot")
     given, failed = parser.parse_args(), False
     with tempfile.TemporaryDirectory() as folder:
         benchmarks = plan(given, given.keep or Path(folder))

@@ -155,31 +155,37 @@ def report(records: dict[tuple[str, str], Result], best: dict[str, int]) -> None
     print("CPU s is for the medium and hard problems that both solve.")
 
 
-def main() -> None:
+def compare(
+    root: Path, seeds: list[str], driver: Path | None, results: Path, only: Iterable[str] = ()
+) -> None:
     """Measure what the results file lacks, and print the table."""
+    results.parent.mkdir(exist_ok=True)
+    results.touch()
+
+    def records() -> dict[tuple[str, str], Result]:
+        lines = map(json.loads, results.read_text().splitlines())
+        return {(record["domain"], record["who"]): record for record in lines}
+
+    for name in only or sorted(p.parent.name for p in root.glob("*/domain.pddl")):
+        for who in [*seeds, *["lama"] * bool(driver)]:
+            if (name, who) not in records():
+                record = measure(root / name, who, driver, results.parent)
+                with results.open("a") as file:
+                    file.write(json.dumps(record) + "\n")
+    bounds = root / "solutions/upper_bounds.json"
+    report(records(), json.loads(bounds.read_text()) if bounds.exists() else {})
+
+
+def main() -> None:
+    """Read the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--lama", type=Path, help="the driver of the package up-fast-downward")
     parser.add_argument("--seeds", nargs="*", default=["0"])
-    parser.add_argument("--only", nargs="*", help="domains")
+    parser.add_argument("--only", nargs="*", default=(), help="domains")
     parser.add_argument("--results", type=Path, default=Path("planning-results/results.jsonl"))
-    options = parser.parse_args()
-    options.results.parent.mkdir(exist_ok=True)
-    options.results.touch()
-
-    def records() -> dict[tuple[str, str], Result]:
-        lines = map(json.loads, options.results.read_text().splitlines())
-        return {(record["domain"], record["who"]): record for record in lines}
-
-    root = options.folder.resolve()
-    for name in options.only or sorted(p.parent.name for p in root.glob("*/domain.pddl")):
-        for who in [*options.seeds, *["lama"] * bool(options.lama)]:
-            if (name, who) not in records():
-                record = measure(root / name, who, options.lama, options.results.parent)
-                with options.results.open("a") as file:
-                    file.write(json.dumps(record) + "\n")
-    bounds = root / "solutions/upper_bounds.json"
-    report(records(), json.loads(bounds.read_text()) if bounds.exists() else {})
+    given = parser.parse_args()
+    compare(given.folder.resolve(), given.seeds, given.lama, given.results, given.only)
 
 
 if __name__ == "__main__":
