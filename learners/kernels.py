@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any
 import numba
 import numpy as np
 from numba.core import caching
-from numba.core.runtime import rtsys
+from numba.core.runtime.nrt import rtsys
 
 NOTICE = "Compiling numerical kernels. They are kept, so later runs start at once."
 log = logging.getLogger(__name__)

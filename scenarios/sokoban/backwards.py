@@ -75,7 +75,7 @@ class Backwards(BatchWorld):
         found: Rows = _progress(*self._given(states))[:, : self._measures]
         return found
 
-    def _given(self, states: States) -> tuple[Array, ...]:
+    def _given(self, states: States) -> tuple[Array, Array, Array, Array, Array]:
         return self.maze.neighbours, self.maze.ground, states, self._homes, self._useful
 
 
