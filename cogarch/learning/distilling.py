@@ -28,7 +28,7 @@ MOST_RULES = 200  # that may be asked for
 FITTED, JUDGED = 150_000, 100_000  # cases
 FOLDS, HELD_OUT = 5, 40_000  # parts of the problems; and cases, after which no more parts are tried
 # Of the decisions: what a policy may give up to be shorter, and the most it may give up in all.
-ABOUT_AS_WELL, NEARLY_AS_WELL = 0.01, 0.03
+ABOUT_AS_WELL, NEARLY_AS_WELL = 0.01, 0.05
 LEFT_OUT = "Short and long rules alike were judged on problems left out of their fit."
 NONE_AS_GOOD = "They stay, as no short policy is right in over {:.1%}; name a number to get one."
 

@@ -94,7 +94,7 @@ def test_with_no_number_it_gives_up_little(trained):
     long, short, witness = copy.deepcopy(trained), copy.deepcopy(trained), Agent()
     found = short.distil()
     assert len(found.rules) < found.replaced / 10
-    assert found.right >= found.right_before - 0.03
+    assert found.right >= found.right_before - 0.05
 
     unseen = [generate(seed=seed) for seed in range(1000, 1060)]
     for level in unseen:
@@ -120,8 +120,8 @@ def test_what_the_long_rules_know_by_heart_does_not_count(trained):
 
 def test_with_no_number_rules_stay_if_no_short_policy_is_as_good():
     random = np.random.default_rng(0)
-    worth = random.random((16, 16))
-    draws = random.integers(16, size=(2500, 3, 2)).tolist()
+    worth = random.random((24, 24))
+    draws = random.integers(24, size=(5000, 3, 2)).tolist()
     states = [[{"a": f"a{a}", "b": f"b{b}"} for a, b in state] for state in draws]
     agent = agent_that_saw(states, lambda o: 1 + worth[int(o["a"][1:]), int(o["b"][1:])])
     rules = [rule.name for rule in agent.rules]
