@@ -33,12 +33,12 @@ def effort(agent, boards):
 
 
 def test_rules_carry_over_to_unseen_boards(knowledge):
-    learned = effort(Agent.load(knowledge, frozen=True), UNSEEN[:50])
-    assert 10 * learned < effort(Agent(frozen=True), UNSEEN[:50])
+    learned = effort(Agent.load(knowledge, frozen=True), UNSEEN)
+    assert 10 * learned < effort(Agent(frozen=True), UNSEEN)
 
 
 def test_the_first_rules_say_that_a_corner_loses_unless_it_is_a_goal(knowledge):
-    first = [rule.shape for rule in Agent.load(knowledge, frozen=True).rules[:2]]
+    first = [rule.shape for rule in Agent.load(knowledge, frozen=True).rules[:4]]  # two, mirrored
 
     def lost(board):
         world = Sokoban(board, "local")
