@@ -89,7 +89,7 @@ def from_nothing(levels: Path, folder: Path) -> None:
         timed = solve(file, "--percepts", percepts)
         results = checked(file, "--percepts", percepts)
         solved, last = sum(result["solved"] for result in results), mean(results[-200:])
-        without = "five written rules" if baselines[percepts] else "no rules"
+        without = "five written rules" if percepts == "informed" else "no rules"
         effort = f"{last:,.0f}", f"{baseline:,.0f} with {without}", f"{baseline / last:.1f}"
         rows.append([percepts, solved, f"{timed.seconds:.0f} s", *effort])
     heading = ["Percepts", "Solved", "Time", "Expanded, last 200", "Without learning"]
