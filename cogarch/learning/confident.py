@@ -32,7 +32,7 @@ class Kind(NamedTuple):
     most_rules: int
 
 
-KINDS = Kind(productions.WORST, WORST, -4.0, 5.0, 24), Kind(productions.BEST, BEST, 1.0, 50.0, 4)
+KINDS = Kind(productions.WORST, WORST, -4.0, 12, 24), Kind(productions.BEST, BEST, 1.0, 50, 4)
 LEAST_PROBLEMS = 3  # what holds in fewer may be their accident
 MOST_WITNESSES = 4  # problems that must show the need of a condition; one in ten, if they are few
 MOST_MISLEADING = {productions.WORST: 0.03, productions.BEST: 0.01}  # of a rule's decisions

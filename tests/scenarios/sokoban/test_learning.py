@@ -38,7 +38,7 @@ def test_rules_carry_over_to_unseen_boards(knowledge):
 
 
 def test_the_first_rules_say_that_a_corner_loses_unless_it_is_a_goal(knowledge):
-    first = [rule.shape for rule in Agent.load(knowledge, frozen=True).rules[:4]]  # two, mirrored
+    first = [rule.shape for rule in Agent.load(knowledge, frozen=True).rules[:2]]
 
     def lost(board):
         world = Sokoban(board, "local")
