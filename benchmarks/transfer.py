@@ -1,14 +1,15 @@
 """Rules learned on Boxoban's training levels, frozen and tried on levels that they never saw.
 
 Run `python -m benchmarks.transfer LEVELS [--festival BINARY] [--keep FOLDER] [--only PART ...]`.
-LEVELS holds `boxoban/`. With `--keep`, knowledge that is there is used again.
+LEVELS holds `boxoban/` and `collections/`. With `--keep`, knowledge that is there is used again.
 """
 
 import argparse
 import re
 import tempfile
+from itertools import product
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 import numpy as np
@@ -23,7 +24,9 @@ from scenarios.sokoban import Setup, Sokoban, read_levels
 from tests.scenarios.sokoban.checker import solves
 
 PERCEPTS = ("local", "informed")
-HARD = "boxoban/hard/000.txt"
+HARD, UNFILTERED = "boxoban/hard/000.txt", "boxoban/unfiltered/valid/000.txt"
+OTHERS = {"unfiltered": UNFILTERED, "medium": "boxoban/medium/valid/000.txt"}
+OTHERS |= {"Microban": "collections/Microban.txt"}
 STEP_BY_STEP = [f"--without={part}" for part in ("subgoals", "progress", "practice")]
 # What a player might write in a minute, given the `informed` percepts. Learning with those
 # percepts is credited only with what it adds to this. None of the numbers was tuned.
@@ -82,18 +85,16 @@ def knowledge_files(folder: Path) -> dict[str, Path]:
 
 
 def from_nothing(levels: Path, folder: Path) -> None:
-    file, rows = levels / "boxoban/unfiltered/valid/000.txt", []
-    baselines = {"local": ("--percepts", "local"), "informed": ("--load", by_hand(folder))}
-    for percepts in PERCEPTS:
-        baseline = mean(checked(file, "--frozen", *baselines[percepts])[-200:])
-        timed = solve(file, "--percepts", percepts)
-        results = checked(file, "--percepts", percepts)
-        solved, last = sum(result["solved"] for result in results), mean(results[-200:])
-        without = "five written rules" if percepts == "informed" else "no rules"
-        effort = f"{last:,.0f}", f"{baseline:,.0f} with {without}", f"{baseline / last:.1f}"
-        rows.append([percepts, solved, f"{timed.seconds:.0f} s", *effort])
-    heading = ["Percepts", "Solved", "Time", "Expanded, last 200", "Without learning"]
-    table([*heading, "Times fewer"], rows)
+    file, rows = levels / UNFILTERED, []
+    ways = {f"{p}, no rules": ("--frozen", "--percepts", p) for p in PERCEPTS}
+    ways |= {HAND: ("--frozen", "--load", by_hand(folder))}
+    ways |= {f"{p}, learning": ("--percepts", p) for p in PERCEPTS}
+    for name, options in ways.items():
+        results = replayed(file, timed := solve(file, *options))
+        solved, last = sum(r["solved"] for r in results), [r["expanded"] for r in results[-200:]]
+        effort = f"{fmean(last):,.0f}", f"{median(last):,.0f}"
+        rows.append([name, solved, f"{timed.seconds:.0f} s", *effort])
+    table(["Percepts", "Solved", "Time", "Mean expanded, last 200", "Median"], rows)
 
 
 def train(levels: Path, folder: Path) -> None:
@@ -124,6 +125,16 @@ def unseen(levels: Path, folder: Path) -> None:
         length = fmean(map(pushes, results))
         rows.append([percepts, solved, *effort, f"{alone:.0%}", f"{length:.1f}"])
     table(["Percepts", "Solved", "Expanded", "Inner steps", "By rules alone", "Pushes"], rows)
+
+
+def other_levels(levels: Path, folder: Path) -> None:
+    rows = []
+    for (name, file), percepts in product(OTHERS.items(), PERCEPTS):
+        options = "--frozen", "--load", folder / f"{percepts}.zip", "--budget", 1_000_000
+        results = checked(levels / file, *options)
+        solved, alone = sum(r["solved"] for r in results), fmean(not r["impasses"] for r in results)
+        rows.append([name, percepts, solved, f"{mean(results):,.0f}", f"{alone:.0%}"])
+    table(["Levels", "Percepts", "Solved", "Expanded", "By rules alone"], rows)
 
 
 def losing_pushes(levels: Path, folder: Path) -> None:
@@ -181,7 +192,7 @@ def against_festival(levels: Path, folder: Path, binary: Path) -> None:
     table(["1,000 hard levels", "Solved", "CPU time", "Share of Festival's"], rows)
 
 
-PARTS = {part.__name__: part for part in (from_nothing, train, unseen, losing_pushes)}
+PARTS = {p.__name__: p for p in (from_nothing, train, unseen, other_levels, losing_pushes)}
 
 
 def main() -> None:
