@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import heapq
 import math
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable
 from operator import gt
 
@@ -84,16 +84,16 @@ class Spread:
         """Let `targets` wait in their parents' cells."""
         cells = [*map(self._cell, self._measure(parents).tolist(), self._homes[parents])]
         self._move_in(parents, cells, np.diff(expansion.starts))
-        edges = np.searchsorted(options, expansion.starts).tolist()
-        measured = self._measure(targets) if self.eager and len(targets) else None
+        edges, nodes = options.searchsorted(expansion.starts).tolist(), targets.tolist()
+        measured = self._measure(targets).tolist() if self.eager and nodes else []
+        waiting = defaultdict[Cell, list[int]](list)
         for cell, first, last in zip(cells, edges, edges[1:], strict=False):
-            mine = targets[first:last]
-            if measured is not None:
-                better = (measured[first:last] > cell.measures).any(axis=1)
-                for i in np.flatnonzero(better).tolist():
-                    self._offer(self._cell(measured[first + i].tolist(), None), mine[i : i + 1])
-                mine = mine[~better]
-            self._offer(cell, mine)
+            if not measured:
+                waiting[cell] += nodes[first:last]
+            for i in range(first, last if measured else first):
+                waiting[self._cell(measured[i], cell)].append(nodes[i])
+        for cell, mine in waiting.items():
+            self._offer(cell, np.array(mine, np.int64))
 
     def _move_in(self, parents: Nodes, cells: list[Cell], counts: Array) -> None:
         """Give every successor a home, in case another frontier takes it."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from cogarch.learning.cases import Array, Cases
 from cogarch.rules.judge import Judge
-from cogarch.world import States, Steps
+from cogarch.world import OPEN, States, Steps
 from learners.graph import CANDIDATE, COST_UNIT, CUT, LOST, back_up
 from learners.guide import HOPELESS
 from learners.space import ProblemSpace
@@ -59,6 +59,7 @@ def dead_end_cases(
     nodes["kind"][given_up] = LOST
     q = back_up(nodes, edges, space.rewards.by_kind(), space.rewards.discount, space.reopened)
     kept = (edges["rank"] != CUT) & ~np.isin(edges["target"], given_up)
+    kept &= space.nodes["kind"][edges["target"]] != OPEN
     mixed = _having(space, kept & (q == 0)) & _having(space, kept & np.isnan(q))
     if not len(chosen := random.permutation(np.flatnonzero(mixed))[:DEAD_ENDS]):
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -68,9 +68,17 @@ LARGEST = 1e12  # that an amount counts for, so that sums stay finite
 
 def amounts(rows: Rows, percepts: Percepts, columns: Sequence[int]) -> Array:
     """Return the numbers that these numeric percepts have in `rows`, with 0 where one is absent."""
-    found: Array = percepts.widen(rows)[:, columns].astype(float)
-    for place, column in enumerate(columns):
-        if values := percepts[column].values:
-            found[:, place] = np.take(values, rows[:, column])
-    found[np.isnan(found)] = 0
-    return found.clip(-LARGEST, LARGEST)
+    found: Array = percepts.widen(rows)[:, columns]
+    if percepts.declared:
+        numbers = _numbers(tuple(percepts[column].values for column in columns))
+        found = numbers[np.arange(len(columns)), found]
+    return np.where(np.isnan(found), 0, found).clip(-LARGEST, LARGEST)
+
+
+@lru_cache(maxsize=4)
+def _numbers(listed: tuple[tuple[object, ...], ...]) -> Array:
+    """Return for each of some declared percepts the number that each byte stands for."""
+    numbers = np.tile(np.arange(256.0), (len(listed), 1))
+    for row, values in zip(numbers, listed, strict=True):
+        row[: len(values)] = values
+    return numbers
