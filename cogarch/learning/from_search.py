@@ -51,7 +51,8 @@ def dead_end_cases(
     """Return the cases of states where some options are proven to lose, and others may yet win.
 
     What the rules already give up on is taken to lose, so that a proof need not go through it.
-    Those options are left out, and so no rule is ever its own evidence.
+    Those options are left out, and so no rule is ever its own evidence. So are those that were
+    never tried, or the rules' favourites would be the only ones that are ever seen to lose.
     """
     nodes, edges = space.nodes.copy(), space.edges
     costs = nodes["cost"][edges["target"]].astype(int) - nodes["cost"][space.sources()]
