@@ -9,7 +9,6 @@ import numpy as np
 
 from cogarch.impasses.backwards import BackwardSearch, while_it_progresses
 from cogarch.impasses.episode import Basis, Impasse
-from cogarch.impasses.farthest import FarthestWays
 from cogarch.impasses.resolver import Planned, Stop, Workspace
 from cogarch.impasses.search import Search, Way
 from cogarch.impasses.unfolding import allowed, unfold
@@ -40,6 +39,8 @@ class LongSearch(Search):
         super().__init__(workspace)
         world, judge = workspace.world, workspace.judge
         self.parts = {*(PARTS if self.learner == Sweep() else ["failure"])} - self.learning.without
+        if self.learning.frozen:
+            self.parts.discard("failure")
         # A horizon counts real steps, and only working memory can say what general rules allow.
         if not rehearses or world.horizon or judge.needs_rete:
             self.parts.discard("subgoals")
@@ -47,7 +48,6 @@ class LongSearch(Search):
             self.steps = world.abstraction() or world
         self._practised = self._attempts = 0  # easier versions, and searches backwards
         self._real: list[tuple[States, int]] = []  # the latest plan's steps, if it had subgoals
-        self._farthest = FarthestWays()
         self._studies = True  # in easier versions, until one is too large for that
 
     def rehearse(self, here: States, items: list[int]) -> None:
@@ -82,7 +82,9 @@ class LongSearch(Search):
         trust = self.learning.experience.distances.trust if space.model.values else 0.0
         measured = "progress" in self.parts and world.has_progress
         if trust or measured:
-            eager = not (self.learning.rulebook.learned or self.workspace.judge.steers)
+            shapes = (rule.shape for rule in self.learning.rulebook.learned.values())
+            favours = any(shape is None or (shape.number or 0) > 0 for shape in shapes)
+            eager = not (favours or self.workspace.judge.steers)
             space.guide = Guide(space, trust, self._progress if measured else None, eager)
         return space
 
@@ -106,24 +108,15 @@ class LongSearch(Search):
             if workspace.episode.expanded > PRACTICE_UNTIL * workspace.bound.states:
                 states = workspace.bound.states
                 continue
-            self._note_farthest()
             if "practice" in self.parts:
                 seen = self.learning.experience.tally.seen
                 self._work_up(states // 2 * NOVICE // max(seen, NOVICE))
                 if found := self._try_backwards(here, items, impasse, BACKWARDS * states):
                     return found
             if rulebook.advisers() is not advisers and self._can_go_on:
-                self._begin_afresh(here, items, impasse)
+                self._open(here, items)
+                impasse.rounds += 1
             states = int(states * GROWTH)
-
-    def _begin_afresh(
-        self, here: States, items: list[int] | None, impasse: Impasse, beside: int = 0
-    ) -> None:
-        """Open another space. `beside` is the memory that is held meanwhile."""
-        space = self._open(here, items)
-        space.beside, impasse.rounds = beside, impasse.rounds + 1
-        with self._exploring():
-            self._farthest.retrace(space)
 
     def _try_backwards(
         self, here: States, items: list[int] | None, impasse: Impasse, states: int
@@ -142,7 +135,7 @@ class LongSearch(Search):
             held = main.nbytes + backward.space.nbytes
             for way in backward.ways(lambda: self._space):
                 if world.came_back(way) and self._can_go_on:
-                    self._begin_afresh(here, items, impasse, held)
+                    self._open(here, items).beside = held
                     if found := self._while_it_progresses(here, items, impasse, attempt):
                         return found
             world.came_back(None)
@@ -161,12 +154,12 @@ class LongSearch(Search):
     def _while_it_progresses(
         self, here: States, items: list[int] | None, impasse: Impasse, attempt: int
     ) -> Values | None:
+        impasse.rounds += 1
         for more in while_it_progresses(self._space, attempt):
             if self._settled(values := self._round(here, items, impasse, more)):
                 return values
             if not self._can_go_on:
-                return None
-        self._note_farthest()
+                break
         return None
 
     def _settled(self, values: Values) -> bool:
@@ -190,13 +183,9 @@ class LongSearch(Search):
     def _can_go_on(self) -> bool:
         return self._states_left > 0 and not self._space.spent
 
-    def _note_farthest(self) -> None:
-        if "failure" in self.parts:
-            self._farthest.note(self._space)
-
     def _learn_from_failure(self) -> None:
         workspace = self.workspace
-        if "failure" not in self.parts or self.learning.frozen:
+        if "failure" not in self.parts:
             return
         with workspace.exploring():
             cases = dead_end_cases(self.steps, workspace.judge, self._space, workspace.random)

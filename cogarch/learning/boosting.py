@@ -53,9 +53,11 @@ class Boosted:
         """Return the rules for `cases`."""
         if not any(percept.general for percept in percepts):
             return []
-        tree = inducer(self.tree)
-        compared = worth_comparing(cases, percepts)
-        rules = list(confident_rules(cases, percepts, tree, random, compared))
+        tree, everything, cases = inducer(self.tree), cases, cases.decided()
+        compared = worth_comparing(cases, percepts) if len(cases) else []
+        rules = list(confident_rules(everything, percepts, tree, random, compared))
+        if not len(cases):
+            return rules
         shapes = [shape for rule in rules if (shape := rule.shape)]
         sums, _ = OptionMatcher(shapes, percepts).tally(cases.rows)
         votes = Votes(cases, Coding(cases.rows, percepts, compared), sums, tree, self.rate, random)
@@ -87,7 +89,7 @@ class Votes:
     ) -> None:
         self.cases, self.coding, self.sums = cases, coding, sums
         self.tree, self.rate, self.random = tree, rate, random
-        self.best = self.aim = cases.wanted
+        self.best = self.aim = cases.verdicts == cases.BEST
         self.trees: list[list[tuple[OptionRule, LearnedRule]]] = []
 
     def add_tree(self, leaves: int, prior: float) -> None:

@@ -20,7 +20,6 @@ Array = NDArray[Any]
 # known of it, because states beyond it were not expanded.
 BEST, WORSE, WORST, UNKNOWN = range(4)
 VERDICTS = ("best", "worse", "worst", "unknown")
-_SURE = 20.0  # log odds, against giving a state up
 
 
 @dataclass(frozen=True)
@@ -84,17 +83,17 @@ class Cases:
         return np.arange(len(self.counts), dtype=np.int32).repeat(self.counts)
 
     @cached_property
-    def wanted(self) -> Array:
-        """Which options rules should favour: the best or, where none is, those that may yet win."""
-        best = self.verdicts == BEST
-        wanted: Array = best | (self.verdicts == UNKNOWN) & ~self.having(best)[self.states]
-        return wanted
-
-    @cached_property
     def unsure(self) -> Array:
         """Which states have no known way on, though one may be there."""
-        unsure: Array = self.having(self.wanted) & ~self.having(self.verdicts == BEST)
+        unsure: Array = self.having(self.verdicts == UNKNOWN) & ~self.having(self.verdicts == BEST)
         return unsure
+
+    def decided(self) -> Cases:
+        """Return the cases that say what to favour, which those of `unsure` states do not.
+
+        An option that gets nowhere is the last to be proven a dead end, so it would look best.
+        """
+        return self.only(~self.unsure) if self.unsure.any() else self
 
     def having(self, options: Array) -> Array:
         """Return for each state whether any of its options is marked in `options`."""
@@ -109,9 +108,7 @@ class Cases:
     def choices(self, best: Array) -> Choices:
         """Return the states as the loss of learned numbers sees them, with these `best` options."""
         starts = np.append(self.starts, len(self)).astype(np.int64)
-        # Where no way on is known there may be none, so only the options' order can be learned.
-        margins = _SURE * self.unsure[self.states]
-        return Choices(starts, best, margins, self.weights.astype(float), abstain=True)
+        return Choices(starts, best, np.zeros(len(self)), self.weights.astype(float), abstain=True)
 
     def marks(self) -> Array:
         """Return for each state a number that only those with the same percepts share."""

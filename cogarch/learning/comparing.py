@@ -74,7 +74,7 @@ def _comparisons(pairs: Sequence[Pair], percepts: Percepts) -> list[Comparison]:
 
 def _sample(cases: Cases, percepts: Percepts) -> tuple[Rows, Array, Array]:
     """Return some options in any order, 1 for each that is best, and how much each matters."""
-    best = cases.wanted
+    best = cases.verdicts == cases.BEST
     stakes = np.abs(cases.choices(best).gradient(np.zeros(len(cases)))[1])
     among = np.flatnonzero((cases.having(best) & cases.having(~best))[cases.states] & (stakes > 0))
     # Not the agent's generator, so that a world with nothing to compare is learned just the same.

@@ -25,6 +25,7 @@ from memories.percepts import Percepts, Rows
 class Kind(NamedTuple):
     """A preference, its verdict, its number, and how many right cases a wrong one undoes."""
 
+    name: str
     preference: str
     verdict: int
     number: float
@@ -32,7 +33,11 @@ class Kind(NamedTuple):
     most_rules: int
 
 
-KINDS = Kind(productions.WORST, WORST, -4.0, 12, 24), Kind(productions.BEST, BEST, 1.0, 50, 4)
+KINDS = (
+    Kind("worst", productions.WORST, WORST, -4.0, 12, 24),
+    Kind("best", productions.BEST, BEST, 1.0, 50, 4),
+)
+DEAD_END = Kind("dead-end", productions.WORST, WORST, -4.0, 4, 4)  # an open option may yet lose
 LEAST_PROBLEMS = 3  # what holds in fewer may be their accident
 MOST_WITNESSES = 4  # problems that must show the need of a condition; one in ten, if they are few
 MOST_MISLEADING = {productions.WORST: 0.03, productions.BEST: 0.01}  # of a rule's decisions
@@ -47,27 +52,40 @@ def confident_rules(
     random: np.random.Generator,
     comparisons: Sequence[Comparison] = (),
 ) -> Iterator[LearnedRule]:
-    """Yield rules from winnable states whose every option is known, if all cases agree."""
-    partly = cases.having(cases.verdicts == UNKNOWN)
-    states = cases.having(cases.verdicts == BEST) & ~partly
+    """Yield rules from winnable states whose every option is known, and then from dead ends."""
+    whole = cases.having(cases.verdicts == BEST) & ~cases.having(cases.verdicts == UNKNOWN)
+    for states, kinds in ((whole, KINDS), (cases.unsure, (DEAD_END,))):
+        if states.any():
+            yield from _induced(cases, states, kinds, percepts, tree, random, comparisons)
+
+
+def _induced(
+    cases: Cases,
+    states: Array,
+    kinds: Sequence[Kind],
+    percepts: Percepts,
+    tree: Inducer,
+    random: np.random.Generator,
+    comparisons: Sequence[Comparison],
+) -> Iterator[LearnedRule]:
+    """Yield rules from the marked `states`, if all cases agree."""
     share = KNOWN / max(cases.counts[states].sum(), 1)
     known = cases.only(states & (random.random(len(states)) < share))
     if not len(known):
         return
     # Few problems are known in full. What was taken in all the others surely does not lose, and
     # guards against rules that fit only those few.
-    taken = random.permutation(np.flatnonzero((cases.verdicts == BEST) & partly[cases.states]))[
-        :TAKEN
-    ]
+    elsewhere = (cases.verdicts == BEST) & ~states[cases.states]
+    taken = random.permutation(np.flatnonzero(elsewhere))[:TAKEN]
     rows = np.concatenate([known.rows, cases.rows[taken]])
     problems = np.concatenate([known.problems[known.states], cases.problems[cases.states[taken]]])
     coding, count = Coding(rows, percepts, comparisons), len(np.unique(cases.problems))
     least, witnesses = min(LEAST_PROBLEMS, count), min(1 + count // 10, MOST_WITNESSES)
-    for kind in KINDS:
+    for kind in kinds:
         positive, rank = known.verdicts == kind.verdict, 0
         rule_set = RuleSet(coding, _worth(kind, positive, len(taken)), problems, witnesses)
         for region, gain in itertools.islice(rule_set.induce(tree, random), kind.most_rules):
-            name, says = f"{kind.preference}*{rank + 1}", ((kind.preference,), kind.number)
+            name, says = f"{kind.name}*{rank + 1}", ((kind.preference,), kind.number)
             images = images_of(OptionRule(name, coding.conditions(region), *says), percepts)
             covers = [_matched(image, rows, percepts) for image in images]
             rule_set.worth[np.any(covers, axis=0)] = 0

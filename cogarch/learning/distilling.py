@@ -141,7 +141,7 @@ def _cases(learning: Learning, some_rules: bool) -> Cases:
         return cases_of(experience.trainer.lessons, percepts)
     if some_rules and experience.titles:
         cases = of_the_task(experience.cases(percepts), percepts)
-        if len(cases := cases.only(~cases.unsure)):
+        if len(cases := cases.decided()):
             return cases
     raise CogarchError("there is nothing to distil: no rules have been compiled from cases yet")
 

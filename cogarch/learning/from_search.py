@@ -10,13 +10,14 @@ import numpy as np
 from cogarch.learning.cases import Array, Cases
 from cogarch.rules.judge import Judge
 from cogarch.world import OPEN, States, Steps
-from learners.graph import CANDIDATE, COST_UNIT, CUT, LOST, back_up
+from learners.graph import CANDIDATE, COST_UNIT, CUT, EXPANDED, LOST, back_up
 from learners.guide import HOPELESS
 from learners.space import ProblemSpace
 
 WHOLE = 3_000  # a space up to this size is kept whole, so that rules can be exact
 SAMPLED = 300  # states from a larger one
 DEAD_ENDS = 50  # states from a search that has not found a way
+WASTED = 0.4  # the share of its states in dead ends, below which rules for them would not pay
 PATH_WEIGHT = 2  # of the states on the way taken, against all the others together
 
 
@@ -52,13 +53,16 @@ def dead_end_cases(
 
     What the rules already give up on is taken to lose, so that a proof need not go through it.
     Those options are left out, and so no rule is ever its own evidence. So are those that were
-    never tried, or the rules' favourites would be the only ones that are ever seen to lose.
+    never tried, which say nothing for a rule or against it.
     """
     nodes, edges = space.nodes.copy(), space.edges
     costs = nodes["cost"][edges["target"]].astype(int) - nodes["cost"][space.sources()]
     given_up = edges["target"][(costs >= HOPELESS * COST_UNIT) & (edges["rank"] >= CANDIDATE)]
     nodes["kind"][given_up] = LOST
     q = back_up(nodes, edges, space.rewards.by_kind(), space.rewards.discount, space.reopened)
+    proven = (nodes["kind"] == EXPANDED) & ~_having(space, np.isnan(q))
+    if proven.sum() < WASTED * space.expanded:
+        return None
     kept = (edges["rank"] != CUT) & ~np.isin(edges["target"], given_up)
     kept &= space.nodes["kind"][edges["target"]] != OPEN
     mixed = _having(space, kept & (q == 0)) & _having(space, kept & np.isnan(q))

@@ -41,7 +41,8 @@ class Repair(NamedTuple):
 
 def review(advisers: Advisers, cases: Cases, percepts: Percepts) -> list[Repair]:
     """Return the repairs that `cases` call for."""
-    return Review(advisers, cases, percepts).repairs()
+    decided = cases.decided()
+    return Review(advisers, decided, percepts).repairs() if len(decided) else []
 
 
 class Review:
@@ -51,7 +52,7 @@ class Review:
         self.advisers, self.cases, self.percepts = advisers, cases, percepts
         starts, self._rules = advisers.matcher.matches(cases.rows)
         self._options = np.arange(len(cases)).repeat(np.diff(starts))
-        self._best = cases.wanted
+        self._best = cases.verdicts == cases.BEST
         self._choices = cases.choices(self._best)
         self._problems = np.unique(cases.problems, return_inverse=True)[1][cases.states]
         self._shapes: dict[int, OptionRule] = {}

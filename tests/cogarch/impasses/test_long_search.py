@@ -174,9 +174,9 @@ def test_dead_ends_teach_while_the_search_goes_on():
 
 
 def test_an_unsolved_problem_leaves_knowledge():
-    agent = Agent(bound=Bound(states=1_000))
+    agent = Agent(bound=Bound(states=1_800))
     assert agent.solve(Cellars()).reason == "budget"
-    assert agent.policy["if"][0] == "door is lit"
+    assert agent.policy["if"] == ["door is dark"]
     assert agent.solve(Cellars()).impasses == []
 
 
