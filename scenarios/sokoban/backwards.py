@@ -38,7 +38,7 @@ MOST_NAMED = 4 + FARTHEST + NEAREST + ASIDE
 class Backwards(BatchWorld):
     """A home that is over some margin from every goal is a sink, where any box leaves the board.
 
-    No one margin suits all levels, nor one set of measures, so `attempt` chooses among them.
+    No one margin suits all levels, nor one set of measures, nor haste to leave: `attempt` chooses.
     """
 
     has_progress = True
@@ -51,6 +51,7 @@ class Backwards(BatchWorld):
         for _ in range(MARGINS[attempt % len(MARGINS)]):
             near[:-1] |= near[maze.neighbours[:-1]].any(axis=1)
         self._sinks = (self._homes == BOX) & ~near
+        self._urgent = self._sinks & (attempt % 3 < 2)
         self._useful = _within_reach(maze.neighbours, self._homes)
         self._measures = 3 + attempt % 2
         self.reset()
@@ -62,7 +63,7 @@ class Backwards(BatchWorld):
         self.kind = OPEN
 
     def options(self, states: States) -> Options:
-        return Options(*_pulls(*self._given(states)))
+        return Options(*_pulls(*self._given(states), self._urgent))
 
     def perceive(self, states: States, options: Options) -> Rows:
         return np.empty((len(options.actions), 0), np.uint8)
@@ -114,9 +115,12 @@ def _reach(neighbours: Array, content: Array, player: Int, steps: Array, queue: 
 
 @njit(cache=True)
 def _pulls(
-    neighbours: Array, ground: Array, states: Array, homes: Array, useful: Array
+    neighbours: Array, ground: Array, states: Array, homes: Array, useful: Array, urgent: Array
 ) -> tuple[Array, Array]:
-    """Name each box's single pulls, its farthest and nearest homes, and cells out of the way."""
+    """Name each box's single pulls, its farthest and nearest homes, and cells out of the way.
+
+    While a box can leave at an `urgent` sink, none is parked, which would look like a needed stage.
+    """
     cells = len(ground)
     content, work = np.empty(cells, np.uint8), np.empty((WORK, 4 * cells), np.int32)
     steps, queue = np.empty(cells, np.uint32), np.empty(cells, np.uint32)
@@ -150,7 +154,11 @@ def _pulls(
                     actions[count], count = box << 16 | place, count + 1
                     near, aside = near - home, aside - clear
             content[box] += BOXED
-        starts[state + 1] = count
+        leaving = int(starts[state])
+        for action in actions[starts[state] : count]:
+            if urgent[(action & 0xFFFF) >> 2]:
+                actions[leaving], leaving = action, leaving + 1
+        starts[state + 1] = count = leaving if leaving > starts[state] else count
     return starts, actions[:count]
 
 

@@ -51,6 +51,17 @@ def test_searches_that_meet_give_a_way_from_the_goals_to_the_start(seed):
     assert all(len(before ^ after) == 2 for before, after in pairs)
 
 
+def test_no_box_is_parked_while_one_can_leave():
+    world = Sokoban("#########|#@      #|# $   . #|#       #|#########")
+
+    def boxes_left(attempt):
+        backwards = world.backwards(attempt)
+        after, _ = backwards.successors(backwards.state, backwards.options(backwards.state))
+        return {len(world.snapshot(state[np.newaxis]).boxes) for state in after}
+
+    assert (boxes_left(1), boxes_left(2)) == ({0}, {0, 1})
+
+
 def test_a_pull_that_shuts_the_player_in_is_lost():
     world = Sokoban("########|#@ $ . #|#####  #|########")
     backwards = world.backwards(NO_SINKS)
