@@ -31,6 +31,7 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
         "transfer": levels and [levels, "--keep", kept, *festival],
         "export": levels and [kept / "informed.zip", levels / "boxoban/hard"],
         "long_levels": levels and [levels, *festival],
+        "cellars": [],
         "puzzle": [],
         "repair": [],
         "soar_rl": [],

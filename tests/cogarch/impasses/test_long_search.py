@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.cellars import Cellars, searched
 from benchmarks.puzzle import Described, Puzzle
 from cogarch import Agent, Bound, CogarchError, Offer, Subgoal, World, WorldError
 from cogarch.cli.main import main
@@ -144,29 +145,6 @@ def test_the_leading_cell_does_not_wait_for_all_the_others():
     assert agent.solve(Counter()).solved
 
 
-class Cellars(World):
-    """A long way, off which every step has doors to cellars. Each cellar ends, but is wide."""
-
-    start = (0, ())
-
-    def options(self, state):
-        _, below = state
-        if below:
-            return {(n,): {"door": "dark"} for n in range(3) if len(below) < 4}
-        return {(n,): {"door": "dark" if n else "lit"} for n in range(4)}
-
-    def successor(self, state, door):
-        place, below = state
-        return (place, below + door) if below or door != (0,) else (place + 1, ())
-
-    def solved(self, state):
-        return state[0] == 40
-
-
-def searched(episode):
-    return episode.expanded - episode.studied
-
-
 def test_dead_ends_teach_while_the_search_goes_on():
     episode = Agent().solve(Cellars())
     assert (episode.solved, episode.impasses[0].rounds > 1) == (True, True)
@@ -176,8 +154,34 @@ def test_dead_ends_teach_while_the_search_goes_on():
 def test_an_unsolved_problem_leaves_knowledge():
     agent = Agent(bound=Bound(states=1_800))
     assert agent.solve(Cellars()).reason == "budget"
-    assert agent.policy["if"] == ["door is dark"]
+    assert agent.policy["if"] == ["door is not lit"]
     assert agent.solve(Cellars()).impasses == []
+
+
+class Dawdling(Cellars):
+    """To wait gets nowhere, and so is never proven to lose."""
+
+    def options(self, state):
+        return super().options(state) | ({} if state[1] else {"wait": {"door": "none"}})
+
+    def successor(self, state, door):
+        return (state[0] - 1, ()) if door == "wait" else super().successor(state, door)
+
+
+def test_dead_ends_favour_no_option():
+    agent = Agent(bound=Bound(states=1_900))
+    assert agent.solve(Dawdling()).reason == "budget"
+    assert [each.shape.preferences for each in agent.learning.rulebook.learned.values()] == [("<",)]
+
+
+def test_dead_ends_that_cost_little_teach_nothing():
+    class Shallow(Lock):
+        def options(self, typed):
+            return {} if 0 in typed else {(n,): {"zero": n == 0} for n in range(4)}
+
+    agent = Agent(bound=Bound(states=5_000))
+    assert agent.solve(Shallow(16)).impasses[0].rounds == 1
+    assert agent.learning.experience.tally.seen == 0
 
 
 class Street(World):
