@@ -8,6 +8,9 @@ import argparse
 import subprocess
 import sys
 import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parent.parent
@@ -18,6 +21,8 @@ sys.path.append(sys.argv.pop(1))
 runpy.run_module(sys.argv.pop(1), run_name="__main__")
 """
 PYTHON = (sys.executable, "-Pu", "-c", LAUNCH)
+IN_TURN = ("transfer", "export", "distil")  # the first learns what the others read
+ALONE = ("doors", "levels", "workbench", "experiments")  # timed by the clock, on idle cores
 
 
 def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None]:
@@ -28,9 +33,9 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
     microban = ["--levels", levels / "collections/Microban.txt"] if levels else []
     learned, plot = [kept / "local.zip", kept / "informed.zip"], kept / "distil.svg"
     return {
+        "long_levels": levels and [levels, *festival],
         "transfer": levels and [levels, "--keep", kept, *festival],
         "export": levels and [kept / "informed.zip", levels / "boxoban/hard"],
-        "long_levels": levels and [levels, *festival],
         "cellars": [],
         "puzzle": [],
         "repair": [],
@@ -57,6 +62,20 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
     }
 
 
+def passes(benchmarks: dict[str, list[object] | None], names: list[str]) -> bool:
+    """Run these in turn. Each is printed whole, since another job may be printing too."""
+    passed = True
+    for name in names:
+        if (arguments := benchmarks[name]) is None:
+            print(f"## {name}\n\nSkipped: its data was not given.\n", flush=True)
+            continue
+        command, began = [*PYTHON, CHECKOUT, f"benchmarks.{name}", *arguments], time.monotonic()
+        done = subprocess.run([*map(str, command)], stdout=subprocess.PIPE, text=True, check=False)
+        print(f"## {name} ({time.monotonic() - began:,.0f} s)\n\n{done.stdout}", flush=True)
+        passed &= done.returncode == 0
+    return passed
+
+
 def main() -> int:
     """Return 1 if a benchmark failed."""
     parser = argparse.ArgumentParser(description=__doc__)
@@ -71,20 +90,19 @@ def main() -> int:
     parser.add_argument("--classical", type=Path, help="a checkout of aibasel/downward-benchmarks")
     parser.add_argument("--lama", type=Path, help="Fast Downward's fast-downward.py")
     parser.add_argument("--keep", type=Path, help="a folder for the knowledge and the plot")
-    given, failed = parser.parse_args(), False
+    parser.add_argument("--jobs", type=int, default=1, help="how many to run at once, a core each")
+    given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         benchmarks = plan(given, given.keep or Path(folder))
         if unknown := set(given.names) - benchmarks.keys():
             parser.error(f"no benchmark {min(unknown)}: choose among {', '.join(benchmarks)}")
-        for name in given.names or benchmarks:
-            print(f"## {name}\n", flush=True)
-            if (arguments := benchmarks[name]) is None:
-                print("Skipped: its data was not given.\n")
-                continue
-            command = [*PYTHON, CHECKOUT, f"benchmarks.{name}", *arguments]
-            failed |= subprocess.call([*map(str, command)]) != 0
-            print(flush=True)
-    return int(failed)
+        names, run = given.names or [*benchmarks], partial(passes, benchmarks)
+        jobs = [[name] for name in names if name not in IN_TURN + ALONE]
+        jobs.insert(1, [name for name in IN_TURN if name in names])
+        with ThreadPoolExecutor(given.jobs) as pool:
+            passed = [*pool.map(run, jobs)]
+        passed.append(run([name for name in names if name in ALONE]))
+    return int(not all(passed))
 
 
 if __name__ == "__main__":

@@ -171,7 +171,8 @@ class Dawdling(Cellars):
 def test_dead_ends_favour_no_option():
     agent = Agent(bound=Bound(states=1_900))
     assert agent.solve(Dawdling()).reason == "budget"
-    assert [each.shape.preferences for each in agent.learning.rulebook.learned.values()] == [("<",)]
+    (only,) = agent.learning.rulebook.learned.values()
+    assert (only.shape.preferences, agent.policy["if"]) == (("worst",), ["door is dark"])
 
 
 def test_dead_ends_that_cost_little_teach_nothing():
