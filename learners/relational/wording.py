@@ -26,14 +26,15 @@ from learners.relational.universe import Signature
 ANY = "_"
 # What the words of a definition mean, for those that it uses.
 GLOSSARY = {
+    "holds": "is true now",
     "wanted": "still to do: in the goal, and not true yet",
     "goal": "a fact that must hold in the end, whether or not it does yet",
     "done": "in the goal, and true",
     "extra": "true, and not in the goal",
     "unwanted": "true, though the goal forbids it",
     "chain": "r(x, y), r(y, z) leads from x to z. It may be empty, so one always leads from x to x",
-    "A": "like B and C, stands for an object, which may be one of the option's own",
-    ANY: "any object",
+    "A": "like B and C, stands for one object up to the next semicolon. It may be the option's own",
+    ANY: "any object, and each _ may be another",
 }
 RELATIONS = {"=": ("is", "is not"), "<": ("<", ">="), "<=": ("<=", ">")}
 LONGEST_NAME = 48
@@ -154,7 +155,8 @@ class Speaker:
 
     def phrase(self, term: Term | None, name: str) -> Phrase:
         """Return that the object called `name` is in `term`."""
-        if term is None or term == ALL:
+        # An empty chain leads to every object.
+        if term is None or term == ALL or (term.kind == "closure" and term.first == ALL):
             return Phrase()
         if term == ITSELF:
             return Phrase((), ((f"{name} is {self.anchor}", f"{name} is not {self.anchor}"),))

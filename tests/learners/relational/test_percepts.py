@@ -192,3 +192,9 @@ def test_a_chain_says_what_each_of_its_facts_is():
     chain = Term("closure", Role(on, FORMS.index("goal"), 1, 2), ITSELF)
     said = in_words(Definition((), Member(2, chain, 1)), "xy")
     assert said == "a chain of on (each a goal) leads from x to y"
+
+
+def test_a_chain_from_anywhere_is_left_unsaid():
+    on = Role(Signature("on", 2), 0, 1, 2)
+    term = Term("and", None, Term("closure", on, ALL), Term("has", on))
+    assert in_words(Definition((), Member(1, term)), "x") == "some on(_, x) holds"
