@@ -26,13 +26,15 @@ ALONE = ("doors", "levels", "workbench", "experiments")  # timed by the clock, o
 
 
 def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None]:
-    """Return each benchmark's arguments, or None if some are missing."""
+    """Return each benchmark's arguments, or None if some are missing. The longest are first."""
     levels, agents = given.levels, given.soar and given.agents and [given.soar, given.agents]
     festival = ["--festival", given.festival] if given.festival else []
     lama = ["--lama", given.lama] if given.lama else []
     microban = ["--levels", levels / "collections/Microban.txt"] if levels else []
     learned, plot = [kept / "local.zip", kept / "informed.zip"], kept / "distil.svg"
     return {
+        "planning": given.planning
+        and [given.planning, "--seeds", 0, 1, 2, *lama, "--results", kept / "planning.jsonl"],
         "long_levels": levels and [levels, *festival],
         "transfer": levels and [levels, "--keep", kept, *festival],
         "export": levels and [kept / "informed.zip", levels / "boxoban/hard"],
@@ -44,8 +46,6 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
         "soar": agents,
         "games": given.games and [given.games, "--games", 2],
         "modules": [given.agents] if given.agents else [],
-        "planning": given.planning
-        and [given.planning, "--seeds", 0, 1, 2, *lama, "--results", kept / "planning.jsonl"],
         "classical": given.classical
         and [given.classical, *lama, "--results", kept / "classical.jsonl"],
         "facts": [],
@@ -98,7 +98,8 @@ def main() -> int:
             parser.error(f"no benchmark {min(unknown)}: choose among {', '.join(benchmarks)}")
         names, run = given.names or [*benchmarks], partial(passes, benchmarks)
         jobs = [[name] for name in names if name not in IN_TURN + ALONE]
-        jobs.insert(1, [name for name in IN_TURN if name in names])
+        if in_turn := [name for name in IN_TURN if name in names]:
+            jobs.insert(names.index(in_turn[0]), in_turn)
         with ThreadPoolExecutor(given.jobs) as pool:
             passed = [*pool.map(run, jobs)]
         passed.append(run([name for name in names if name in ALONE]))

@@ -8,7 +8,6 @@ import argparse
 import subprocess
 import tempfile
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from resource import RUSAGE_CHILDREN, getrusage
 
@@ -19,7 +18,6 @@ from scenarios.sokoban import read_levels
 
 COLLECTIONS = ("Original.xsb", "Sasquatch.txt", "Microban.txt")
 SECONDS, SHORT = 60, 3
-ABLATED, ABLATION_BUDGET = 45, 10_000
 # Beside the five for small levels. These were chosen on other collections.
 FOR_LARGE = BY_HAND | {
     "packs": ("^packed-change > 0", "= 3"),
@@ -30,10 +28,10 @@ FOR_LARGE = BY_HAND | {
 }
 
 
-def solved(file: Path, *options: object, first: int | None = None) -> list[object]:
+def solved(file: Path, *options: object) -> list[object]:
     """Return the levels solved, the time of the run, its memory, and the mean pushes."""
-    timed = solve(file, *options, *(("--level", f"1-{first}") if first else ()))
-    lengths = [pushes(result) for result in replayed(file, timed, first) if result["solved"]]
+    timed = solve(file, *options)
+    lengths = [pushes(result) for result in replayed(file, timed) if result["solved"]]
     cost = f"{timed.seconds:,.0f} s", f"{timed.megabytes:,.0f} MB"
     return [len(lengths), *cost, f"{sum(lengths) / max(len(lengths), 1):.0f}"]
 
@@ -86,10 +84,8 @@ def main() -> None:
         rows = ([file.stem, *baselines(file)] for file in files)
         table([f"Solved in {SHORT} s", "Learning", "Ten written rules", "No rules"], rows)
     if "ablation" in given.only:
-        left_out = {"nothing": (), **{part: ("--without", part) for part in PARTS}}
-        ablated = partial(solved, files[0], "--budget", ABLATION_BUDGET, first=ABLATED)
-        rows = ([name, ablated(*options)[0]] for name, options in left_out.items())
-        table(["Without", f"Solved, of {files[0].stem}'s first {ABLATED}"], rows)
+        rows = ([p, solved(files[0], "--seconds", SHORT, "--without", p)[0]] for p in PARTS)
+        table(["Without", f"Solved in {SHORT} s, of {files[0].stem}"], rows)
 
 
 if __name__ == "__main__":

@@ -40,9 +40,9 @@ BY_HAND = {
 HAND = "informed, five written rules"
 
 
-def replayed(file: Path, timed: Run, first: int | None = None) -> list[dict[str, Any]]:
-    """Return the results for the levels in `file`, or its `first`. A checker replays each."""
-    for level, result in zip(read_levels(file)[:first], results := timed.objects(), strict=True):
+def replayed(file: Path, timed: Run) -> list[dict[str, Any]]:
+    """Return the results for the levels in `file`. A checker replays each."""
+    for level, result in zip(read_levels(file), results := timed.objects(), strict=True):
         if result["solved"] and not solves(level.board, result["solution"]):
             raise AssertionError(f"the solution of {level.title} is wrong")
     return results
