@@ -12,6 +12,7 @@ from cogarch import Agent
 from scenarios.sokoban import Sokoban, generate
 
 LEVELS, BLOCK = 600, 100
+SAMPLE = 10  # of each block, for wrong rules that stay: they are slow, and nothing changes
 WRONG = """
 sp {love-corners (state <s> ^operator <o> +) (<o> ^target floor ^ahead1 wall)
     --> (<s> ^operator <o> > = 6)}
@@ -33,9 +34,13 @@ def curve(agent: Agent, percepts: str, repair: bool, planted: str = "") -> list[
     agent = copy.deepcopy(agent)
     agent.learning.repair, agent.learning.frozen = repair, not repair
     agent.add_rules(planted, advice=True)
-    episodes = (agent.solve(Sokoban(generate(f"test/{n}"), percepts)) for n in range(LEVELS))
-    efforts = [episode.expanded - episode.studied for episode in episodes]
-    return [f"{fmean(efforts[i : i + BLOCK]):,.0f}" for i in range(0, LEVELS, BLOCK)]
+
+    def effort(number: int) -> int:
+        episode = agent.solve(Sokoban(generate(f"test/{number}"), percepts))
+        return episode.expanded - episode.studied
+
+    played = SAMPLE if planted and not repair else BLOCK
+    return [f"{fmean(map(effort, range(n, n + played))):,.0f}" for n in range(0, LEVELS, BLOCK)]
 
 
 def main() -> None:
