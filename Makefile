@@ -1,6 +1,8 @@
 # Each target sets up what it needs. Choose the interpreter with `make PYTHON=python3.13 ...`.
 PYTHON ?= python3
 BIN ?= .venv/bin
+INSTALLED := $(if $(filter .venv/bin,$(BIN)),.venv/installed)
+SELECT ?= not slow
 SOURCES := $(shell find cogarch learners memories scenarios -type f ! -path '*/__pycache__/*')
 
 .PHONY: demo test lint clean
@@ -10,10 +12,10 @@ demo: .venv-demo/installed
 	.venv-demo/bin/cogarch demo
 
 # Tests run on an editable install, so on the source as it is now.
-test: .venv/installed
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+test: $(INSTALLED)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "$(SELECT)" $(ARGS)
 
-lint: $(if $(filter .venv/bin,$(BIN)),.venv/installed)
+lint: $(INSTALLED)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

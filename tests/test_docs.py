@@ -17,6 +17,7 @@ from learners.kernels import NOTICE
 
 CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/**/*.md"))]
+SLOW = {"chance", "experiments", "long", "sokoban"}
 BLOCK = re.compile(r"^( *)```(?P<info>[^\n]*)\n(?P<body>.*?)^\1```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(
     r"""^\$\ (?P<command> .*<<\ ?'?(?P<end>\w+)'?.*\n (?:.*\n)*? (?P=end)\n | (?:.*\\\n)* .*\n )
@@ -80,7 +81,10 @@ def _empty_folder(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(p, id=p.name, marks=pytest.mark.slow if p.stem in SLOW else ()) for p in PAGES],
+)
 def test_examples_run(page):
     run_page(page.read_text(encoding="utf-8"), page.name)
 

@@ -38,6 +38,7 @@ def test_every_command_has_help(name, capsys):
     assert f"Usage: cogarch {name}" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_two_first_runs_at_once_with_nowhere_usual_to_write(tmp_path):
     # Permissions do not bind root, so a file stands wherever a cache folder would be made.
     site, temporary = tmp_path / "site", tmp_path / "tmp"

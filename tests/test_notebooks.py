@@ -28,6 +28,7 @@ def test_a_notebook_is_small_and_has_its_pictures(path):
     assert path.stat().st_size < LARGEST
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_runs_without_a_warning(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -54,6 +54,7 @@ def test_a_few_rules_solve_a_large_problem_through_the_cycle(agent):
     assert agent.evaluate(Gripper(9, 2), 2).mean_return == 1
 
 
+@pytest.mark.slow
 def test_rules_from_small_maps_do_not_go_round_on_a_large_one():
     agent = Agent(seed=3)
     for number, size in enumerate((3, 4, 4, 5, 5, 6, 6, 7, 7, 8, 8, 8)):
@@ -91,6 +92,7 @@ def test_written_rules_see_the_arguments_and_are_believed_first(agent):
     assert not [a for a in actions[before:] if (a[0], a[-1]) == ("pick", "left")]
 
 
+@pytest.mark.slow
 def test_misleading_advice_costs_no_solution_and_is_repaired(agent):
     agent.add_rules(
         "sp {idle (state <s> ^operator <o> +) (<o> ^name drop) --> (<s> ^operator <o> = -30)}",
@@ -160,6 +162,7 @@ class Lift(World):
         return state + (1 if action == ("up",) else -1)
 
 
+@pytest.mark.slow
 def test_given_percepts_are_compared():
     agent = Agent()
     for trip in [(1, 7), (9, 3), (14, 19), (18, 12), (5, 1)]:
@@ -195,6 +198,7 @@ def test_a_misspelt_relation_in_the_goal_is_named():
         assert Agent(frozen=True).solve(world).reason == "unsolvable"
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_run_whatever_the_order_of_sets():
     program = "from cogarch import Agent; from tests.fact_worlds import Blocks; a = Agent()\n"
     program += "print(a.solve(Blocks(4, 1)).actions, a.policy, a.solve(Blocks(6, 1)).actions)"

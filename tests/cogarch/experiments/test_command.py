@@ -94,6 +94,7 @@ def test_stopped_half_way_and_resumed_gives_the_same(left_alone, capsys, stop, j
     assert (printed.out, tables("climb-results")) == left_alone
 
 
+@pytest.mark.slow
 def test_a_local_dask_cluster_gives_the_same(left_alone):
     pytest.importorskip("distributed")
     printed = subprocess.check_output(experiment("--dask", "--jobs", "2"), text=True, timeout=200)

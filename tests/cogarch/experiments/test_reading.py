@@ -109,7 +109,7 @@ def test_a_wrong_value_is_refused_at_its_line(old, new, line, words):
         ("", "world is missing"),
         ("#\n" * 60_000, "at most 100,000 characters"),
         ("a." * 2_000 + "a = 1", "at most 2,000 characters"),
-        ("a = " + "[\n" * 5_000, "nested too deeply"),
+        ("a = " + "[\n" * 45_000, "nested too deeply"),  # Dask raises the recursion limit
     ],
     ids=range(4),
 )

@@ -33,6 +33,7 @@ def puzzler(request, tmp_path_factory):
     return request.param, agent, file
 
 
+@pytest.mark.slow
 def test_values_solve_what_the_advice_alone_cannot(puzzler):
     world, _, file = puzzler
     solved = {}

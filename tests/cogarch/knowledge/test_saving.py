@@ -59,6 +59,7 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_200_kills_during_saves_leave_the_old_or_the_new_file(agents, tmp_path):
     file, wholes, dice = tmp_path / "k.zip", [], random.Random(0)

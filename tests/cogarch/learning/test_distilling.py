@@ -90,6 +90,7 @@ def share_right(agent, cases):
     return np.mean([np.mean(verdicts == Cases.BEST) for verdicts in tops])
 
 
+@pytest.mark.slow
 def test_with_no_number_it_gives_up_little(trained):
     long, short, witness = copy.deepcopy(trained), copy.deepcopy(trained), Agent()
     found = short.distil()

@@ -29,6 +29,7 @@ def test_a_rule_and_its_images_say_the_same_of_a_board_and_its_mirror_image(seed
     assert sums[0].max() >= 1
 
 
+@pytest.mark.slow
 def test_a_corner_is_one_line_of_the_policy_and_no_sure_rule_tests_a_direction(tmp_path):
     agent = Agent()
     for seed in range(40):

@@ -52,6 +52,7 @@ def impasses(record):
     return [line for line in record["trace"] if " S " in line]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("seed", "name"), list(enumerate(PROBLEMS, 1)))
 def test_examples_are_solved_soonest_and_their_rules_leave_no_impasse(learn, name, seed):
     options, fewest = PROBLEMS[name]
@@ -205,6 +206,7 @@ def in_soar(text, decisions=200):
     return pytest.importorskip("tests.oracle.soar_trace").run(Path("whole.soar"), decisions)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("make", "nested"), [(worlds.ferry, 0), (worlds.ferry_in_a_substate, 1)])
 def test_practice_solves_a_ferry_ten_times_as_large(learn, one_attempt, make, nested):
     practice = []
@@ -220,6 +222,7 @@ def test_practice_solves_a_ferry_ten_times_as_large(learn, one_attempt, make, ne
     assert learned["decisions"] <= 1.3 * by_hand["decisions"]
 
 
+@pytest.mark.slow
 def test_one_program_with_an_evident_goal_gives_general_rules(learn):
     learn(worlds.two_banks(4, 0))
     record = in_soar(worlds.two_banks(40, 0) + Path("rules.soar").read_text())
