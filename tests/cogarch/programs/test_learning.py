@@ -54,9 +54,7 @@ def impasses(record):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("seed", "name"), list(enumerate(PROBLEMS, 1)))
-def test_examples_are_solved_soonest_and_their_rules_leave_no_impasse(
-    learn, one_attempt, name, seed
-):
+def test_examples_are_solved_soonest_and_their_rules_leave_no_impasse(learn, name, seed):
     options, fewest = PROBLEMS[name]
     text = (EXAMPLES / f"{name}.soar").read_text()
     status, learning, _ = learn(text, "--seed", str(seed), *options)
