@@ -32,7 +32,8 @@ else:
         """Compile `function` at its first call, as `numba.njit` does."""
         if function is None:
             return lambda function: njit(function, cache=cache, **options)
-        kernel = numba.njit(**options)(function)
+        # Only a kernel that is passed as a value needs that wrapper, which is slow to compile.
+        kernel = numba.njit(no_cfunc_wrapper=True, **options)(function)
         if cache and kernel is not function:  # NUMBA_DISABLE_JIT leaves it as it is
             kernel._cache = KernelCache(function)
         return kernel

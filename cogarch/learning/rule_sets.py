@@ -3,7 +3,7 @@
 Each case has a worth: above 0 if rules should cover it, and below if they should not. The most
 promising paths of a tree lose the conditions that do not help, and swap the others for better
 ones, which also merges rules that differ in one word. The best is kept, and a new tree is grown on
-the cases that it leaves.
+the cases that it leaves. Sets of cases are kept as bits.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ import itertools
 from collections.abc import Iterator
 
 import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 
 from cogarch.learning.cases import Array
 from cogarch.learning.coding import Coding, Region
@@ -35,11 +36,16 @@ class RuleSet:
         self.problems, self.witnesses = problems, witnesses
         self.least = max(LEAST_GAIN, LEAST_SHARE * float(worth[worth > 0].sum()))
         self._toll = self.least / 8  # what a condition must earn
-        self._passing = functools.lru_cache(maxsize=256)(coding.passing)
+        self._sizes = [coding.size(attribute) for attribute in range(len(coding.names))]
+        self._all = _bits(np.ones(len(worth), np.bool_))
+        self._passing = functools.lru_cache(2048)(lambda *test: _bits(coding.passing(*test)))
+        self._counting = self._all  # the cases that have some worth
+        self._additions: dict[frozenset[tuple[int, int]], Region] = {}  # while that worth stays
 
     def induce(self, tree: Inducer, random: np.random.Generator) -> Iterator[tuple[Region, float]]:
         """Yield rules, each with the worth that it adds to those before it."""
         while self.worth[self.worth > 0].sum() >= self.least and (self.worth < 0).any():
+            self._counting, self._additions = _bits(self.worth != 0), {}
             found = max(map(self._improved, self._paths(tree, random)), key=self._merit)
             if self.worth[self.cover(found)].sum() < self.least:
                 return
@@ -52,11 +58,15 @@ class RuleSet:
 
     def cover(self, region: Region) -> Array:
         """Return which cases `region` holds."""
+        bits = self._among(self._all, region).view(np.uint8)
+        return np.unpackbits(bits, count=len(self.worth), bitorder="little").view(np.bool_)
+
+    def _among(self, cases: Array, region: Region) -> Array:
         tests = itertools.starmap(self._passing, region.items())
-        return functools.reduce(np.logical_and, tests, np.ones(len(self.worth), np.bool_))
+        return functools.reduce(np.bitwise_and, tests, cases)
 
     def _merit(self, region: Region) -> float:
-        worth = _total(self.worth, self.cover(region))
+        worth = _total(self.worth, self._among(self._counting, region))
         return float(worth) - self._toll * len(region) if region else -np.inf
 
     def _attested(self, region: Region) -> Region:
@@ -96,9 +106,13 @@ class RuleSet:
 
     def _extended(self, region: Region) -> Region:
         """Return `region` with the one more condition that leaves it the most worth."""
-        coding = self.coding
-        sizes = [coding.size(attribute) for attribute in range(len(coding.names))]
-        worth = _by_code(coding.codes, self.worth, self.cover(region), max(sizes))
+        if (tests := frozenset(region.items())) not in self._additions:  # paths soon meet
+            self._additions[tests] = self._best_addition(region)
+        return region | self._additions[tests]
+
+    def _best_addition(self, region: Region) -> Region:
+        coding, sizes = self.coding, self._sizes
+        worth = _by_code(coding.codes, self.worth, self._among(self._counting, region), max(sizes))
         below = worth.cumsum(axis=1)
         sides = np.maximum(below, below[:, -1:] - below)
         most = np.where(coding.ordered, sides.max(axis=1), worth.clip(min=0).sum(axis=1))
@@ -107,31 +121,39 @@ class RuleSet:
         if coding.ordered[attribute]:
             cut = min(int(sides[attribute].argmax()), sizes[attribute] - 1)
             relation = "<=" if below[attribute, cut] == sides[attribute, cut] else ">"
-            extended = coding.narrowed(region, attribute, relation, cut)
+            allowed = coding.narrowed({}, attribute, relation, cut)[attribute]
         else:
             allowed = sum(1 << code for code in np.flatnonzero(worth[attribute] > 0).tolist())
-            extended = region | {attribute: allowed}
-        return extended if attribute not in region and extended[attribute] else region
+        return {attribute: allowed} if allowed and attribute not in region else {}
 
 
 def _without(region: Region, attribute: int | None) -> Region:
     return {other: codes for other, codes in region.items() if other != attribute}
 
 
+def _bits(cases: Array) -> Array:
+    return np.packbits(np.pad(cases, (0, -len(cases) % 64)), bitorder="little").view(np.uint64)
+
+
 @njit(cache=True)
-def _total(worth: Array, cover: Array) -> float:
+def _total(worth: Array, cases: Array) -> float:
     total = 0.0
-    for case in range(len(worth)):
-        total += worth[case] if cover[case] else 0.0
+    for word, bits in enumerate(cases):
+        while bits:
+            total += worth[64 * word + np.int64(trailing_zeros(bits))]  # type: ignore[call-arg]
+            bits &= bits - np.uint64(1)
     return total
 
 
 @njit(cache=True)
-def _by_code(codes: Array, worth: Array, cover: Array, size: int) -> Array:
-    """Return float64[attributes, size]: the worth of the covered cases that have each code."""
+def _by_code(codes: Array, worth: Array, cases: Array, size: int) -> Array:
+    """Return float64[attributes, size]: the worth of those `cases` that have each code."""
     sums = np.zeros((codes.shape[1], size))
-    for case in range(len(codes)):
-        if cover[case] and worth[case]:
-            for attribute in range(codes.shape[1]):
-                sums[attribute, codes[case, attribute]] += worth[case]
+    for word, bits in enumerate(cases):
+        while bits:
+            case = 64 * word + np.int64(trailing_zeros(bits))  # type: ignore[call-arg]
+            bits &= bits - np.uint64(1)
+            row, amount = codes[case], worth[case]
+            for attribute in range(len(row)):
+                sums[attribute, row[attribute]] += amount
     return sums

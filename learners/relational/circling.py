@@ -125,7 +125,9 @@ def _safe(starts: Array, targets: Array, sums: Array) -> tuple[Array, Array]:
     count = len(starts) - 1
     tops, safe = np.empty(len(sums), np.bool_), np.zeros(count + 2, np.bool_)
     for state in range(count):
-        top = sums[starts[state] : starts[state + 1]].max()
+        top = -np.inf
+        for option in range(starts[state], starts[state + 1]):
+            top = max(top, sums[option])
         for option in range(starts[state], starts[state + 1]):
             tops[option] = sums[option] >= top - 1e-6
     safe[WON] = changed = True

@@ -97,8 +97,10 @@ class Regrets:
 def _novelty(starts: Array, facts: Array, unmet: Array, seen: Array) -> Array:
     """Return 0 for each state with a fact that is new at its count of unmet goals, 1 for a new pair
     of facts, or else 2. The states' parents follow them: only a fact that those lack can be new."""
-    count = (len(starts) - 1) // 2
-    novelty, inherited = np.full(count, 2), np.zeros(facts.max() + 1 if len(facts) else 0, np.int32)
+    count, last = (len(starts) - 1) // 2, 0
+    for fact in facts:  # `facts.max()` takes over a second to compile
+        last = max(last, fact)
+    novelty, inherited = np.full(count, 2), np.zeros(last + 1, np.int32)
     for state in range(count):
         for place in range(starts[count + state], starts[count + state + 1]):
             inherited[facts[place]] = state + 1

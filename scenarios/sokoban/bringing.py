@@ -43,8 +43,9 @@ def with_subgoals(
         walk(neighbours, content, player, steps, queue)
         due = stages[packed(states[state], player, stages, zones)[2]]
         mine = pushes[starts[state] : starts[state + 1]]
-        actions[count : count + len(mine)] = mine
-        count += len(mine)
+        for push in mine:  # assigning to a slice takes seconds to compile
+            actions[count] = push
+            count += 1
         last = np.int64(-1)
         for push in mine:
             box = np.int64(push >> 2)

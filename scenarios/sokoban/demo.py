@@ -5,7 +5,7 @@ import statistics
 
 from cogarch.cli.console import say, track
 
-ROUNDS = (1, 2, 4, 8, 16, 32, 64, 128, 256, 512)  # boards learned from, at each test
+ROUNDS = (1, 2, 4, 8, 16, 32, 64, 128)  # boards learned from, at each test
 TESTS = 40
 SHOWN = 2
 
