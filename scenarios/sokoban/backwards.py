@@ -28,7 +28,7 @@ from scenarios.sokoban.kernel import (
 from scenarios.sokoban.maze import Maze
 from scenarios.sokoban.packing import Order, count_rooms
 from scenarios.sokoban.percepts.informed.obstacles import lift
-from scenarios.sokoban.travel import PLACES, SOURCE, START, WORK, divides, is_first, travel
+from scenarios.sokoban.travel import PLACES, PULL, SOURCE, START, WORK, divides, is_first, travel
 
 MARGINS = (5, 0, 2, 9, 1)  # that the tries take in turn
 FARTHEST, NEAREST, ASIDE = 2, 1, 4  # the homes, and the cells out of the way, that a box is offered
@@ -137,7 +137,7 @@ def _pulls(
             if not room:
                 continue
             content[box] -= BOXED
-            places = work[PLACES, : travel(neighbours, content, box, steps, np.bool_(True), work)]
+            places = work[PLACES, : travel(neighbours, content, box, steps, PULL, work)]
             far, near, aside = FARTHEST, NEAREST, ASIDE
             for place in places[::-1]:
                 home = far > 0 and place >> 2 != box and homes[place >> 2] == BOX

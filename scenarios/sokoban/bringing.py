@@ -11,7 +11,7 @@ from scenarios.sokoban import kernel
 from scenarios.sokoban.kernel import BOXED, GOAL, LAST, PLAYER, Array, Int, unpack, walk
 from scenarios.sokoban.packing import has, packed
 from scenarios.sokoban.percepts.informed.obstacles import sound
-from scenarios.sokoban.travel import PLACES, SOURCE, START, WORK, divides, is_first, travel
+from scenarios.sokoban.travel import PLACES, PUSH, SOURCE, START, WORK, divides, is_first, travel
 
 # For each box, the nearest of these cells are named: goals whose turn it is, other goals, and cells
 # that are out of the way. If no goal is due, so is the last such cell that brings it closer to one.
@@ -53,7 +53,7 @@ def with_subgoals(
                 continue
             last = box
             content[box] -= BOXED
-            places = work[PLACES, : travel(neighbours, content, box, steps, np.bool_(False), work)]
+            places = work[PLACES, : travel(neighbours, content, box, steps, PUSH, work)]
             searched += len(places)
             count += _name(neighbours, content, box, places, work, due, near, actions[count:])
             content[box] += BOXED
@@ -111,7 +111,7 @@ def pushes_of(neighbours: Array, ground: Array, state: Array, action: int) -> Ar
     unpack(ground, state, 0, content)
     walk(neighbours, content, np.int64(state[0, PLAYER]), steps, queue)
     content[box] -= BOXED
-    count = travel(neighbours, content, box, steps, np.bool_(False), work)
+    count = travel(neighbours, content, box, steps, PUSH, work)
     pushes, direction = np.empty(count, np.int32), action & 3
     place = 4 * np.int64(neighbours[kernel.entered_by(action), direction]) + (direction ^ 2)
     while work[SOURCE, place] != START:

@@ -12,7 +12,7 @@ import numpy as np
 
 from learners.kernels import njit
 from scenarios.sokoban.kernel import BOX, BOX_ON_GOAL, GOAL, Array, Int, is_free
-from scenarios.sokoban.travel import PLACES, WORK, travel
+from scenarios.sokoban.travel import PLACES, PULL, WORK, travel
 
 MOST_WORK = 20_000_000  # goals squared times cells; beyond it, all goals have one turn
 
@@ -60,7 +60,7 @@ def _room_to_leave(neighbours: Array, content: Array, start: Array, goals: Array
             flood(neighbours, content, cell, outside, queue)
     for i in range(len(goals)):
         content[goals[i]] = GOAL
-        for j in range(travel(neighbours, content, goals[i], outside, np.bool_(True), work)):
+        for j in range(travel(neighbours, content, goals[i], outside, PULL, work)):
             cell = work[PLACES, j] >> 2
             room[i] += 4 * cells * (start[cell] == BOX) + (cell != goals[i])
         content[goals[i]] = BOX_ON_GOAL

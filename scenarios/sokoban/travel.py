@@ -7,10 +7,12 @@ A place is 4 * the box's cell + the side of it on which the player stands. `cont
 import numpy as np
 
 from learners.kernels import njit
-from scenarios.sokoban.kernel import Array, Int, is_free
+from scenarios.sokoban.kernel import GOAL, Array, Int, is_free
 
 ORDER, LOW, BLOCK, ABOVE, NEXT, VISITS, PLACES, SOURCE, WORK = range(9)
 UNSEEN, START = -2, -1  # as a place's SOURCE, which is otherwise the place before it
+# These are numpy's, since numba would compile `travel` anew for each plain number.
+PUSH, PULL, PUSH_TO_GOAL = map(np.int64, range(3))
 
 
 @njit(cache=True)
@@ -62,16 +64,14 @@ def divides(neighbours: Array, work: Array, cell: Int, side: Int) -> bool:
 
 
 @njit(cache=True)
-def travel(
-    neighbours: Array, content: Array, box: Int, steps: Array, pulling: np.bool_, work: Array
-) -> int:
+def travel(neighbours: Array, content: Array, box: Int, steps: Array, how: Int, work: Array) -> int:
     """List the places that `box` can be brought to, nearest first, and return how many there are.
 
     They begin with its own, on the sides where `steps` is not 0. Each other one is as the box
-    arrives, and has the place before it as its SOURCE.
+    arrives, and has the place before it as its SOURCE. PUSH_TO_GOAL ends the list at a free goal.
     """
     find_blocks(neighbours, content, box, work)
-    places, source = work[PLACES], work[SOURCE]
+    places, source, pulling = work[PLACES], work[SOURCE], how == PULL
     for each in range(4 * len(content)):
         source[each] = UNSEEN
     head = tail = 0
@@ -87,6 +87,8 @@ def travel(
             fresh = source[4 * target + side] == UNSEEN and is_free(content[needed])
             if fresh and side_of(neighbours, work, cell, side) == mine:
                 places[tail], source[4 * target + side], tail = 4 * target + side, place, tail + 1
+                if how == PUSH_TO_GOAL and content[target] == GOAL:
+                    return tail
     return tail
 
 

@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 from cogarch import Agent, Bound
 from cogarch.world import Options
 from scenarios.sokoban import INFORMED, LOCAL, PlainSense, Sokoban, generate
+from scenarios.sokoban.kernel import PLAYER, unpack
 from scenarios.sokoban.percepts.informed import Informed
+from scenarios.sokoban.percepts.knot import knot
+from scenarios.sokoban.travel import WORK
 from tests.scenarios.sokoban.checker import solves
 from tests.scenarios.sokoban.test_percepts import offered
 from tests.worlds import rule
@@ -150,3 +153,43 @@ def test_the_bound_holds_through_rounds_and_practice():
     episode = Agent(bound=Bound(states=9_000)).solve(Sokoban(board, (Informed(),)))
     assert episode.expanded <= 9_000
     assert episode.practised > 0
+
+
+def untangled(board):
+    """Return the boxes that are left when each that can be pushed to a free goal is taken away."""
+    steps, boxes = ((0, 1), (1, 0), (0, -1), (-1, 0)), set(board.boxes)
+
+    def reaches_a_goal(box):
+        seen = [(box, board.player)]
+        for here, player in seen:
+            for dx, dy in steps:
+                to, beyond = (player[0] + dx, player[1] + dy), (here[0] + dx, here[1] + dy)
+                if to == here and here in board.goals:
+                    return True
+                moved = beyond if to == here else here
+                free = all(
+                    cell in board.floor and cell not in boxes - {box} for cell in (to, moved)
+                )
+                if free and (moved, to) not in seen:
+                    seen.append((moved, to))
+        return False
+
+    while (box := next(filter(reaches_a_goal, sorted(boxes)), None)) is not None:
+        boxes.remove(box)
+    return len(boxes)
+
+
+@settings(max_examples=60)
+@given(seeds, st.lists(st.integers(0, 99), max_size=8))
+def test_the_knot_is_what_no_pushes_of_one_box_can_undo(seed, choices):
+    world = Sokoban(generate(seed, width=8, height=8, boxes=4))
+    maze, state = world.maze, world.state
+    for choice in choices:
+        if len(actions := world.options(state).actions):
+            state = after(world, state, int(actions[choice % len(actions)]))
+    cells = len(maze.ground)
+    content, steps, queue = np.empty(cells, np.uint8), *np.empty((2, cells), np.uint32)
+    unpack(maze.ground, state, 0, content)
+    room = steps, queue, np.empty((WORK, 4 * cells), np.int32)
+    found = knot(maze.neighbours, content, int(state[0, PLAYER]), 0 * state[0], *room)
+    assert found == untangled(world.snapshot(state))
