@@ -17,6 +17,7 @@ from cogarch.rules.ruled_world import RuledWorld
 from cogarch.workbench.layout import draw_graph
 from cogarch.workbench.memories import objects
 from cogarch.workbench.picture import AMBER, BLUE, GREEN, GREY, INK, RED, RULE, Picture
+from cogarch.workbench.states import state_text
 from cogarch.workbench.steps import Pictured
 from cogarch.workbench.subject import Inspectable
 from cogarch.world import States
@@ -139,7 +140,7 @@ def space_picture(agent: Inspectable, most: int = 12) -> Picture:
         if isinstance(world, Pictured):
             drawn.nodes[node]["picture"] = world.picture(states[node : node + 1])
         else:
-            drawn.nodes[node]["lines"] = [str(state)]
+            drawn.nodes[node]["lines"] = [state_text(state)]
     for node in kept[1:]:
         parent, steps = parents[node], 1
         while parent not in kept:

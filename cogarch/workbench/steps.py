@@ -27,6 +27,7 @@ from cogarch.workbench.facts import grounds_of, with_all_options
 from cogarch.workbench.picture import Picture, shortened
 from cogarch.workbench.proposing import with_subgoals
 from cogarch.workbench.reasons import after_a_circle, arbitrate, favourite, pursuit, told
+from cogarch.workbench.states import state_text
 from cogarch.workbench.view import Code, counted
 from cogarch.world import BatchWorld, Options, Percepts, Rows, States
 from memories.preference import Preference
@@ -150,9 +151,10 @@ def percepts_at(world: BatchWorld, step: Step, percepts: Percepts | None = None)
 
 def scene(world: BatchWorld, state: States, actions: Sequence[int] = (), chosen: int = -1) -> Code:
     """Return a state as text, and as a picture if its world can draw."""
+    text = state_text(world.snapshot(state))
     if isinstance(world, Pictured):
-        return Code(str(world.snapshot(state)), partial(world.picture, state, actions, chosen))
-    return Code(f"state: {shortened(str(world.snapshot(state)), 200)}")
+        return Code(text, partial(world.picture, state, actions, chosen))
+    return Code(f"state: {shortened(text, 200)}")
 
 
 def _add_advice(

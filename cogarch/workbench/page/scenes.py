@@ -9,6 +9,7 @@ from typing import Any
 from cogarch.errors import CogarchError
 from cogarch.impasses.episode import Episode
 from cogarch.workbench.picture import Picture, shortened
+from cogarch.workbench.states import state_text
 from cogarch.workbench.steps import Pictured
 from cogarch.world import BatchWorld, States
 from cogarch.world.facts import FactWorld
@@ -34,7 +35,7 @@ class Scene:
             return {"kind": "picture"}, [_address(draw(world.snapshot(each))) for each in states]
         if isinstance(world, FactWorld):
             return _facts(world, states)
-        texts = (str(world.snapshot(state))[:LONGEST_TEXT] for state in states)
+        texts = (state_text(world.snapshot(state))[:LONGEST_TEXT] for state in states)
         return {"kind": "text"}, [*texts]
 
     def option(self, world: BatchWorld, actions: Sequence[int]) -> object:
