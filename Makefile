@@ -11,7 +11,9 @@ SOURCES := $(shell find cogarch learners memories scenarios -type f ! -path '*/_
 demo: .venv-demo/installed
 	.venv-demo/bin/cogarch demo
 
-# Tests run on an editable install, so on the source as it is now.
+# Tests run on an editable install, so on the source as it is now. They start many processes,
+# and without bytecode each would compile every module again.
+test: export PYTHONDONTWRITEBYTECODE =
 test: $(INSTALLED)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile -m "$(SELECT)" $(ARGS)
 
