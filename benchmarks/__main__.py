@@ -5,8 +5,10 @@ benchmark whose data or peer is not given is skipped, and named.
 """
 
 import argparse
+import compileall
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -33,45 +35,51 @@ def plan(given: argparse.Namespace, kept: Path) -> dict[str, list[object] | None
     microban = ["--levels", levels / "collections/Microban.txt"] if levels else []
     learned, plot = [kept / "local.zip", kept / "informed.zip"], kept / "distil.svg"
     return {
+        "long_levels": levels and [levels, *festival],
         "planning": given.planning
         and [given.planning, "--seeds", 0, 1, 2, *lama, "--results", kept / "planning.jsonl"],
-        "long_levels": levels and [levels, *festival],
         "transfer": levels and [levels, "--keep", kept, *festival],
         "export": levels and [kept / "informed.zip", levels / "boxoban/hard"],
-        "cellars": [],
-        "puzzle": [],
-        "repair": [],
-        "soar_rl": [],
-        "manifest": agents and given.manifest and [given.manifest, *agents],
-        "soar": agents,
-        "games": given.games and [given.games, "--games", 2],
-        "modules": [given.agents] if given.agents else [],
+        "distil": levels and [levels / "boxoban/hard/000.txt", *learned, "--plot", plot],
         "classical": given.classical
         and [given.classical, *lama, "--results", kept / "classical.jsonl"],
-        "facts": [],
-        "distil": levels and [levels / "boxoban/hard/000.txt", *learned, "--plot", plot],
         "programs": [],
-        "c45": [],
-        "rgoal": ["speed", "taxi", "one-box", *microban],
+        "soar": agents,
         "gym": [],
+        "facts": [],
+        "rgoal": ["speed", "taxi", "one-box", *microban],
+        "repair": [],
+        "puzzle": [],
+        "modules": [given.agents] if given.agents else [],
+        "c45": [],
+        "faults": [],
+        "manifest": agents and given.manifest and [given.manifest, *agents],
+        "games": given.games and [given.games, "--games", 2],
+        "soar_rl": [],
+        "cellars": [],
         "doors": [],
         "levels": levels and [levels / "boxoban/unfiltered/train"],
         "workbench": [],
         "experiments": [],
-        "faults": [],
     }
 
 
-def passes(benchmarks: dict[str, list[object] | None], names: list[str]) -> bool:
+def passes(benchmarks: dict[str, list[object] | None], kept: Path, names: list[str]) -> bool:
     """Run these in turn. Each is printed whole, since another job may be printing too."""
     passed = True
     for name in names:
         if (arguments := benchmarks[name]) is None:
             print(f"## {name}\n\nSkipped: its data was not given.\n", flush=True)
             continue
+        if (section := kept / f"{name}.md").exists():
+            print(f"{section.read_text()}(From {section}.)\n", flush=True)
+            continue
         command, began = [*PYTHON, CHECKOUT, f"benchmarks.{name}", *arguments], time.monotonic()
         done = subprocess.run([*map(str, command)], stdout=subprocess.PIPE, text=True, check=False)
-        print(f"## {name} ({time.monotonic() - began:,.0f} s)\n\n{done.stdout}", flush=True)
+        text = f"## {name} ({time.monotonic() - began:,.0f} s)\n\n{done.stdout}"
+        print(text, flush=True)
+        if done.returncode == 0:
+            section.write_text(text)
         passed &= done.returncode == 0
     return passed
 
@@ -89,20 +97,22 @@ def main() -> int:
     parser.add_argument("--planning", type=Path, help="a checkout of ipc2023-learning/benchmarks")
     parser.add_argument("--classical", type=Path, help="a checkout of aibasel/downward-benchmarks")
     parser.add_argument("--lama", type=Path, help="Fast Downward's fast-downward.py")
-    parser.add_argument("--keep", type=Path, help="a folder for the knowledge and the plot")
+    parser.add_argument("--keep", type=Path, help="a folder for results; a stopped run goes on")
     parser.add_argument("--jobs", type=int, default=1, help="how many to run at once, a core each")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        benchmarks = plan(given, given.keep or Path(folder))
+        (kept := given.keep or Path(folder)).mkdir(exist_ok=True)
+        benchmarks = plan(given, kept)
         if unknown := set(given.names) - benchmarks.keys():
             parser.error(f"no benchmark {min(unknown)}: choose among {', '.join(benchmarks)}")
-        names, run = given.names or [*benchmarks], partial(passes, benchmarks)
+        names, run = given.names or [*benchmarks], partial(passes, benchmarks, kept)
         jobs = [[name] for name in names if name not in IN_TURN + ALONE]
         if in_turn := [name for name in IN_TURN if name in names]:
             jobs.insert(names.index(in_turn[0]), in_turn)
+        compileall.compile_dir(sysconfig.get_path("purelib"), quiet=2)  # as pip does, but not uv
+        passed = [run([name for name in names if name in ALONE])]
         with ThreadPoolExecutor(given.jobs) as pool:
-            passed = [*pool.map(run, jobs)]
-        passed.append(run([name for name in names if name in ALONE]))
+            passed += pool.map(run, jobs)
     return int(not all(passed))
 
 

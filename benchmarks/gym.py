@@ -43,6 +43,9 @@ def main():
         ["Environment", "Target", "Mean return, by seed", "Rules", "Samples", "Seconds to learn"],
         (row(name, arguments.seeds) for name in arguments.names),
     )
+    agent = Agent()
+    samples = agent.solve(GymWorld("Acrobot-v1")).expanded
+    print(f"Acrobot gives {len(agent.rules)} rules in {samples:,} samples.")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from benchmarks.commands import table
 from tests.replay import valid
 
 SECONDS, PATIENCE = 20, 3  # a tier ends after so many failures in a row
+ONE_SEED = ("rovers", "sokoban")  # each further one would take ten minutes
 TIERS = ("easy", "medium", "hard")
 Result = dict[str, Any]
 
@@ -167,7 +168,7 @@ def compare(
         return {(record["domain"], record["who"]): record for record in lines}
 
     for name in only or sorted(p.parent.name for p in root.glob("*/domain.pddl")):
-        for who in [*seeds, *["lama"] * bool(driver)]:
+        for who in [*(seeds[:1] if name in ONE_SEED else seeds), *["lama"] * bool(driver)]:
             if (name, who) not in records():
                 record = measure(root / name, who, driver, results.parent)
                 with results.open("a") as file:
